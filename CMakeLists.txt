@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+project(cimsim VERSION 0.1.0 LANGUAGES CXX)
+
+option(CIMSIM_WERROR "Treat compiler warnings as errors" OFF)
+option(CIMSIM_TESTS "Build the tests" ON)
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+cimsim_library(common common fmt::fmt ${CIMSIM_YAML_TARGET})
+cimsim_library(arch arch cimsim_common)
+cimsim_library(graph mapper/graph cimsim_common)
+cimsim_library(import mapper/import cimsim_graph onnx_proto)
+cimsim_library(plan mapper/plan cimsim_graph cimsim_arch)
+cimsim_library(program mapper/program cimsim_plan)
+cimsim_library(timing sim/timing cimsim_program cimsim_systemc)
+cimsim_library(functional sim/functional cimsim_program)
+add_subdirectory(app)
+
+if(CIMSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

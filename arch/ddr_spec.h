@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/units.h"
+
+namespace cimsim {
+
+enum class AddressField { channel, group, bank, row, column };
+
+/// In cycles of the DDR's command clock.
+struct DdrTiming {
+  Count cl = 0, cwl = 0;
+  Count rcd = 0, rp = 0, ras = 0;
+  Count ccd_s = 0, ccd_l = 0;
+  Count rrd_s = 0, rrd_l = 0, faw = 0;
+  Count wtr_s = 0, wtr_l = 0;
+  Count wr = 0, rtp = 0, rtrs = 0, ppd = 0;
+  Count rfc = 0, refi = 0;
+};
+
+/// For one channel.
+struct DdrEnergy {
+  Joules activate;  ///< with its precharge
+  Joules read_burst, write_burst, refresh;
+  Watts active_background;  ///< while any bank is open
+  Watts idle_background;
+  Joules io_per_bit;
+};
+
+/// Every channel has one rank and a controller of its own.
+struct DdrSpec {
+  std::string preset;
+  Count channels = 1;
+  Seconds clock_period;
+  Bytes burst;
+  Count burst_cycles = 1;
+  Count bank_groups = 1;
+  Count banks_per_group = 1;
+  Count rows = 1;
+  Bytes row_size;
+  /// The fields above the byte within a burst, least significant first.
+  std::vector<AddressField> address_mapping;
+  /// A row command and a column command can go in the same cycle, as in HBM.
+  bool dual_command = false;
+  Count read_queue = 32;
+  Count write_queue = 32;
+  Count bank_queue = 8;
+  DdrTiming timing;
+  DdrEnergy energy;
+
+  Bytes capacity() const { return row_size * (channels * bank_groups * banks_per_group * rows); }
+  double peak_bytes_per_second() const {
+    return (burst * channels).real() / (clock_period.value() * static_cast<double>(burst_cycles));
+  }
+};
+
+}  // namespace cimsim

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "mapper/graph/graph.h"
+
+namespace cimsim {
+
+/// Where a contraction's matrix waits between tiles.
+enum class WeightHome {
+  macros,  ///< written once for all the tiles that use it
+  sram,    ///< fetched once, and written into macros for each tile
+  ddr,     ///< fetched for each tile, straight into the macros
+  vector,  ///< in the SRAM, for the vector unit: macros are not used
+};
+
+/// How a group runs.
+struct Schedule {
+  Shape tile;                ///< of the group's last result; without axes if it has only views
+  Count reduction_tile = 0;  ///< zero for the whole reduction
+  bool channels_outermost = false;  ///< else the loop over channels is the innermost
+  bool keep_halos = false;          ///< in rolling buffers, along the innermost loop over positions
+  bool double_buffered = false;
+  bool pipelined = false;  ///< kernels have cores of their own, instead of taking turns on all
+  std::vector<WeightHome> weights;  ///< for each contraction, in order
+
+  friend bool operator==(const Schedule&, const Schedule&) = default;
+};
+
+struct GroupPlan {
+  std::vector<OpId> ops;  ///< in a topological order
+  Schedule schedule;
+};
+
+/// Everything that the mapper decides, as plain data.
+struct Plan {
+  std::vector<GroupPlan> groups;  ///< in the order in which they run
+  std::vector<TensorId> on_chip;  ///< results that wait for later groups in the SRAM; rising
+  bool prefetch = true;           ///< a group's weights may enter free macro sets before its launch
+};
+
+}  // namespace cimsim

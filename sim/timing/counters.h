@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "arch/actions.h"
+#include "mapper/plan/traffic.h"
+
+namespace cimsim {
+
+/// What the chip was doing, or else waiting for.
+enum class Activity { compute, vector, ddr, sram, noc, weight_write, launch };
+
+inline constexpr std::array<std::string_view, 7> kActivityNames{
+    "compute", "vector", "ddr", "sram", "noc", "weight_write", "launch"};
+
+/// What was counted for a group, or for a whole run.
+struct Tally {
+  /// A group's run from the end of the group before it to its own end, so they add up to the total.
+  Cycles cycles;
+  /// `cycles`, split by Activity.
+  std::array<Cycles, kActivityNames.size()> time{};
+  Traffic traffic;
+  Bytes ddr_bus_bytes;
+  Count spill_count = 0;
+  Bytes eviction_bytes;
+  Bytes sram_peak;
+  Bytes array_write_bytes;
+  Count executed_macs = 0;
+  Count recomputed_macs = 0;
+  Count commands = 0;
+  Actions actions;
+};
+
+/// The compute and weight writes of the kernels that an operator leads.
+struct OpTally {
+  Cycles busy;  ///< summed over cores
+  Count executed_macs = 0;
+  Count recomputed_macs = 0;
+  Bytes array_write_bytes;
+  CoreActions actions;
+};
+
+/// One window of the run. There are at most about a thousand, all equally long.
+struct Sample {
+  Bytes ddr_read;
+  Bytes ddr_written;
+  Bytes sram_peak;
+};
+
+struct Counters {
+  Tally total;
+  std::vector<Tally> groups;
+  std::vector<OpTally> ops;
+  Cycles sample_period;
+  std::vector<Sample> samples;
+};
+
+}  // namespace cimsim

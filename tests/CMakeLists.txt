@@ -1,0 +1,31 @@
+find_package(Catch2 REQUIRED)
+
+# Test code is compiled without optimisation: it builds in a third of the time.
+add_compile_options(-O0)
+
+cimsim_library(test_support tests/support cimsim_common Catch2::Catch2)
+target_compile_definitions(cimsim_test_support PUBLIC CIMSIM_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+set_source_files_properties(support/paths.cpp PROPERTIES
+                            COMPILE_DEFINITIONS CIMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# cimsim_test(NAME FOLDER LIBRARY...) builds the tests under FOLDER as test_NAME.
+function(cimsim_test name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${name} ${sources})
+  # Catch2 comes first, so that its main is chosen over SystemC's.
+  target_link_libraries(test_${name} PRIVATE Catch2::Catch2WithMain cimsim_test_support ${ARGN})
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+cimsim_test(common common cimsim_common)
+cimsim_test(arch arch cimsim_arch)
+cimsim_test(graph mapper/graph cimsim_graph)
+cimsim_test(import mapper/import cimsim_import cimsim_functional)
+cimsim_test(plan mapper/plan cimsim_plan cimsim_import)
+cimsim_test(program mapper/program cimsim_program cimsim_import)
+cimsim_test(timing sim/timing cimsim_timing)
+cimsim_test(functional sim/functional cimsim_functional cimsim_import)
+cimsim_test(properties properties cimsim_functional cimsim_timing cimsim_import)
