@@ -1,0 +1,206 @@
+#include "mapper/graph/storage.h"
+
+#include "mapper/graph/storage_placement.h"
+#include "mapper/graph/storage_rules.h"
+
+namespace cimsim {
+namespace {
+
+/// A multiple of every DDR device's burst.
+constexpr Count kAlignment = 256;
+
+std::size_t at(int id) { return static_cast<std::size_t>(id); }
+
+/// Gives every tensor its place.
+class Placer {
+ public:
+  Placer(const Graph& graph, Count parameter_bits)
+      : graph_(graph),
+        parameter_bits_(parameter_bits),
+        orders_(own_orders(graph)),
+        views_(allowed_views(graph, orders_)),
+        parts_(graph.tensors.size()),
+        placements_(graph.tensors.size()) {
+    for (OpId id = 0; id < graph.op_count(); ++id) {
+      if (views_[at(id)] && graph.op(id).view->kind == View::Kind::concat) {
+        list_parts(graph.op(id));
+      }
+    }
+    for (TensorId id = 0; at(id) < graph.tensors.size(); ++id) {
+      if (graph.tensor(id).producer == kNone) place(id);
+    }
+    for (const Operator& op : graph.ops) place(op.output);
+  }
+
+  const std::vector<bool>& views() const { return views_; }
+  const Placement& placement(TensorId id) const { return *placements_[at(id)]; }
+  Bytes size() const { return Bytes(end_); }
+
+ private:
+  struct Part {
+    TensorId whole = kNone;
+    Region region;
+  };
+
+  void list_parts(const Operator& concat) {
+    Count start = 0;
+    for (const TensorId id : concat.inputs) {
+      Region region = to_region(whole(graph_.tensor(id).shape));
+      region[concat.view->axis].start = start;
+      start += region[concat.view->axis].count;
+      parts_[at(id)] = {concat.output, region};
+    }
+  }
+
+  void place(TensorId id) {
+    // A chain of nested concats can be too long for recursion.
+    std::vector<TensorId> pending;
+    for (; id != kNone && !placements_[at(id)]; id = parts_[at(id)].whole) pending.push_back(id);
+    for (; !pending.empty(); pending.pop_back()) {
+      placements_[at(pending.back())] = placement_for(pending.back());
+    }
+  }
+
+  Placement placement_for(TensorId id) {
+    const Tensor& tensor = graph_.tensor(id);
+    const Part& part = parts_[at(id)];
+    if (part.whole != kNone) return sliced(placement(part.whole), part.region);
+    if (tensor.lookup) return looked_up(tensor);
+    if (tensor.producer == kNone || !views_[at(tensor.producer)]) return allocate(id);
+    const Operator& op = graph_.op(tensor.producer);
+    if (op.view->kind == View::Kind::concat) return allocate(id);
+
+    const auto view =
+        viewed(placement(op.inputs[0]), graph_.tensor(op.inputs[0]).shape, tensor.shape, *op.view);
+    if (view && (tensor.layout == Layout::automatic || lies_in_order(*view, orders_[at(id)]))) {
+      return *view;
+    }
+    views_[at(tensor.producer)] = false;
+    return allocate(id);
+  }
+
+  static bool lies_in_order(const Placement& placement, const PerAxis<int>& order) {
+    Count stride = 0;
+    for (int i = order.rank() - 1; i >= 0; --i) {
+      for (const Digit& digit : placement.axes[at(order[i])].digits) {
+        if (digit.stride < stride) return false;
+        stride = digit.stride;
+      }
+    }
+    return true;
+  }
+
+  Placement allocate(TensorId id) {
+    const Tensor& tensor = graph_.tensor(id);
+    Placement result = packed(tensor.shape, orders_[at(id)]);
+    result.bits = tensor.role == TensorRole::parameter ? parameter_bits_ : tensor.bits;
+    result.address = end_;
+    const Count count = elements(tensor.shape);
+    Count room = ceil_div(checked_mul(count, result.bits), 8);
+    for (const OpId consumer : tensor.consumers) {
+      const auto& contraction = graph_.op(consumer).contraction;
+      if (!contraction || tensor.role != TensorRole::weight) continue;
+      const Count rows = contraction->reduction * contraction->taps;
+      room = std::max(room, ceil_div(count, rows) * ceil_div(rows * result.bits, 8));
+    }
+    end_ = checked_add(end_, round_up(room, kAlignment));
+    return result;
+  }
+
+  Placement looked_up(const Tensor& tensor) {
+    const Shape& table = graph_.tensor(tensor.lookup->table).shape;
+    place(tensor.lookup->table);
+    PerAxis<int> row_major;
+    for (int axis = 0; axis < tensor.shape.rank(); ++axis) row_major.push_back(axis);
+    Placement result = packed(tensor.shape, row_major);
+    result.bits = tensor.bits;
+    result.address = placement(tensor.lookup->table).address;
+    result.table_rows = table[0];
+    result.row_length = elements(table) / table[0];
+    for (AxisPlacement& axis : result.axes) {
+      for (Digit& digit : axis.digits) digit.stride += digit.stride / result.row_length;
+    }
+    return result;
+  }
+
+  const Graph& graph_;
+  Count parameter_bits_;
+  std::vector<PerAxis<int>> orders_;
+  std::vector<bool> views_;
+  std::vector<Part> parts_;
+  std::vector<std::optional<Placement>> placements_;
+  Count end_ = 0;
+};
+
+std::vector<std::vector<TensorId>> find_roots(const Graph& graph, const std::vector<bool>& views) {
+  std::vector<std::vector<TensorId>> roots;
+  for (TensorId id = 0; at(id) < graph.tensors.size(); ++id) roots.push_back({id});
+  for (OpId id = 0; id < graph.op_count(); ++id) {
+    if (!views[at(id)]) continue;
+    std::vector<TensorId>& own = roots[at(graph.op(id).output)];
+    own.clear();
+    for (const TensorId input : graph.op(id).inputs) {
+      own.insert(own.end(), roots[at(input)].begin(), roots[at(input)].end());
+    }
+  }
+  return roots;
+}
+
+}  // namespace
+
+struct Storage::Placements {
+  const Graph* graph = nullptr;
+  Bytes size;
+  std::vector<bool> views;
+  std::vector<std::vector<TensorId>> roots;
+  std::vector<RunFinder> tensors;
+};
+
+Storage::Storage(const Graph& graph, Count parameter_bits) {
+  const Placer placer(graph, parameter_bits);
+  Placements all{&graph, placer.size(), placer.views(), find_roots(graph, placer.views())};
+  for (TensorId id = 0; at(id) < graph.tensors.size(); ++id) {
+    all.tensors.emplace_back(placer.placement(id));
+  }
+  placements_ = std::make_unique<const Placements>(std::move(all));
+}
+
+Storage::~Storage() = default;
+
+const Graph& Storage::graph() const { return *placements_->graph; }
+
+Count Storage::bits(TensorId tensor) const {
+  return placements_->tensors[at(tensor)].placement().bits;
+}
+
+Bytes Storage::size() const { return placements_->size; }
+
+bool Storage::is_view(OpId op) const { return placements_->views[at(op)]; }
+
+const std::vector<TensorId>& Storage::roots(TensorId tensor) const {
+  return placements_->roots[at(tensor)];
+}
+
+PerAxis<int> Storage::memory_order(TensorId tensor) const {
+  return placements_->tensors[at(tensor)].placement().order;
+}
+
+Bytes Storage::transfer_bytes(TensorId tensor, const Region& region) const {
+  return placements_->tensors[at(tensor)].bytes(region);
+}
+
+RunShape Storage::run_shape(TensorId tensor, const Region& region) const {
+  return placements_->tensors[at(tensor)].shape(region);
+}
+
+void Storage::append_runs(TensorId tensor, const Region& region,
+                          std::vector<StridedRuns>& runs) const {
+  placements_->tensors[at(tensor)].append(region, runs);
+}
+
+Count Storage::address(TensorId tensor) const {
+  const Placement& placement = placements_->tensors[at(tensor)].placement();
+  return placement.address + placement.offset * placement.bits / 8;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "mapper/graph/graph.h"
+
+namespace cimsim {
+
+/// For each tensor, its axes from the slowest to the fastest if it has bytes of its own.
+std::vector<PerAxis<int>> own_orders(const Graph& graph);
+
+/// For each operator, whether the graph allows it to be a view. That is final for a concat; the
+/// others must also find their result among their input's addresses.
+std::vector<bool> allowed_views(const Graph& graph, const std::vector<PerAxis<int>>& orders);
+
+/// Whether two orders of a shape's axes put its elements in the same sequence.
+bool same_sequence(const Shape& shape, const PerAxis<int>& a, const PerAxis<int>& b);
+
+}  // namespace cimsim
