@@ -18,6 +18,13 @@ cimsim_library(timing sim/timing cimsim_program cimsim_systemc)
 cimsim_library(functional sim/functional cimsim_program)
 add_subdirectory(app)
 
+# The build tree has the layout of an installed one, so that programs find the bundled files.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/cimsim)
+foreach(folder configs workloads)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/cimsim/${folder}
+       SYMBOLIC)
+endforeach()
+
 if(CIMSIM_TESTS)
   enable_testing()
   add_subdirectory(tests)

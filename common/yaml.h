@@ -54,6 +54,7 @@ class YamlNode {
 
   struct Data;
   explicit YamlNode(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+  const Data& data() const { return *data_; }
 
  private:
   std::shared_ptr<const Data> data_;
