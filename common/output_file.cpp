@@ -1,0 +1,69 @@
+#include "common/output_file.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <random>
+
+#include "common/error.h"
+
+namespace cimsim {
+
+namespace fs = std::filesystem;
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(path_) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path_, error);
+  if (fs::is_regular_file(status)) {
+    if (access(path_.c_str(), W_OK) != 0) fail(errno);
+    target_ = fs::canonical(path_);  // so that a link stays a link
+  }
+  if (!fs::exists(status) || fs::is_regular_file(status)) {
+    // Process numbers are not unique on a shared file system.
+    std::random_device random;
+    temporary_ = target_.parent_path() / fmt::format(".cimsim-{:08x}{:08x}", random(), random());
+  }
+  stream_.open(temporary_.empty() ? path_ : temporary_, std::ios::binary);
+  if (!stream_) fail(errno);
+  if (fs::is_regular_file(status)) fs::permissions(temporary_, status.permissions(), error);
+}
+
+OutputFile::~OutputFile() {
+  std::error_code ignored;
+  if (!temporary_.empty()) fs::remove(temporary_, ignored);
+}
+
+void OutputFile::finish() {
+  if (stream_.is_open()) stream_.close();
+  if (!stream_) fail(errno);
+}
+
+void OutputFile::commit() {
+  finish();
+  if (temporary_.empty()) return;
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
+  temporary_.clear();
+}
+
+void OutputFile::fail(int error_number) const {
+  throw IoError(
+      fmt::format("{}: cannot be written: {}", path_.string(), std::strerror(error_number)));
+}
+
+void write_file(const fs::path& path, std::string_view text) {
+  OutputFile file(path);
+  file.stream() << text;
+  file.commit();
+}
+
+void make_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) {
+    throw IoError(fmt::format("{}: cannot be made a folder: {}", path.string(), error.message()));
+  }
+}
+
+}  // namespace cimsim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string_view>
+
+namespace cimsim {
+
+/// A file that appears whole or not at all: it is written beside its place, and moved there by
+/// commit(). Devices and pipes are written directly. Failures throw IoError.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  std::ostream& stream() { return stream_; }
+  /// Ends the writing. Finish every file of a set before committing any, so that a full disk
+  /// leaves the earlier set as it was.
+  void finish();
+  void commit();
+
+ private:
+  [[noreturn]] void fail(int error_number) const;
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;
+  /// Empty when there is nothing to move.
+  std::filesystem::path temporary_;
+  std::ofstream stream_;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view text);
+
+/// Makes the folder and its parents if they are missing. Throws IoError.
+void make_folder(const std::filesystem::path& path);
+
+}  // namespace cimsim
