@@ -49,8 +49,8 @@ struct Transfer {
   Bytes repeated;
   /// To or from the buffer's own spill area, not the tensor's home.
   bool spill_area = false;
-  /// It would not happen with enough SRAM.
-  bool by_eviction = false;
+  /// Of the runs' bytes, those that would not move with enough SRAM.
+  Bytes eviction_bytes;
 };
 
 /// Part of a contraction's matrices, or of another operator's reduction.
