@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "arch/cost.h"
 #include "arch/ddr_spec.h"
 #include "common/units.h"
 
@@ -11,6 +13,8 @@ enum class SramDevice { low_standby, high_performance };
 enum class Eviction { lru, farthest };
 enum class Topology { mesh, bus };
 enum class MacroKind { sram_digital, sram_analog, rram, pcm };
+enum class InputEncoding { bit_serial, sign_magnitude };
+enum class SignedWeights { twos_complement, differential };
 
 struct Technology {
   Nanometres node;
@@ -46,6 +50,15 @@ struct CoreSpec {
   Count vector_lanes = 1;
 };
 
+/// Multipliers that bring the circuit model to one measured macro.
+struct MacroFactors {
+  double drivers = 1;
+  double cells = 1;
+  double readout = 1;
+  double area = 1;
+  double cycle_time = 1;
+};
+
 struct MacroSpec {
   MacroKind kind = MacroKind::sram_digital;
   Count rows = 1;
@@ -58,7 +71,17 @@ struct MacroSpec {
   Count pipeline_stages = 1;
   Count adc_bits = 0;
   Count columns_per_conversion = 1;
-  Count adc_count = 0;
+  Count steps_per_conversion = 1;
+  Count adc_count = 0;  ///< zero if each conversion has an ADC of its own
+  InputEncoding input_encoding = InputEncoding::bit_serial;
+  SignedWeights signed_weights = SignedWeights::twos_complement;
+  double input_activity = 0.5;
+  double weight_sparsity = 0;
+  std::optional<double> endurance;
+  MacroFactors factors;
+
+  bool is_analog() const { return kind != MacroKind::sram_digital; }
+  bool is_non_volatile() const { return kind == MacroKind::rram || kind == MacroKind::pcm; }
 };
 
 /// A hardware file with every default filled in.
@@ -73,6 +96,7 @@ struct Arch {
   NocSpec noc;
   CoreSpec core;
   MacroSpec macro;
+  PerCost<std::optional<double>> overrides;
 };
 
 }  // namespace cimsim

@@ -1,21 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "arch/actions.h"
 #include "arch/arch.h"
+#include "arch/macro_work.h"
 
 namespace cimsim {
-
-/// The part of one macro that a block of weights occupies.
-struct BlockUse {
-  Count rows = 0;
-  Count outputs = 0;  ///< weight columns, each some cells wide
-  Count weights = 0;  ///< rows × outputs, or fewer where small matrices lie along a diagonal
-  Count activation_bits = 8;
-  Count weight_bits = 8;
-};
 
 /// The narrowest boundary that includes a component.
 enum class Boundary { macro, chip, system };
@@ -58,9 +51,31 @@ class Chip {
   double peak_macs_per_second(Count activation_bits, Count weight_bits) const;
   /// Bits by which a conversion falls short of lossless; zero for a digital macro.
   Count adc_bits_lost() const;
+  /// Of one full macro that never waits, without writes and leakage. Zero if no weight fits.
+  double macro_peak_tops_per_watt(Count activation_bits, Count weight_bits) const;
+
+  SquareMillimetres area() const;
+  /// Of one macro.
+  SquareMillimetres macro_area() const { return SquareMillimetres(costs_[Cost::macro_area]); }
+  /// The weights that all macros hold, in all their sets.
+  Bytes array_capacity() const;
+  /// Between frames: leakage, and the DDR with its banks closed, refreshing.
+  Watts idle_power() const;
+  /// Writes that a macro's cell survives; nothing for SRAM.
+  std::optional<double> endurance() const;
+
+  /// With the file's factors and overrides applied.
+  double cost(Cost which) const { return costs_[which]; }
 
  private:
+  /// Calls `add(component, joules)` for each term of the energy.
+  template <class Add>
+  void for_each_energy(const Actions& actions, Seconds elapsed, Add add) const;
+
   Arch arch_;
+  Costs costs_;
+  double cycles_per_macro_cycle_ = 1;
+  Cycles cycles_per_write_{1};
 };
 
 }  // namespace cimsim

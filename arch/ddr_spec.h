@@ -49,6 +49,7 @@ struct DdrSpec {
   Count bank_queue = 8;
   DdrTiming timing;
   DdrEnergy energy;
+  SquareMillimetres interface_area;  ///< on the chip, for one channel
 
   Bytes capacity() const { return row_size * (channels * bank_groups * banks_per_group * rows); }
   double peak_bytes_per_second() const {

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arch/chip.h"
+
+namespace cimsim {
+
+/// One figure that the chip's energy, area or timing is built from.
+struct CostFigure {
+  std::string key;  ///< the hardware key that sets it, such as "energy.adc_conversion"
+  double value = 0;
+  std::string unit;  ///< "pJ", "mW", "mm2" or "ns"
+  std::string meaning;
+  std::string source;
+};
+
+/// The same figures, in the same order, for every chip. Those of absent parts are zero.
+std::vector<CostFigure> cost_figures(const Chip& chip);
+
+/// Where the energy of the chip's macros comes from.
+struct MacroCostBasis {
+  std::string name;  ///< "blind", "calibrated" or "overridden"
+  /// The factor by which such costs typically miss silicon; unknown for the user's own figures.
+  std::optional<double> typical_error;
+  std::string sentence;  ///< both, for a report
+};
+
+MacroCostBasis macro_cost_basis(const Chip& chip);
+
+/// What a reader of this chip's figures should know, a line each.
+std::vector<std::string> chip_warnings(const Chip& chip);
+
+/// The typical errors that reports quote: the median of the blind model on papers left out of its
+/// fit, and the bound on the mean for the calibrated chips. Tests hold them to the data.
+constexpr double kBlindError = 2.0;
+constexpr double kCalibratedError = 1.1;
+
+}  // namespace cimsim
