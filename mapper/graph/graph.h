@@ -42,7 +42,7 @@ struct Tensor {
   std::vector<OpId> consumers;  ///< rising, each once
   bool is_output = false;
   std::optional<Lookup> lookup;
-  std::vector<double> values;  ///< of a constant, row-major, where the workload gives them
+  std::vector<double> values;  ///< of a constant, if given: all, row-major, or one for all
 
   bool is_constant() const {
     return role == TensorRole::weight || role == TensorRole::parameter ||

@@ -1,0 +1,235 @@
+#include "mapper/graph/builder.h"
+
+#include <fmt/core.h>
+
+#include "common/text.h"
+#include "mapper/graph/operators/inference.h"
+#include "mapper/graph/operators/types.h"
+#include "mapper/graph/rewrite.h"
+
+namespace cimsim {
+namespace {
+
+std::size_t slot(int id) { return static_cast<std::size_t>(id); }
+
+void check_bits(std::optional<Count> bits, const std::string& place, const std::string& owner) {
+  if (!bits || (*bits >= 1 && *bits <= kMaxElementBits)) return;
+  throw InputError(place, fmt::format("{} would have {} bits, but widths are from 1 to {}", owner,
+                                      *bits, kMaxElementBits));
+}
+
+/// Gathering rows of a constant is an embedding, which fetches only those rows.
+void prefer_embedding(const Graph& graph, OperatorSpec& spec) {
+  if (find_operator_type(spec.type) != find_operator_type("gather")) return;
+  const Inference gather(graph, spec);
+  if (!gather.operands[0].is_constant || std::get<Count>(gather.op.attributes.at("axis")) != 0) {
+    return;
+  }
+  spec.type = "embedding";
+  spec.attributes.clear();
+  std::swap(spec.inputs[0], spec.inputs[1]);
+}
+
+bool has_weight_width(const Operand& operand) {
+  return operand.role == TensorRole::weight || operand.is_table;
+}
+
+/// The operands of a layout operator whose elements reach its result.
+std::vector<TensorId> moved_operands(const Operator& op) {
+  return op.type == "gather" ? std::vector{op.inputs[0]} : op.inputs;
+}
+
+}  // namespace
+
+GraphBuilder::GraphBuilder(std::string name, Count activation_bits, Count weight_bits) {
+  check_bits(activation_bits, "", "activations");
+  check_bits(weight_bits, "", "weights");
+  graph_.name = std::move(name);
+  graph_.activation_bits = activation_bits;
+  graph_.weight_bits = weight_bits;
+}
+
+TensorId GraphBuilder::add_tensor(Tensor tensor, Origin origin) {
+  const std::string base = tensor.name;
+  Count& uses = name_uses_[base];
+  if (++uses > 1) {
+    while (name_uses_.contains(tensor.name = fmt::format("{}#{}", base, uses))) ++uses;
+    name_uses_[tensor.name] = 1;
+  }
+  tensor.bits = origin.bits.value_or(graph_.activation_bits);
+  graph_.tensors.push_back(std::move(tensor));
+  origins_.push_back(std::move(origin));
+  return static_cast<TensorId>(graph_.tensors.size()) - 1;
+}
+
+TensorId GraphBuilder::add_source(TensorSpec spec, TensorRole role) {
+  if (spec.shape.rank() == 0) spec.shape = {1};
+  if (const auto problem = shape_problem(spec.shape)) {
+    throw InputError(spec.place, fmt::format("the shape of {} {}", excerpt(spec.name), *problem));
+  }
+  check_bits(spec.bits, spec.place, excerpt(spec.name));
+  if (spec.values.size() > 1 && std::ssize(spec.values) != elements(spec.shape)) {
+    throw InputError(spec.place,
+                     fmt::format("{} has {} values; give one, or all {} of its shape {}",
+                                 excerpt(spec.name), spec.values.size(), elements(spec.shape),
+                                 to_string(spec.shape)));
+  }
+  const TensorId id = add_tensor({.name = std::move(spec.name),
+                                  .shape = spec.shape,
+                                  .role = role,
+                                  .layout = spec.layout,
+                                  .values = std::move(spec.values)},
+                                 {std::move(spec.place), spec.bits});
+  if (!tensor(id).is_constant()) graph_.inputs.push_back(id);
+  return id;
+}
+
+TensorId GraphBuilder::add_input(TensorSpec spec) {
+  return add_source(std::move(spec), TensorRole::input);
+}
+
+TensorId GraphBuilder::add_state(TensorSpec spec) {
+  return add_source(std::move(spec), TensorRole::state);
+}
+
+TensorId GraphBuilder::add_constant(TensorSpec spec) {
+  return add_source(std::move(spec), TensorRole::constant);
+}
+
+TensorId GraphBuilder::in_role(TensorId constant, TensorRole role) {
+  if (!origins_[slot(constant)].has_role) {
+    origins_[slot(constant)].has_role = true;
+    graph_.tensors[slot(constant)].role = role;
+  }
+  if (tensor(constant).role == role) return constant;
+  const auto [copy, is_new] = copies_.try_emplace({constant, role});
+  if (is_new) {
+    Tensor twin = tensor(constant);
+    twin.role = role;
+    twin.consumers.clear();
+    copy->second = add_tensor(std::move(twin), origins_[slot(constant)]);
+  }
+  return copy->second;
+}
+
+TensorId GraphBuilder::add_lookup(TensorId table, TensorId indices, const Shape& shape) {
+  return add_tensor({.name = tensor(table).name + ".rows",
+                     .shape = shape,
+                     .role = TensorRole::constant,
+                     .lookup = Lookup{table, indices}},
+                    {.has_role = true});
+}
+
+TensorId GraphBuilder::add(OperatorSpec spec) {
+  if (graph_.op_count() >= kMaxOperators) {
+    throw InputError(spec.place, "the network exceeds the limit of one million operators");
+  }
+  prefer_embedding(graph_, spec);
+  Inference inference(graph_, spec);
+  check_bits(spec.bits, spec.place, "the result of " + excerpt(spec.name));
+  check_bits(spec.weight_bits, spec.place, "the weights of " + excerpt(spec.name));
+
+  const OpId id = graph_.op_count();
+  Operator& op = inference.op;
+  op.output = add_tensor(
+      {.name = spec.name, .shape = inference.output, .layout = spec.layout, .producer = id},
+      {spec.place, spec.bits});
+  op.name = tensor(op.output).name;
+  for (const Operand& operand : inference.operands) {
+    TensorId input = operand.id;
+    if (input == kNone) {
+      input = add_constant({.name = op.name + "." + operand.suffix,
+                            .shape = operand.shape,
+                            .bits = has_weight_width(operand) ? spec.weight_bits : std::nullopt,
+                            .place = spec.place});
+    }
+    if (operand.is_constant) input = in_role(input, operand.role);
+    if (operand.is_table) input = add_lookup(input, op.inputs[0], inference.output);
+    op.inputs.push_back(input);
+    std::vector<OpId>& consumers = graph_.tensors[slot(input)].consumers;
+    if (consumers.empty() || consumers.back() != id) consumers.push_back(id);
+  }
+  graph_.ops.push_back(std::move(op));
+  return graph_.ops.back().output;
+}
+
+void GraphBuilder::mark_output(TensorId tensor) {
+  Tensor& result = graph_.tensors[slot(tensor)];
+  if (result.producer == kNone) {
+    throw InputError(origins_[slot(tensor)].place,
+                     excerpt(result.name) + " is an output, but no operator computes it");
+  }
+  if (!result.is_output) graph_.outputs.push_back(tensor);
+  result.is_output = true;
+}
+
+void GraphBuilder::mark_state(TensorId tensor) {
+  mark_output(tensor);
+  graph_.tensors[slot(tensor)].role = TensorRole::state;
+}
+
+void GraphBuilder::set_bits(TensorId tensor, Count bits) {
+  check_bits(bits, origins_[slot(tensor)].place, excerpt(graph_.tensor(tensor).name));
+  origins_[slot(tensor)].bits = bits;
+  graph_.tensors[slot(tensor)].bits = bits;
+}
+
+void GraphBuilder::set_layout(TensorId tensor, Layout layout) {
+  graph_.tensors[slot(tensor)].layout = layout;
+}
+
+void GraphBuilder::set_batch(Count batch) {
+  if (batch < 1) throw InputError(fmt::format("the batch is {}, but must be at least 1", batch));
+  graph_.batch = batch;
+}
+
+void GraphBuilder::add_note(std::string note) { graph_.notes.push_back(std::move(note)); }
+
+void GraphBuilder::resolve_bits() {
+  const auto by_default = [this](TensorId id, Count bits) {
+    return graph_.tensors[slot(id)].bits = origins_[slot(id)].bits.value_or(bits);
+  };
+  for (Operator& op : graph_.ops) {
+    for (const TensorId input : op.inputs) {
+      const Tensor& operand = tensor(input);
+      if (operand.role == TensorRole::weight) by_default(input, graph_.weight_bits);
+      if (operand.lookup) by_default(input, by_default(operand.lookup->table, graph_.weight_bits));
+    }
+    if (op.kind != OpKind::layout) continue;
+    Count narrowest = kMaxElementBits;
+    Count widest = 1;
+    for (const TensorId input : moved_operands(op)) {
+      narrowest = std::min(narrowest, tensor(input).bits);
+      widest = std::max(widest, tensor(input).bits);
+    }
+    // Changing the width of elements takes a copy.
+    if (by_default(op.output, widest) != widest || narrowest != widest) op.view.reset();
+  }
+}
+
+void GraphBuilder::refuse_unused(const std::vector<bool>& used) const {
+  for (TensorId id = 0; slot(id) < used.size(); ++id) {
+    // What feeds only unused operators is not the cause.
+    if (used[slot(id)] || !tensor(id).consumers.empty()) continue;
+    const bool is_result = tensor(id).producer != kNone;
+    if (!is_result && origins_[slot(id)].has_role) continue;
+    throw InputError(origins_[slot(id)].place,
+                     fmt::format("{} is never used; remove it, or name it as an operator's input{}",
+                                 excerpt(tensor(id).name), is_result ? " or in outputs" : ""));
+  }
+}
+
+Graph GraphBuilder::finish(Unused unused) && {
+  if (graph_.outputs.empty()) throw InputError(excerpt(graph_.name) + " has no outputs");
+  const std::vector<bool> used = used_tensors(graph_);
+  if (unused == Unused::refuse) refuse_unused(used);
+  resolve_bits();
+  keep_only(graph_, used);
+  nest_concats(graph_);
+  link_consumers(graph_);
+  // Totals that overflow are refused here, not in the middle of a report.
+  checked_add(macs(graph_), weight_elements(graph_));
+  return std::move(graph_);
+}
+
+}  // namespace cimsim

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "mapper/graph/graph.h"
+
+// The passes with which a builder finishes a graph.
+
+namespace cimsim {
+
+/// For each tensor, whether an output depends on it.
+std::vector<bool> used_tensors(const Graph& graph);
+
+/// Removes the other tensors and their operators, and renumbers what is left.
+void keep_only(Graph& graph, const std::vector<bool>& used);
+
+/// Turns concat(a, b, c) into concat(concat(a, b), c) where the inner one exists, so that every
+/// part has one place to be written to.
+void nest_concats(Graph& graph);
+
+void link_consumers(Graph& graph);
+
+}  // namespace cimsim
