@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/text.h"
+#include "common/text_file.h"
 #include "mapper/graph/operators/inference.h"
 #include "mapper/graph/operators/types.h"
 #include "mapper/graph/rewrite.h"
@@ -50,7 +51,8 @@ GraphBuilder::GraphBuilder(std::string name, Count activation_bits, Count weight
 }
 
 TensorId GraphBuilder::add_tensor(Tensor tensor, Origin origin) {
-  const std::string base = tensor.name;
+  const std::string base = tensor.name.empty() ? "unnamed" : valid_utf8(tensor.name);
+  tensor.name = base;
   Count& uses = name_uses_[base];
   if (++uses > 1) {
     while (name_uses_.contains(tensor.name = fmt::format("{}#{}", base, uses))) ++uses;
@@ -69,10 +71,10 @@ TensorId GraphBuilder::add_source(TensorSpec spec, TensorRole role) {
   }
   check_bits(spec.bits, spec.place, excerpt(spec.name));
   if (spec.values.size() > 1 && std::ssize(spec.values) != elements(spec.shape)) {
-    throw InputError(spec.place,
-                     fmt::format("{} has {} values; give one, or all {} of its shape {}",
-                                 excerpt(spec.name), spec.values.size(), elements(spec.shape),
-                                 to_string(spec.shape)));
+    throw InputError(
+        spec.place,
+        fmt::format("{} has {} values; give one, or all {} of its shape {}", excerpt(spec.name),
+                    spec.values.size(), elements(spec.shape), to_string(spec.shape)));
   }
   const TensorId id = add_tensor({.name = std::move(spec.name),
                                   .shape = spec.shape,

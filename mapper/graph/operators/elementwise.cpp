@@ -93,7 +93,8 @@ int feature_axis(const Graph& graph, TensorId data) {
   return shape.rank() > 3 ? 1 : shape.rank() - 1;
 }
 
-void infer_per_channel(Inference& in, int default_axis, const std::vector<std::string>& parameters) {
+void infer_per_channel(Inference& in, int default_axis,
+                       const std::vector<std::string>& parameters) {
   const int count = static_cast<int>(parameters.size());
   in.expect_operands(1, 1 + count);
   in.output = in.shape(0);

@@ -40,7 +40,8 @@ Inference::Inference(const Graph& graph, const OperatorSpec& spec) : graph_(&gra
 }
 
 void Inference::fail(const std::string& problem) const {
-  throw InputError(spec_->place, fmt::format("{} {}: {}", spec_->type, excerpt(spec_->name), problem));
+  throw InputError(spec_->place,
+                   fmt::format("{} {}: {}", spec_->type, excerpt(spec_->name), problem));
 }
 
 void Inference::check_result() const {
@@ -73,7 +74,8 @@ void Inference::expect_operands(int least, int most) const {
   if (operand_count() >= least && operand_count() <= most) return;
   std::string expected = std::to_string(least);
   if (most != least) expected += most == kMany ? " or more" : fmt::format(" to {}", most);
-  fail(fmt::format("takes {} input{}, but has {}", expected, most == 1 ? "" : "s", operand_count()));
+  fail(
+      fmt::format("takes {} input{}, but has {}", expected, most == 1 ? "" : "s", operand_count()));
 }
 
 void Inference::expect_spatial_axes(int least, int most) const {
@@ -120,7 +122,8 @@ std::vector<Count> Inference::integers(const std::string& name) {
 }
 
 Count Inference::integer(const std::string& name, Count least, std::optional<Count> fallback) {
-  const std::vector<Count> numbers = fallback && !has(name) ? std::vector{*fallback} : integers(name);
+  const std::vector<Count> numbers =
+      fallback && !has(name) ? std::vector{*fallback} : integers(name);
   if (numbers.size() != 1) fail(name + " must be one number, not a list");
   if (numbers[0] < least) {
     fail(fmt::format("{} is {}, but must be at least {}", name, numbers[0], least));
@@ -259,7 +262,8 @@ std::optional<Shape> broadcast(const Shape& a, const Shape& b) {
 std::optional<std::string> shape_problem(const Shape& shape) {
   Count total = 1;
   for (const Count extent : shape) {
-    if (extent < 1) return fmt::format("is {}, but every extent must be at least 1", to_string(shape));
+    if (extent < 1)
+      return fmt::format("is {}, but every extent must be at least 1", to_string(shape));
     if (extent > kMaxTensorElements / total) {
       return fmt::format("is {}, beyond the limit of 2^48 elements", to_string(shape));
     }

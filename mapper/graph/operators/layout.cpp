@@ -154,8 +154,9 @@ void infer_slice(Inference& in) {
     const Count stride = size[i] == 1 ? 1 : step[i];
     view.slice[axes[i]] = {start[i], size[i], stride};
     access[axes[i]] =
-        stride > 0 ? AxisMap{.source = axes[i], .stride = stride, .first = start[i], .last = start[i]}
-                   : AxisMap{.first = start[i] + (size[i] - 1) * stride, .last = start[i]};
+        stride > 0
+            ? AxisMap{.source = axes[i], .stride = stride, .first = start[i], .last = start[i]}
+            : AxisMap{.first = start[i] + (size[i] - 1) * stride, .last = start[i]};
   }
   in.output = extents(view.slice);
   in.op.access = {access};

@@ -73,7 +73,8 @@ void infer_row_norm(Inference& in, bool may_shift) {
   for (int index = 1; index <= count; ++index) {
     const bool fits =
         index < in.operand_count() && broadcast(in.shape(index), in.output) == in.output;
-    in.own_operand(index, fits ? in.shape(index) : row, TensorRole::parameter, parameter_name(index));
+    in.own_operand(index, fits ? in.shape(index) : row, TensorRole::parameter,
+                   parameter_name(index));
     in.op.access.push_back(broadcast_access(in.shape(index), in.output));
   }
 }
@@ -146,8 +147,16 @@ std::vector<OperatorType> reduction_types() {
   std::vector<OperatorType> types{
       {"softmax", kKind, infer_softmax, {"axis"}, kSoftmaxSteps},
       {"log_softmax", kKind, infer_softmax, {"axis"}, kSoftmaxSteps},
-      {"layernorm", kKind, [](Inference& in) { infer_row_norm(in, true); }, {"axis", "epsilon", "affine", "bias"}, kNormSteps},
-      {"rmsnorm", kKind, [](Inference& in) { infer_row_norm(in, false); }, {"axis", "epsilon", "affine"}, kRmsNormSteps},
+      {"layernorm",
+       kKind,
+       [](Inference& in) { infer_row_norm(in, true); },
+       {"axis", "epsilon", "affine", "bias"},
+       kNormSteps},
+      {"rmsnorm",
+       kKind,
+       [](Inference& in) { infer_row_norm(in, false); },
+       {"axis", "epsilon", "affine"},
+       kRmsNormSteps},
       {"groupnorm", kKind, infer_groupnorm, {"groups", "epsilon", "affine", "bias"}, kNormSteps},
       {"instancenorm", kKind, infer_instancenorm, {"epsilon", "affine", "bias"}, kNormSteps},
       {"global_avgpool", kKind, infer_global_pool, {}},

@@ -97,7 +97,8 @@ void SlidingWindow::scatter(Access& access) {
   for (int axis = 0; axis < count; ++axis) {
     same_total.push_back(span(axis) + extra[axis] - stride_[axis]);
   }
-  const bool same = in_->has_word("pad") && in_->word("pad", {"valid", "same", "same_lower"}) != "valid";
+  const bool same =
+      in_->has_word("pad") && in_->word("pad", {"valid", "same", "same_lower"}) != "valid";
   read_pad(same_total);
   for (int axis = 0; axis < count; ++axis) {
     if (same && same_total[axis] < 0) extra[axis] -= same_total[axis];

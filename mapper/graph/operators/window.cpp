@@ -151,7 +151,8 @@ void infer_resize(Inference& in) {
     in.output[axes[i]] = sizes[i];
     AxisMap& map = in.op.access[0][axes[i]];
     map = resized_axis(axes[i], Resampling(in.op.attributes, i, input, sizes[i]), input, sizes[i]);
-    if (mode != "nearest" && !map.is_identity()) in.op.vector_operations *= mode == "linear" ? 2 : 4;
+    if (mode != "nearest" && !map.is_identity())
+      in.op.vector_operations *= mode == "linear" ? 2 : 4;
   }
   prefer_channels_last_if_spatial(in);
 }
@@ -162,10 +163,16 @@ std::vector<OperatorType> window_types() {
   constexpr OpKind kKind = OpKind::window;
   return {
       {"maxpool", kKind, infer_maxpool, {"kernel", "stride", "dilation", "pad", "ceil_mode"}},
-      {"avgpool", kKind, infer_avgpool, {"kernel", "stride", "dilation", "pad", "ceil_mode", "count_pad"}},
+      {"avgpool",
+       kKind,
+       infer_avgpool,
+       {"kernel", "stride", "dilation", "pad", "ceil_mode", "count_pad"}},
       {"lrn", kKind, infer_lrn, {"size", "alpha", "beta", "offset"}},
       {"pad", kKind, infer_pad, {"pad", "mode", "value", "axes"}},
-      {"resize", kKind, infer_resize, {"scale", "size", "axes", "mode", "coordinates", "rounding", "cubic_a", "exclude_outside"}},
+      {"resize",
+       kKind,
+       infer_resize,
+       {"scale", "size", "axes", "mode", "coordinates", "rounding", "cubic_a", "exclude_outside"}},
   };
 }
 
