@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "mapper/graph/storage.h"
-#include "mapper/graph/storage_placement.h"
+#include "mapper/graph/storage_addressing.h"
 
 namespace cimsim {
 namespace {

@@ -1,6 +1,6 @@
 #include "mapper/graph/storage.h"
 
-#include "mapper/graph/storage_placement.h"
+#include "mapper/graph/storage_addressing.h"
 #include "mapper/graph/storage_rules.h"
 
 namespace cimsim {
@@ -20,7 +20,7 @@ class Placer {
         orders_(own_orders(graph)),
         views_(allowed_views(graph, orders_)),
         parts_(graph.tensors.size()),
-        placements_(graph.tensors.size()) {
+        addressings_(graph.tensors.size()) {
     for (OpId id = 0; id < graph.op_count(); ++id) {
       if (views_[at(id)] && graph.op(id).view->kind == View::Kind::concat) {
         list_parts(graph.op(id));
@@ -33,7 +33,7 @@ class Placer {
   }
 
   const std::vector<bool>& views() const { return views_; }
-  const Placement& placement(TensorId id) const { return *placements_[at(id)]; }
+  const Addressing& addressing(TensorId id) const { return *addressings_[at(id)]; }
   Bytes size() const { return Bytes(end_); }
 
  private:
@@ -55,23 +55,23 @@ class Placer {
   void place(TensorId id) {
     // A chain of nested concats can be too long for recursion.
     std::vector<TensorId> pending;
-    for (; id != kNone && !placements_[at(id)]; id = parts_[at(id)].whole) pending.push_back(id);
+    for (; id != kNone && !addressings_[at(id)]; id = parts_[at(id)].whole) pending.push_back(id);
     for (; !pending.empty(); pending.pop_back()) {
-      placements_[at(pending.back())] = placement_for(pending.back());
+      addressings_[at(pending.back())] = addressing_for(pending.back());
     }
   }
 
-  Placement placement_for(TensorId id) {
+  Addressing addressing_for(TensorId id) {
     const Tensor& tensor = graph_.tensor(id);
     const Part& part = parts_[at(id)];
-    if (part.whole != kNone) return sliced(placement(part.whole), part.region);
+    if (part.whole != kNone) return sliced(addressing(part.whole), part.region);
     if (tensor.lookup) return looked_up(tensor);
     if (tensor.producer == kNone || !views_[at(tensor.producer)]) return allocate(id);
     const Operator& op = graph_.op(tensor.producer);
     if (op.view->kind == View::Kind::concat) return allocate(id);
 
     const auto view =
-        viewed(placement(op.inputs[0]), graph_.tensor(op.inputs[0]).shape, tensor.shape, *op.view);
+        viewed(addressing(op.inputs[0]), graph_.tensor(op.inputs[0]).shape, tensor.shape, *op.view);
     if (view && (tensor.layout == Layout::automatic || lies_in_order(*view, orders_[at(id)]))) {
       return *view;
     }
@@ -79,10 +79,10 @@ class Placer {
     return allocate(id);
   }
 
-  static bool lies_in_order(const Placement& placement, const PerAxis<int>& order) {
+  static bool lies_in_order(const Addressing& addressing, const PerAxis<int>& order) {
     Count stride = 0;
     for (int i = order.rank() - 1; i >= 0; --i) {
-      for (const Digit& digit : placement.axes[at(order[i])].digits) {
+      for (const Digit& digit : addressing.axes[at(order[i])].digits) {
         if (digit.stride < stride) return false;
         stride = digit.stride;
       }
@@ -90,9 +90,9 @@ class Placer {
     return true;
   }
 
-  Placement allocate(TensorId id) {
+  Addressing allocate(TensorId id) {
     const Tensor& tensor = graph_.tensor(id);
-    Placement result = packed(tensor.shape, orders_[at(id)]);
+    Addressing result = packed(tensor.shape, orders_[at(id)]);
     result.bits = tensor.role == TensorRole::parameter ? parameter_bits_ : tensor.bits;
     result.address = end_;
     const Count count = elements(tensor.shape);
@@ -107,17 +107,17 @@ class Placer {
     return result;
   }
 
-  Placement looked_up(const Tensor& tensor) {
+  Addressing looked_up(const Tensor& tensor) {
     const Shape& table = graph_.tensor(tensor.lookup->table).shape;
     place(tensor.lookup->table);
     PerAxis<int> row_major;
     for (int axis = 0; axis < tensor.shape.rank(); ++axis) row_major.push_back(axis);
-    Placement result = packed(tensor.shape, row_major);
+    Addressing result = packed(tensor.shape, row_major);
     result.bits = tensor.bits;
-    result.address = placement(tensor.lookup->table).address;
+    result.address = addressing(tensor.lookup->table).address;
     result.table_rows = table[0];
     result.row_length = elements(table) / table[0];
-    for (AxisPlacement& axis : result.axes) {
+    for (AxisAddressing& axis : result.axes) {
       for (Digit& digit : axis.digits) digit.stride += digit.stride / result.row_length;
     }
     return result;
@@ -128,7 +128,7 @@ class Placer {
   std::vector<PerAxis<int>> orders_;
   std::vector<bool> views_;
   std::vector<Part> parts_;
-  std::vector<std::optional<Placement>> placements_;
+  std::vector<std::optional<Addressing>> addressings_;
   Count end_ = 0;
 };
 
@@ -160,7 +160,7 @@ Storage::Storage(const Graph& graph, Count parameter_bits) {
   const Placer placer(graph, parameter_bits);
   Placements all{&graph, placer.size(), placer.views(), find_roots(graph, placer.views())};
   for (TensorId id = 0; at(id) < graph.tensors.size(); ++id) {
-    all.tensors.emplace_back(placer.placement(id));
+    all.tensors.emplace_back(placer.addressing(id));
   }
   placements_ = std::make_unique<const Placements>(std::move(all));
 }
@@ -170,7 +170,7 @@ Storage::~Storage() = default;
 const Graph& Storage::graph() const { return *placements_->graph; }
 
 Count Storage::bits(TensorId tensor) const {
-  return placements_->tensors[at(tensor)].placement().bits;
+  return placements_->tensors[at(tensor)].addressing().bits;
 }
 
 Bytes Storage::size() const { return placements_->size; }
@@ -182,7 +182,7 @@ const std::vector<TensorId>& Storage::roots(TensorId tensor) const {
 }
 
 PerAxis<int> Storage::memory_order(TensorId tensor) const {
-  return placements_->tensors[at(tensor)].placement().order;
+  return placements_->tensors[at(tensor)].addressing().order;
 }
 
 Bytes Storage::transfer_bytes(TensorId tensor, const Region& region) const {
@@ -199,8 +199,8 @@ void Storage::append_runs(TensorId tensor, const Region& region,
 }
 
 Count Storage::address(TensorId tensor) const {
-  const Placement& placement = placements_->tensors[at(tensor)].placement();
-  return placement.address + placement.offset * placement.bits / 8;
+  const Addressing& addressing = placements_->tensors[at(tensor)].addressing();
+  return addressing.address + addressing.offset * addressing.bits / 8;
 }
 
 }  // namespace cimsim

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "mapper/graph/storage_placement.h"
+#include "mapper/graph/storage_addressing.h"
 
 namespace cimsim {
 namespace {

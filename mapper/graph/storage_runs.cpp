@@ -1,6 +1,6 @@
 #include <span>
 
-#include "mapper/graph/storage_placement.h"
+#include "mapper/graph/storage_addressing.h"
 
 namespace cimsim {
 namespace {
@@ -43,16 +43,16 @@ void append_lattice(Lattice lattice, std::vector<ElementRuns>& runs) {
 }
 
 /// Appends the runs of every way to extend `chosen` by a lattice of each axis from `axis` on.
-void append_products(const Placement& placement, const Region& region, int axis,
+void append_products(const Addressing& addressing, const Region& region, int axis,
                      const Lattice& chosen, std::vector<ElementRuns>& runs) {
   if (axis == region.rank()) {
     append_lattice(chosen, runs);
     return;
   }
-  for (Lattice& lattice : lattices(placement.axes[static_cast<std::size_t>(axis)], region[axis])) {
+  for (Lattice& lattice : lattices(addressing.axes[static_cast<std::size_t>(axis)], region[axis])) {
     lattice.offset += chosen.offset;
     lattice.digits.insert(lattice.digits.end(), chosen.digits.begin(), chosen.digits.end());
-    append_products(placement, region, axis + 1, lattice, runs);
+    append_products(addressing, region, axis + 1, lattice, runs);
   }
 }
 
@@ -62,13 +62,13 @@ Count scattered_row(Count row, Count table_rows) {
   return static_cast<Count>((mixed ^ (mixed >> 29U)) % static_cast<std::uint64_t>(table_rows));
 }
 
-Count byte_address(const Placement& placement, Count offset) {
-  if (placement.table_rows > 0) {
-    const Count pitch = placement.row_length + 1;
-    offset =
-        scattered_row(offset / pitch, placement.table_rows) * placement.row_length + offset % pitch;
+Count byte_address(const Addressing& addressing, Count offset) {
+  if (addressing.table_rows > 0) {
+    const Count pitch = addressing.row_length + 1;
+    offset = scattered_row(offset / pitch, addressing.table_rows) * addressing.row_length +
+             offset % pitch;
   }
-  return placement.address + offset * placement.bits / 8;
+  return addressing.address + offset * addressing.bits / 8;
 }
 
 /// Appends one run, as a further repetition of the last entry from `first` on where it is one.
@@ -87,9 +87,9 @@ void append_run(Count address, Bytes run, std::size_t first, std::vector<Strided
 
 }  // namespace
 
-RunFinder::RunFinder(Placement placement) : placement_(std::move(placement)) {
+RunFinder::RunFinder(Addressing addressing) : addressing_(std::move(addressing)) {
   int axis = 0;
-  for (const AxisPlacement& each : placement_.axes) {
+  for (const AxisAddressing& each : addressing_.axes) {
     Count place_value = 1;
     for (const Digit& digit : each.digits) {
       digits_.push_back({digit, axis, place_value, each.step});
@@ -122,7 +122,7 @@ Digit RunFinder::usual_run(const Region& region) const {
 
 Bytes RunFinder::bytes(const Region& region) const {
   const Count count = elements(region);
-  const Count bits = placement_.bits;
+  const Count bits = addressing_.bits;
   if (bits % 8 == 0 || count == 0) return Bytes(count * (bits / 8));
   const Count length = usual_run(region).extent;
   return to_bytes(Bits(length * bits)) * (count / length) + to_bytes(Bits(count % length * bits));
@@ -133,27 +133,27 @@ RunShape RunFinder::shape(const Region& region) const {
   if (count == 0) return {.runs = 0, .run = Bytes(0), .stride = 0};
   const Digit usual = usual_run(region);
   return {.runs = ceil_div(count, usual.extent),
-          .run = to_bytes(Bits(std::min(count, usual.extent) * placement_.bits)),
-          .stride = to_bytes(Bits(usual.stride * placement_.bits)).value()};
+          .run = to_bytes(Bits(std::min(count, usual.extent) * addressing_.bits)),
+          .stride = to_bytes(Bits(usual.stride * addressing_.bits)).value()};
 }
 
 void RunFinder::append(const Region& region, std::vector<StridedRuns>& runs) const {
   const Count count = elements(region);
   if (count == 0) return;
   std::vector<ElementRuns> found;
-  append_products(placement_, region, 0, {.offset = placement_.offset}, found);
+  append_products(addressing_, region, 0, {.offset = addressing_.offset}, found);
 
-  const Count bits = placement_.bits;
+  const Count bits = addressing_.bits;
   const Bytes total = bytes(region);
   Bytes rounded;
-  bool even = placement_.table_rows == 0;
+  bool even = addressing_.table_rows == 0;
   for (const ElementRuns& each : found) {
     rounded += to_bytes(Bits(each.length * bits)) * each.runs;
     even = even && each.stride * bits % 8 == 0;
   }
   if (even && rounded == total) {
     for (const ElementRuns& each : found) {
-      runs.push_back({byte_address(placement_, each.offset), to_bytes(Bits(each.length * bits)),
+      runs.push_back({byte_address(addressing_, each.offset), to_bytes(Bits(each.length * bits)),
                       each.runs, each.stride * bits / 8});
     }
     return;
@@ -166,7 +166,7 @@ void RunFinder::append(const Region& region, std::vector<StridedRuns>& runs) con
     for (Count i = 0; i < each.runs; ++i, done += each.length) {
       const Bytes share(scale(total.value(), done + each.length, count) -
                         scale(total.value(), done, count));
-      append_run(byte_address(placement_, each.offset + i * each.stride),
+      append_run(byte_address(addressing_, each.offset + i * each.stride),
                  rounded == total ? to_bytes(Bits(each.length * bits)) : share, first, runs);
     }
   }

@@ -15,18 +15,18 @@ struct Digit {
 
 /// Index i of an axis is the number start + i × step in `digits`, the least significant first.
 /// An axis has several digits where it merges axes that do not adjoin in memory.
-struct AxisPlacement {
+struct AxisAddressing {
   std::vector<Digit> digits;
   Count start = 0;
   Count step = 1;
 };
 
 /// Where the elements of a tensor lie.
-struct Placement {
+struct Addressing {
   Count bits = 8;
   Count address = 0;  ///< of the block of DDR that holds it
   Count offset = 0;   ///< in elements from there
-  std::vector<AxisPlacement> axes;
+  std::vector<AxisAddressing> axes;
   PerAxis<int> order;  ///< slowest first
 
   /// For rows that are looked up: offsets count rows that lie `row_length` + 1 apart, so that no
@@ -44,11 +44,11 @@ struct AxisRun {
 std::vector<AxisRun> matching_runs(const Shape& from, const Shape& to);
 
 /// Packed in this order of axes, slowest first.
-Placement packed(const Shape& shape, const PerAxis<int>& order);
-Placement sliced(const Placement& source, const Region& region);
+Addressing packed(const Shape& shape, const PerAxis<int>& order);
+Addressing sliced(const Addressing& source, const Region& region);
 /// Where a transpose, slice or reshape finds its result, if digits can express that.
-std::optional<Placement> viewed(const Placement& source, const Shape& from, const Shape& to,
-                                const View& view);
+std::optional<Addressing> viewed(const Addressing& source, const Shape& from, const Shape& to,
+                                 const View& view);
 
 /// Evenly spaced elements: an offset plus one value of each digit.
 struct Lattice {
@@ -57,18 +57,18 @@ struct Lattice {
 };
 
 /// Lattices that together hold a range of the axis, in the order of its indices.
-std::vector<Lattice> lattices(const AxisPlacement& axis, const Range& range);
+std::vector<Lattice> lattices(const AxisAddressing& axis, const Range& range);
 
 /// Joins neighbouring digits where the higher continues the lower, and drops those of extent 1.
 std::vector<Digit> coalesced(const std::vector<Digit>& digits);
 
-/// A placement, prepared for the questions that are asked about its regions.
+/// An addressing, prepared for the questions that are asked about its regions.
 class RunFinder {
  public:
   RunFinder() = default;
-  explicit RunFinder(Placement placement);
+  explicit RunFinder(Addressing addressing);
 
-  const Placement& placement() const { return placement_; }
+  const Addressing& addressing() const { return addressing_; }
   Bytes bytes(const Region& region) const;
   RunShape shape(const Region& region) const;
   void append(const Region& region, std::vector<StridedRuns>& runs) const;
@@ -84,7 +84,7 @@ class RunFinder {
   /// The usual run's length and the distance to the next, both in elements.
   Digit usual_run(const Region& region) const;
 
-  Placement placement_;
+  Addressing addressing_;
   std::vector<SortedDigit> digits_;  ///< by rising stride
 };
 

@@ -1,4 +1,4 @@
-#include "mapper/graph/storage_placement.h"
+#include "mapper/graph/storage_addressing.h"
 
 #include <limits>
 #include <span>
@@ -7,8 +7,8 @@
 namespace cimsim {
 namespace {
 
-const AxisPlacement& axis_of(const Placement& placement, int axis) {
-  return placement.axes[static_cast<std::size_t>(axis)];
+const AxisAddressing& axis_of(const Addressing& addressing, int axis) {
+  return addressing.axes[static_cast<std::size_t>(axis)];
 }
 
 Count extent_of(std::span<const Digit> digits) {
@@ -56,15 +56,15 @@ std::optional<std::vector<Digit>> take_digits(std::vector<Digit>& digits, Count 
   return taken;
 }
 
-bool place_run(const Placement& source, const Shape& from, const Shape& to, const AxisRun& run,
-               Placement& result) {
+bool place_run(const Addressing& source, const Shape& from, const Shape& to, const AxisRun& run,
+               Addressing& result) {
   if (run.from.size() == 1 && run.to.size() == 1) {
     result.axes[static_cast<std::size_t>(run.to[0])] = axis_of(source, run.from[0]);
     return true;
   }
   std::vector<Digit> digits;
   for (const int axis : run.from) {
-    const AxisPlacement& part = axis_of(source, axis);
+    const AxisAddressing& part = axis_of(source, axis);
     if (extent_of(part.digits) != from[axis]) return false;  // a ragged slice of a merged axis
     digits.insert(digits.begin(), part.digits.begin(), part.digits.end());
   }
@@ -77,8 +77,8 @@ bool place_run(const Placement& source, const Shape& from, const Shape& to, cons
   return true;
 }
 
-std::optional<Placement> reshaped(const Placement& source, const Shape& from, const Shape& to) {
-  Placement result = source;
+std::optional<Addressing> reshaped(const Addressing& source, const Shape& from, const Shape& to) {
+  Addressing result = source;
   result.axes.assign(static_cast<std::size_t>(to.rank()), {});
   for (const AxisRun& run : matching_runs(from, to)) {
     if (!place_run(source, from, to, run, result)) return std::nullopt;
@@ -93,8 +93,8 @@ std::optional<Placement> reshaped(const Placement& source, const Shape& from, co
   return result;
 }
 
-Placement transposed(const Placement& source, const PerAxis<int>& permutation) {
-  Placement result = source;
+Addressing transposed(const Addressing& source, const PerAxis<int>& permutation) {
+  Addressing result = source;
   PerAxis<int> moved_to(permutation.rank());
   for (int axis = 0; axis < permutation.rank(); ++axis) {
     result.axes[static_cast<std::size_t>(axis)] = axis_of(source, permutation[axis]);
@@ -137,7 +137,7 @@ std::vector<Digit> coalesced(const std::vector<Digit>& digits) {
   return result;
 }
 
-std::vector<Lattice> lattices(const AxisPlacement& axis, const Range& range) {
+std::vector<Lattice> lattices(const AxisAddressing& axis, const Range& range) {
   std::vector<Lattice> result;
   const Count step = axis.step * range.step;
   for (Count done = 0; done < range.count; done += extent_of(result.back().digits)) {
@@ -147,8 +147,8 @@ std::vector<Lattice> lattices(const AxisPlacement& axis, const Range& range) {
   return result;
 }
 
-Placement packed(const Shape& shape, const PerAxis<int>& order) {
-  Placement result{.order = order};
+Addressing packed(const Shape& shape, const PerAxis<int>& order) {
+  Addressing result{.order = order};
   result.axes.resize(static_cast<std::size_t>(shape.rank()));
   Count stride = 1;
   for (int i = shape.rank() - 1; i >= 0; --i) {
@@ -158,10 +158,10 @@ Placement packed(const Shape& shape, const PerAxis<int>& order) {
   return result;
 }
 
-Placement sliced(const Placement& source, const Region& region) {
-  Placement result = source;
+Addressing sliced(const Addressing& source, const Region& region) {
+  Addressing result = source;
   for (int i = 0; i < region.rank(); ++i) {
-    AxisPlacement& axis = result.axes[static_cast<std::size_t>(i)];
+    AxisAddressing& axis = result.axes[static_cast<std::size_t>(i)];
     axis.start += region[i].start * axis.step;
     axis.step *= region[i].step;
     const Lattice lattice = leading_lattice(axis.digits, axis.start, region[i].count, axis.step);
@@ -173,8 +173,8 @@ Placement sliced(const Placement& source, const Region& region) {
   return result;
 }
 
-std::optional<Placement> viewed(const Placement& source, const Shape& from, const Shape& to,
-                                const View& view) {
+std::optional<Addressing> viewed(const Addressing& source, const Shape& from, const Shape& to,
+                                 const View& view) {
   if (view.kind == View::Kind::transpose) return transposed(source, view.permutation);
   if (view.kind == View::Kind::slice) return sliced(source, view.slice);
   return reshaped(source, from, to);
