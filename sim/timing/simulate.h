@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <iosfwd>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,6 +11,9 @@
 #include "sim/timing/counters.h"
 
 namespace cimsim {
+
+class MemoryTarget;
+class Simulation;
 
 struct SimulationOptions {
   int group_count = 1;
@@ -20,6 +25,8 @@ struct SimulationOptions {
   std::ostream* dram_trace = nullptr;
   std::ostream* timeline = nullptr;
   std::ostream* vcd = nullptr;
+  /// Builds a memory to take the place of the DDR model; see sim/timing/tlm_bridge.h.
+  std::function<std::unique_ptr<MemoryTarget>(Simulation&)> memory;
 };
 
 /// Runs the program on SystemC models of the chip. It can be called again and again, but not from

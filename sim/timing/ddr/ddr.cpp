@@ -1,0 +1,47 @@
+#include "sim/timing/ddr/ddr.h"
+
+namespace cimsim {
+
+Ddr::Ddr(const sc_core::sc_module_name& name, Simulation& simulation, const DdrSpec& spec,
+         FastForward fast_forward)
+    : Process(name, simulation), clock_(spec.clock_period), controller_(spec, fast_forward) {}
+
+DdrActions Ddr::background() { return controller_.background(clock_.cycle_at(current_tick())); }
+
+sc_core::sc_time Ddr::on_request(MemoryRequest& request, const sc_core::sc_time& time) {
+  const DdrCycle arrival = clock_.cycle_from(static_cast<Tick>(time.value()));
+  const auto number =
+      static_cast<std::size_t>(controller_.accept(request.runs, request.is_write(), arrival));
+  if (number >= unserved_.size()) unserved_.resize(number + 1);
+  unserved_[number] = &request;
+  collect_served();
+  sleep();
+  return to_sc_time(clock_.tick_of(controller_.feed_time()));
+}
+
+void Ddr::run() {
+  const DdrCycle now = clock_.cycle_at(current_tick());
+  controller_.advance(now);
+  collect_served();
+  while (responses_.has_due(now)) respond(*responses_.take());
+  sleep();
+}
+
+void Ddr::collect_served() {
+  RequestTable& table = controller_.requests();
+  for (const DdrOutcome& outcome : table.served()) {
+    MemoryRequest* request = unserved_[static_cast<std::size_t>(outcome.request)];
+    request->actions = outcome.actions;
+    responses_.add(outcome.finish, request);
+    table.close(outcome.request);
+  }
+  table.served().clear();
+}
+
+void Ddr::sleep() {
+  DdrCycle next = controller_.earliest_finish();
+  if (!responses_.empty()) next = std::min(next, responses_.first_key());
+  if (next < kNever) wake_at(clock_.tick_of(next));
+}
+
+}  // namespace cimsim

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/timing/ddr/device.h"
+#include "sim/timing/ddr/request_table.h"
+#include "sim/timing/ddr/ring.h"
+
+namespace cimsim {
+
+/// Consecutive bursts on one channel that visit the same row of some banks in turn.
+struct RowSweep {
+  std::vector<int> banks;
+  Count row = 0;
+  Count bursts = 0;
+  int request = 0;
+  bool write = false;
+};
+
+/// The fast-forward of one channel. A long run gives a controller nothing to reorder, so its bursts
+/// follow each other at the pace of the bus, and a whole row takes one step. Rows open as early as
+/// the controller's queues would have seen them, under the device's own rules.
+class DdrStreamer {
+ public:
+  DdrStreamer(const DdrSpec& spec, RequestTable& requests);
+
+  /// Serves a sweep that is offered at `time`, and returns when its last burst found room.
+  DdrCycle serve(DdrDevice& device, const RowSweep& sweep, DdrCycle time);
+  DdrCycle last_command() const { return last_command_; }
+
+ private:
+  /// Bursts that went back to back.
+  struct Stretch {
+    DdrCycle start = 0;
+    Count first = 0;  ///< counted over all stretches
+    Count end = 0;
+  };
+
+  DdrCycle open_rows(DdrDevice& device, const RowSweep& sweep, Count bursts, DdrCycle earliest);
+  void issue(DdrDevice& device, const RowSweep& sweep, Count bursts, DdrCycle start);
+
+  RequestTable* requests_;
+  Count look_ahead_;  ///< the bursts that the queues hold during a run
+  Ring<Stretch> recent_;
+  Count issued_ = 0;
+  DdrCycle last_command_ = 0;
+};
+
+}  // namespace cimsim

@@ -1,0 +1,128 @@
+#include "sim/timing/dma.h"
+
+namespace cimsim {
+
+Dma::Dma(const sc_core::sc_module_name& name, Machine& machine, Progress& progress,
+         WeightsArrive weights_arrive)
+    : Process(name, machine.simulation),
+      machine_(&machine),
+      progress_(&progress),
+      weights_arrive_(std::move(weights_arrive)) {}
+
+void Dma::enqueue(Job& job) {
+  job.chunker = Chunker(job.transfer.runs, machine_->arch.dma.chunk, machine_->arch.ddr.burst);
+  job.chunks_in_memory = 0;
+  job.bytes_sent = Bytes(0);
+  job.through = Cycles(0);
+  if (job.kind == CommandKind::write_weights) {
+    weights_.add(job.id, &job);
+  } else {
+    (job.kind == CommandKind::load ? loads_ : stores_).add(job.id, &job);
+  }
+}
+
+void Dma::retire(Job& job) {
+  Actions& actions = machine_->recorder.actions(job);
+  (job.kind == CommandKind::load ? actions.sram_written : actions.sram_read) += job.ddr_bytes;
+}
+
+void Dma::run() { dispatch(machine_->now()); }
+
+void Dma::dispatch(Cycles now) {
+  while (arrivals_.has_due(now.value())) {
+    Chunk* chunk = arrivals_.take();
+    machine_->recorder.chunk_arrived(chunk->held_by, now);
+    unused_.push_back(chunk);
+    --in_flight_;
+  }
+  while (in_flight_ < machine_->arch.dma.queue_depth) {
+    Agenda<Job*>* stream = choose_stream();
+    if (stream == nullptr) break;
+    send_chunk(*stream, now);
+  }
+  if (!arrivals_.empty()) wake_at(machine_->clock.tick_of(arrivals_.first_key()));
+}
+
+Agenda<Job*>* Dma::choose_stream() {
+  if (!weights_.empty()) return &weights_;
+  if (loads_.empty() && stores_.empty()) return nullptr;
+  const bool store = loads_.empty() || (stores_turn_ && !stores_.empty());
+  stores_turn_ = !store;
+  return store ? &stores_ : &loads_;
+}
+
+Dma::Chunk& Dma::unused_chunk() {
+  if (unused_.empty()) {
+    unused_.push_back(&chunks_.emplace_back());
+    chunks_.back().request.tag = static_cast<int>(chunks_.size() - 1);
+  }
+  Chunk& chunk = *unused_.back();
+  unused_.pop_back();
+  return chunk;
+}
+
+void Dma::send_chunk(Agenda<Job*>& stream, Cycles now) {
+  Job& job = *stream.first();
+  if (!job.started) progress_->start(job, now);
+  Chunk& chunk = unused_chunk();
+  chunk.job = &job;
+  chunk.bytes = job.chunker.next(chunk.request.runs);
+  chunk.sent = now;
+  if (job.chunker.done()) stream.take();
+
+  const bool store = job.kind == CommandKind::store;
+  if (store) cross_chip(chunk, now);
+  machine_->recorder.chunk_sent(job, chunk.request.runs, now);
+  job.bytes_sent += chunk.bytes;
+  ++job.chunks_in_memory;
+  ++in_flight_;
+  chunk.request.set_command(store ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
+  send(chunk.request);
+}
+
+/// Data flows through the chip while it flows to or from the memory, so only the slower counts.
+void Dma::cross_chip(Chunk& chunk, Cycles now) {
+  const Job& job = *chunk.job;
+  Noc& noc = machine_->noc;
+  Sram& sram = machine_->sram;
+  const Count flits = noc.flits(chunk.bytes);
+  Cycles links = now;
+  Cycles banks = now;
+  if (job.kind == CommandKind::store) {
+    links = noc.to_dma(now, flits);
+    banks = sram.access(now, sram.words(chunk.bytes));
+  } else if (job.kind == CommandKind::load) {
+    links = noc.from_dma(chunk.sent, now, flits);
+    banks = sram.write_arriving(chunk.sent, now, sram.words(chunk.bytes));
+  } else {
+    links = std::max(noc.from_dma(chunk.sent, now, flits),
+                     noc.to_cores(chunk.sent, now, {job.first_core, job.cores}, flits));
+  }
+  chunk.through = std::max(links, banks);
+  chunk.held_by = banks > links ? Activity::sram : Activity::noc;
+}
+
+void Dma::on_response(MemoryRequest& request) {
+  const Cycles now = machine_->now();
+  Chunk& chunk = chunks_[static_cast<std::size_t>(request.tag)];
+  Job& job = *chunk.job;
+  if (job.kind != CommandKind::store) cross_chip(chunk, now);
+  const Cycles arrival = std::max(now, chunk.through);
+  Actions& actions = machine_->recorder.actions(job);
+  actions.ddr += request.actions;
+  actions.noc_byte_hops += chunk.bytes.value();
+  machine_->recorder.chunk_served(job, chunk.bytes, chunk.held_by, chunk.sent, now);
+
+  job.through = std::max(job.through, arrival);
+  if (--job.chunks_in_memory == 0 && job.chunker.done()) {
+    if (job.kind == CommandKind::write_weights) {
+      weights_arrive_(job, job.through);
+    } else {
+      progress_->end_at(job, job.through);
+    }
+  }
+  arrivals_.add(arrival.value(), &chunk);
+  wake_at(machine_->tick_of(arrival));
+}
+
+}  // namespace cimsim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <vector>
+
+#include "sim/timing/agenda.h"
+#include "sim/timing/job.h"
+#include "sim/timing/machine.h"
+#include "sim/timing/memory_request.h"
+
+namespace cimsim {
+
+/// Moves chunks between the memory and the SRAM or the cores. Weights go first; loads and stores
+/// take turns. A chunk keeps its place in the queue until its last byte has arrived.
+class Dma : public Process, public MemoryInitiator, public Engine {
+ public:
+  using WeightsArrive = std::function<void(Job&, Cycles)>;
+
+  Dma(const sc_core::sc_module_name& name, Machine& machine, Progress& progress,
+      WeightsArrive weights_arrive);
+
+  void enqueue(Job& job) override;
+  void retire(Job& job) override;
+  void dispatch(Cycles now) override;
+
+ private:
+  struct Chunk {
+    MemoryRequest request;
+    Job* job = nullptr;
+    Bytes bytes;
+    Cycles sent;
+    Cycles through;  ///< when it has passed the NoC and the SRAM, as far as is known
+    Activity held_by = Activity::noc;
+  };
+
+  void run() override;
+  void on_response(MemoryRequest& request) override;
+  Agenda<Job*>* choose_stream();
+  void send_chunk(Agenda<Job*>& stream, Cycles now);
+  void cross_chip(Chunk& chunk, Cycles now);
+  Chunk& unused_chunk();
+
+  Machine* machine_;
+  Progress* progress_;
+  WeightsArrive weights_arrive_;
+  Agenda<Job*> weights_;
+  Agenda<Job*> loads_;
+  Agenda<Job*> stores_;
+  bool stores_turn_ = false;
+  std::deque<Chunk> chunks_;
+  std::vector<Chunk*> unused_;
+  Count in_flight_ = 0;
+  Agenda<Chunk*> arrivals_;
+};
+
+}  // namespace cimsim

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <vector>
+
+#include "mapper/program/command.h"
+#include "sim/timing/chunker.h"
+
+namespace cimsim {
+
+/// What the timing models keep of a command while it is in the sequencer's window.
+struct Job {
+  CommandId id = 0;
+  CommandKind kind = CommandKind::join;
+  int group = 0;
+  OpId op = kNone;
+  Count waiting_for = 0;  ///< commands of its `after` that have not ended
+  std::vector<Job*> dependents;
+  bool started = false;
+  bool ended = false;
+  Cycles start;
+
+  Bits occupancy_change;
+  bool evicts = false;
+  Count first_core = 0;
+  Count cores = 1;
+  Cycles busy;
+  Cycles array_busy;
+  Bytes to_core;
+  Bytes from_core;
+  Count macs = 0;
+  Count recomputed_macs = 0;
+  Bytes array_write_bytes;
+  CoreActions actions;
+
+  /// The useful bytes of `transfer`, which means nothing if there are none.
+  Bytes ddr_bytes;
+  Transfer transfer;
+
+  /// The DMA's progress.
+  Chunker chunker;
+  Bytes bytes_sent;
+  Count chunks_in_memory = 0;
+  Cycles through;  ///< when the chunks so far will have arrived
+
+  /// The SRAM's banks held its last chunk up for longer than the NoC did.
+  bool held_by_sram = false;
+  /// The time split's reading when it started.
+  double share_at_start = 0;
+
+  bool computes() const { return kind == CommandKind::multiply || kind == CommandKind::vector; }
+};
+
+/// How an engine tells the sequencer of its jobs.
+class Progress {
+ public:
+  virtual ~Progress() = default;
+  virtual void start(Job& job, Cycles now) = 0;
+  /// `time` is now or later.
+  virtual void end_at(Job& job, Cycles time) = 0;
+};
+
+/// Something that runs jobs. In each cycle the sequencer first retires and enqueues all that it can
+/// and then calls `dispatch`, so that an engine chooses among everything that is ready.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+  virtual void enqueue(Job& job) = 0;
+  virtual void retire(Job& job) = 0;
+  virtual void dispatch(Cycles now) = 0;
+};
+
+}  // namespace cimsim

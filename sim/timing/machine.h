@@ -1,0 +1,32 @@
+#pragma once
+
+#include "arch/arch.h"
+#include "sim/timing/noc.h"
+#include "sim/timing/process.h"
+#include "sim/timing/record/recorder.h"
+#include "sim/timing/sram.h"
+
+namespace cimsim {
+
+/// What the modules of one simulation share.
+struct Machine {
+  Machine(const Arch& chip, const SimulationOptions& options)
+      : arch(chip),
+        clock(Cycles(1) / chip.clock),
+        sram(chip.sram),
+        noc(chip),
+        recorder(chip, options) {}
+
+  /// The chip acts at the edges of its clock, so between two this is the later one.
+  Cycles now() const { return Cycles(clock.cycle_from(current_tick())); }
+  Tick tick_of(Cycles time) const { return clock.tick_of(time.value()); }
+
+  Simulation simulation;
+  Arch arch;
+  Clock clock;
+  Sram sram;
+  Noc noc;
+  Recorder recorder;
+};
+
+}  // namespace cimsim

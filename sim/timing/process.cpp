@@ -1,0 +1,84 @@
+#include "sim/timing/process.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+// The library needs this symbol even in a program with a main of its own.
+int sc_main(int /*argc*/, char** /*argv*/) { return 0; }
+
+namespace cimsim {
+namespace {
+
+constexpr Tick kLastTick = std::numeric_limits<Tick>::max() / 2;
+
+[[noreturn]] void throw_too_long() {
+  throw InputError(
+      fmt::format("the run lasts more than {:.0f} simulated seconds, which is the limit; use a "
+                  "faster clock or a smaller workload",
+                  kTick.value() * static_cast<double>(kLastTick)));
+}
+
+Tick to_ticks(Seconds period) {
+  const double ticks = period / kTick;
+  if (ticks > static_cast<double>(kLastTick)) throw_too_long();
+  ensure(ticks >= 1, "a clock is faster than the simulator's resolution");
+  return std::llround(ticks);
+}
+
+}  // namespace
+
+Clock::Clock(Seconds period) : period_(to_ticks(period)) {}
+
+Tick Clock::tick_of(Count cycle) const {
+  Tick tick = 0;
+  if (__builtin_mul_overflow(cycle, period_, &tick) || tick > kLastTick) throw_too_long();
+  return tick;
+}
+
+// The standard allows one simulation for each process. Replacing these two pointers allows more,
+// in SystemC 2.3 and 3.0.
+Simulation::Simulation() : context_(std::make_unique<sc_core::sc_simcontext>()) {
+  sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = context_.get();
+  sc_core::sc_set_time_resolution(std::round(kTick.value() * 1e15), sc_core::SC_FS);
+}
+
+Simulation::~Simulation() {
+  context_.reset();
+  sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = nullptr;
+}
+
+void Simulation::run() {
+  sc_core::sc_start();
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Simulation::fail(std::exception_ptr failure) {
+  if (!failure_) failure_ = std::move(failure);
+  stop();
+}
+
+Process::Process(const sc_core::sc_module_name& name, Simulation& simulation)
+    : sc_module(name), simulation_(&simulation) {
+  SC_METHOD(on_alarm);
+  sensitive << alarm_;
+}
+
+void Process::wake_at(Tick tick) {
+  if (tick >= alarm_time_) return;
+  const Tick now = current_tick();
+  ensure(tick >= now, "a module asked to be woken in the past");
+  alarm_time_ = tick;
+  alarm_.notify(to_sc_time(tick - now));
+}
+
+void Process::on_alarm() {
+  alarm_time_ = kAsleep;
+  try {
+    run();
+  } catch (...) {
+    simulation_->fail(std::current_exception());
+  }
+}
+
+}  // namespace cimsim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/timing/record/sampler.h"
+#include "sim/timing/record/time_split.h"
+#include "sim/timing/record/trace.h"
+
+namespace cimsim {
+
+/// Counts what the modules tell it, in order of time, and passes it on to the traces.
+class Recorder {
+ public:
+  /// `options` must outlive it.
+  Recorder(const Arch& arch, const SimulationOptions& options);
+
+  void admitted(const Job& job);
+  void started(Job& job, Cycles now);
+  void ended(const Job& job, Cycles now);
+  void occupancy_changed(Bytes occupancy, Cycles now);
+
+  /// A chunk is sent to the memory, is served by it, and arrives once the chip lets it.
+  void chunk_sent(const Job& job, std::span<const StridedRuns> runs, Cycles now);
+  void chunk_served(const Job& job, Bytes bytes, Activity held_by, Cycles sent, Cycles now);
+  void chunk_arrived(Activity held_by, Cycles now);
+
+  /// Where the modules add what the job made them do.
+  Actions& actions(const Job& job) { return group(job).tally.actions; }
+  /// As in "command 7 (load, group 2 conv1)".
+  std::string describe(const Job& job) const;
+
+  Counters finish(const DdrActions& background);
+
+ private:
+  struct Group {
+    Tally tally;
+    Count cores = 1;  ///< that its compute commands reach, as far as they have been read
+    Cycles end;
+    TimeSplit::Shares shares_at_end{};
+  };
+
+  Group& group(const Job& job) { return groups_[static_cast<std::size_t>(job.group)]; }
+  void count_core_work(const Job& job);
+  void close_groups(const DdrActions& background);
+
+  const SimulationOptions* options_;
+  Bytes burst_;
+  std::vector<Group> groups_;
+  std::vector<OpTally> ops_;
+  Bytes occupancy_;
+  Cycles end_;
+  TimeSplit split_;
+  Sampler sampler_;
+  std::vector<std::unique_ptr<Trace>> traces_;
+};
+
+}  // namespace cimsim

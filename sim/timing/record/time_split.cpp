@@ -1,0 +1,81 @@
+#include "sim/timing/record/time_split.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace cimsim {
+namespace {
+
+constexpr std::array kChunkPlaces{Activity::ddr, Activity::sram, Activity::noc};
+
+double real(Count count) { return static_cast<double>(count); }
+
+}  // namespace
+
+void TimeSplit::share_out(Cycles now) {
+  const double span = (now - time_).real();
+  time_ = now;
+  Count chunks = 0;
+  for (const Activity place : kChunkPlaces) chunks += chunks_[index(place)];
+  if (chunks + writes_ + launches_ == 0) {
+    if (working_ > 0) core_share_ += span / real(working_);
+    return;
+  }
+  const Count cores = std::max(cores_in_use_, working_);
+  const double each = span / real(cores);
+  core_share_ += each;
+  const Count written = std::min(cores - working_, cores_written_from_sram_);
+  shares_[index(Activity::weight_write)] += each * real(written);
+  const double rest = each * real(cores - working_ - written);
+  if (launches_ > 0 || chunks == 0) {
+    shares_[index(launches_ > 0 ? Activity::launch : Activity::weight_write)] += rest;
+    return;
+  }
+  const double each_chunk = rest / real(chunks);
+  for (const Activity place : kChunkPlaces) {
+    shares_[index(place)] += each_chunk * real(chunks_[index(place)]);
+  }
+}
+
+void TimeSplit::count(const Job& job, Count change) {
+  if (job.computes()) working_ += change;
+  if (job.kind == CommandKind::launch) launches_ += change;
+  if (job.kind != CommandKind::write_weights) return;
+  writes_ += change;
+  if (job.ddr_bytes == Bytes(0)) cores_written_from_sram_ += change * job.cores;
+}
+
+void TimeSplit::started(Job& job, Count cores_of_group) {
+  count(job, 1);
+  job.share_at_start = core_share_;
+  if (job.computes()) cores_in_use_ = cores_of_group;
+}
+
+void TimeSplit::ended(const Job& job, Cycles now) {
+  count(job, -1);
+  if (!job.computes() || now == job.start) return;
+  const double each = (core_share_ - job.share_at_start) / (now - job.start).real();
+  const Cycles on_macros = std::min(job.array_busy, job.busy);
+  shares_[index(Activity::compute)] += each * on_macros.real();
+  shares_[index(Activity::vector)] += each * (job.busy - on_macros).real();
+  shares_[index(job.held_by_sram ? Activity::sram : Activity::noc)] +=
+      each * (now - job.start - job.busy).real();
+}
+
+std::array<Cycles, kActivityNames.size()> apportion(const TimeSplit::Shares& shares, Cycles total) {
+  const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
+  std::array<Cycles, kActivityNames.size()> parts{};
+  Cycles given;
+  double running = 0;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    running += shares[i];
+    const Cycles so_far =
+        running < sum ? Cycles(std::llround(total.real() * running / sum)) : total;
+    parts[i] = so_far - given;
+    given = so_far;
+  }
+  return parts;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,28 @@
+#include "sim/timing/simulate.h"
+
+#include "sim/timing/cores.h"
+#include "sim/timing/ddr/ddr.h"
+#include "sim/timing/dma.h"
+#include "sim/timing/sequencer.h"
+
+namespace cimsim {
+
+Counters simulate(const Arch& arch, CommandSource& program, const SimulationOptions& options) {
+  Machine machine(arch, options);
+  const std::unique_ptr<MemoryTarget> memory =
+      options.memory ? options.memory(machine.simulation)
+                     : std::make_unique<Ddr>("ddr", machine.simulation, arch.ddr);
+  Sequencer sequencer("sequencer", machine, program);
+  Cores cores("cores", machine, sequencer);
+  Dma dma("dma", machine, sequencer,
+          [&cores](Job& job, Cycles time) { cores.weights_arrive(job, time); });
+  sequencer.connect(cores, dma);
+  cores.connect(dma);
+  dma.socket().bind(memory->socket());
+
+  machine.simulation.run();
+  sequencer.check_finished();
+  return machine.recorder.finish(memory->background());
+}
+
+}  // namespace cimsim
