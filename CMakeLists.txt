@@ -27,5 +27,6 @@ endforeach()
 
 if(CIMSIM_TESTS)
   enable_testing()
+  add_subdirectory(tools)
   add_subdirectory(tests)
 endif()

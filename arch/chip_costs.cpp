@@ -60,7 +60,7 @@ class CostBuilder {
 
   void add_macro() {
     const MacroSpec& macro = arch_.macro;
-    model_macro_energy(macro, arch_.technology, kFittedCapacitances, costs_);
+    model_macro_energy(macro, arch_.technology, kFittedConstants, costs_);
     set_whole(Cost::macro_cycle_energy, kMacroEnergyParts, [&] {
       const Count weight_bits = std::min<Count>(8, macro.cols * macro.bits_per_cell);
       const MacroActions actions = vector_actions(macro, full_block(macro, 8, weight_bits));

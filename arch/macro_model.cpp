@@ -10,6 +10,11 @@
 namespace cimsim {
 namespace {
 
+// Assumptions, in femtofarads: a transistor's gate with its stretch of wire; a clock and a decoder.
+constexpr double kWordLinePerCell = 0.3;
+constexpr double kControlPerCycle = 100;
+/// From the hwcomponents-adc regression over published ADCs (arXiv 2404.06553).
+constexpr double kAdcNodeExponent = 1.88;
 // The energy of logic, in gates. These are assumptions; the gate itself is fitted.
 constexpr double kFullAdderGates = 6;
 constexpr double kFlipFlopGates = 3;
@@ -89,33 +94,41 @@ SramCosts as_plain_sram(const Arch& arch) {
 }  // namespace
 
 void model_macro_energy(const MacroSpec& macro, const Technology& technology,
-                        const Capacitances& capacitances, Costs& costs) {
+                        const FittedConstants& fitted, Costs& costs) {
   const Structure s(macro);
-  const Capacitances& c = capacitances;
-  const double unit = kFemto * Scaling(kReferenceTechnology, technology).energy();
-  const double drivers = unit * macro.factors.drivers * macro.input_activity;
+  const Scaling scaling(kReferenceTechnology, technology);
+  const double unit = kFemto * scaling.energy(fitted.node_exponent);
+  const double drivers = unit * macro.factors.drivers;
   const double cells =
       unit * macro.factors.cells * macro.input_activity * (1 - macro.weight_sparsity);
   const double readout = unit * macro.factors.readout;
 
   // A word line swings along the whole row, however few columns hold weights.
-  const double word_line = c.word_line * s.cols * s.devices;
+  const double word_line = macro.input_activity * kWordLinePerCell * s.cols * s.devices;
   if (macro.is_analog()) {
-    const double cell = macro.is_non_volatile() ? c.resistive_cell : c.analog_cell;
-    costs[Cost::row_drive] = drivers * (word_line + c.dac * s.input_bits);
-    costs[Cost::cell_operation] = cells * cell * s.input_bits * s.devices / s.pair;
-    costs[Cost::adc_conversion] =
-        readout * (c.bit_line * s.rows * s.merged + c.adc_decision * s.adc_bits +
-                   c.adc_level * std::exp2(s.adc_bits));
+    const double cell =
+        macro.is_non_volatile() ? fitted.resistive_cell : fitted.analog_cell * s.cell_bits;
+    // Bits beyond a lossless conversion add decisions, but no levels that a column can reach.
+    const double levels = std::exp2(std::min(macro.adc_bits, lossless_bits(macro)));
+    // Noise keeps an ADC from gaining more than logic does below the reference node (assumed).
+    const double adc = std::max(kFemto * scaling.energy(kAdcNodeExponent), unit) *
+                       macro.factors.readout *
+                       (fitted.adc_decision * s.adc_bits + fitted.adc_level * levels);
+    // A DAC is clocked whatever its input is.
+    costs[Cost::row_drive] = drivers * (word_line + fitted.dac * s.input_bits);
+    costs[Cost::cell_operation] = cells * cell * std::pow(s.input_bits, fitted.input_exponent);
+    costs[Cost::adc_conversion] = adc + readout * fitted.bit_line * s.rows * s.merged;
   } else {
     costs[Cost::row_drive] = drivers * word_line * s.input_bits;
-    costs[Cost::cell_operation] = cells * c.gate * s.input_bits * s.cell_bits;
-    costs[Cost::adder_tree] = cells * c.gate * kFullAdderGates * s.adders_per_cell();
+    costs[Cost::cell_operation] = cells * fitted.array_gate * s.input_bits * s.cell_bits;
+    costs[Cost::adder_tree] = cells * fitted.array_gate * kFullAdderGates * s.adders_per_cell();
   }
-  const double switched = readout * c.gate * kSumActivity;
-  costs[Cost::column_sum] = switched * s.sum_bits * (kFullAdderGates + kFlipFlopGates * s.stages);
-  costs[Cost::shift_add] = switched * s.running_sum_bits() * (kFullAdderGates + kFlipFlopGates);
-  costs[Cost::macro_control] = readout * c.control;
+  // Pipeline registers are built of the array's gates; the survey has none to fit them to.
+  const double sum_bit = fitted.readout_gate * (kFullAdderGates + kFlipFlopGates);
+  const double pipeline_bit = fitted.array_gate * kFlipFlopGates * (s.stages - 1);
+  costs[Cost::column_sum] = readout * kSumActivity * s.sum_bits * (sum_bit + pipeline_bit);
+  costs[Cost::shift_add] = readout * kSumActivity * s.running_sum_bits() * sum_bit;
+  costs[Cost::macro_control] = readout * kControlPerCycle;
 }
 
 void model_macro_area(const MacroSpec& macro, const Technology& technology, Costs& costs) {

@@ -82,19 +82,19 @@ MacroCostBasis macro_cost_basis(const Chip& chip) {
       std::ranges::any_of(kMacroEnergyParts, is_overridden)) {
     return {"overridden", std::nullopt,
             fmt::format("Macro energy is overridden: as good as the given figures, and typically "
-                        "{:.1f}x off in the parts left to the model.",
+                        "{:.0f}x off in the parts left to the model.",
                         kBlindError)};
   }
   const MacroFactors& factors = arch.macro.factors;
   if (factors.drivers != 1 || factors.cells != 1 || factors.readout != 1) {
     return {"calibrated", kCalibratedError,
-            fmt::format("Macro energy is calibrated: typically within {:.0f}% for the measured "
-                        "macro, and less certain for others.",
-                        100 * (kCalibratedError - 1))};
+            fmt::format("Macro energy is calibrated: typically within {:.0f}% of the measured "
+                        "macro, and {:.0f}% for the worst reference chip.",
+                        100 * (kCalibratedError - 1), 100 * (kWorstCalibratedError - 1))};
   }
   return {
       "blind", kBlindError,
-      fmt::format("Macro energy is blind (no measurement of this macro): typically {:.1f}x off.",
+      fmt::format("Macro energy is blind (no measurement of this macro): typically {:.0f}x off.",
                   kBlindError)};
 }
 

@@ -33,9 +33,9 @@ MacroCostBasis macro_cost_basis(const Chip& chip);
 /// What a reader of this chip's figures should know, a line each.
 std::vector<std::string> chip_warnings(const Chip& chip);
 
-/// The typical errors that reports quote: the median of the blind model on papers left out of its
-/// fit, and the bound on the mean for the calibrated chips. Tests hold them to the data.
+/// The errors that reports quote. Tests hold them to the data in docs/validation/macros.md.
 constexpr double kBlindError = 2.0;
 constexpr double kCalibratedError = 1.1;
+constexpr double kWorstCalibratedError = 1.35;
 
 }  // namespace cimsim

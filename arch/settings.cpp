@@ -194,9 +194,12 @@ Settings cost_settings(Arch& arch, bool whole_macro) {
   Settings settings;
   for (const CostInfo& info : cost_table()) {
     if (info.key.starts_with("macro.") != whole_macro) continue;
-    settings.push_back({info.key, &arch.overrides[info.cost],
-                        cost_domain(info.dimension).or_word("auto"), "auto", info.help,
-                        info.applies});
+    Domain domain = cost_domain(info.dimension).or_word("auto");
+    // Reports divide by these.
+    if (info.cost == Cost::macro_cycle_energy) domain.least = 1e-18;
+    if (info.cost == Cost::macro_area) domain.least = 1e-6;
+    settings.push_back(
+        {info.key, &arch.overrides[info.cost], domain, "auto", info.help, info.applies});
   }
   return settings;
 }

@@ -97,6 +97,14 @@ class Checker {
   }
 
   void whole_or_parts(Cost whole, std::span<const Cost> parts) const {
+    const auto is_free = [this](Cost part) {
+      return !applies_to(cost_info(part).applies, arch_.macro) || arch_.overrides[part] == 0.0;
+    };
+    if (std::ranges::all_of(parts, is_free)) {
+      fail({cost_info(parts.front()).key},
+           fmt::format("every part of {} is zero; at least one must cost something",
+                       cost_info(whole).key));
+    }
     for (const Cost part : parts) {
       if (!arch_.overrides[whole] || !arch_.overrides[part]) continue;
       const std::string_view whole_key = cost_info(whole).key;

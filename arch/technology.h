@@ -6,8 +6,8 @@
 
 namespace cimsim {
 
-/// Switched capacitance against the node. From 45 nm to 7 nm, Stillmaker and Baas's tables give
-/// 1.27 and Jouppi's 8-bit multiplier and adder 0.56 and 0.78.
+/// Switched capacitance against the node, outside the macros: an assumption. From 45 nm to 7 nm,
+/// Stillmaker and Baas's tables give 1.27 and Jouppi's 8-bit multiplier and adder 0.56 and 0.78.
 constexpr double kCapacitanceExponent = 0.9;
 /// Stillmaker and Baas's areas from 130 nm to 7 nm follow this power.
 constexpr double kAreaExponent = 1.6;
@@ -18,7 +18,9 @@ class Scaling {
   Scaling(const Technology& from, const Technology& to)
       : node_(to.node / from.node), from_vdd_(from.vdd.value()), to_vdd_(to.vdd.value()) {}
 
-  double energy() const { return std::pow(node_, kCapacitanceExponent) * voltage() * voltage(); }
+  double energy(double exponent = kCapacitanceExponent) const {
+    return std::pow(node_, exponent) * voltage() * voltage();
+  }
   double area() const { return std::pow(node_, kAreaExponent); }
   double delay() const { return node_ * gate_delay(to_vdd_) / gate_delay(from_vdd_); }
   double voltage() const { return to_vdd_ / from_vdd_; }

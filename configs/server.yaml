@@ -4,7 +4,7 @@ name: server
 clock: 1 GHz
 technology: {node: 7 nm, vdd: 0.8 V}
 ddr: {preset: hbm2, channels: 8}
-dma: {ports: 4, queue_depth: 32}
+dma: {ports: 4, queue_depth: 64, chunk: 4 KiB}
 sram: {size: 8 MiB, banks: 32, width: 64 B}
 noc: {topology: mesh, width: 128 B}
 core:

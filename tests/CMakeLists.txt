@@ -21,7 +21,7 @@ function(cimsim_test name folder)
 endfunction()
 
 cimsim_test(common common cimsim_common)
-cimsim_test(arch arch cimsim_arch)
+cimsim_test(arch arch cimsim_macro_validation)
 cimsim_test(graph mapper/graph cimsim_graph)
 cimsim_test(import mapper/import cimsim_import cimsim_functional)
 cimsim_test(plan mapper/plan cimsim_plan cimsim_import)
