@@ -133,7 +133,7 @@ void DdrController::advance(DdrCycle time) {
 DdrCycle DdrController::earliest_finish() {
   if (requests_.all_served()) return kNever;
   DdrCycle next = kNever;
-  for (Channel& each : channels_) next = std::min(next, each.scheduler.next_command());
+  for (Channel& each : channels_) next = std::min(next, each.scheduler.next_command(feed_time_));
   const DdrDevice& device = channels_.front().scheduler.device();
   const Count on_one_channel = ceil_div(requests_.fewest_bursts_left(), spec_.channels);
   return next + (on_one_channel - 1) * device.burst_gap() +

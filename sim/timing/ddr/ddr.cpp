@@ -31,6 +31,7 @@ void Ddr::collect_served() {
   RequestTable& table = controller_.requests();
   for (const DdrOutcome& outcome : table.served()) {
     MemoryRequest* request = unserved_[static_cast<std::size_t>(outcome.request)];
+    ensure(clock_.tick_of(outcome.finish) >= current_tick(), "the DDR slept past a response");
     request->actions = outcome.actions;
     responses_.add(outcome.finish, request);
     table.close(outcome.request);
@@ -41,7 +42,8 @@ void Ddr::collect_served() {
 void Ddr::sleep() {
   DdrCycle next = controller_.earliest_finish();
   if (!responses_.empty()) next = std::min(next, responses_.first_key());
-  if (next < kNever) wake_at(clock_.tick_of(next));
+  // A channel that has not been advanced yet can give a bound in the past.
+  if (next < kNever) wake_at(std::max(clock_.tick_of(next), current_tick()));
 }
 
 }  // namespace cimsim

@@ -47,9 +47,7 @@ DdrCycle DdrScheduler::push(int bank, const Burst& burst, DdrCycle time) {
 void DdrScheduler::advance(DdrCycle time, DdrCycle quiet_since) {
   while (true) {
     if (busy_banks_.empty() && waiting_[kWrite] > 0) {
-      const bool enough = waiting_[kWrite] > capacity_[kWrite] / kIdleBatchDivisor;
-      const DdrCycle start =
-          std::max({column_clock_, bus_taken_until_, enough ? 0 : quiet_since + 1});
+      const DdrCycle start = idle_batch_start(quiet_since);
       if (start > time) break;
       refresh_until(start);
       hold_until(start);
@@ -61,9 +59,15 @@ void DdrScheduler::advance(DdrCycle time, DdrCycle quiet_since) {
   refresh_until(time);
 }
 
-DdrCycle DdrScheduler::next_command() {
+DdrCycle DdrScheduler::next_command(DdrCycle quiet_since) {
   if (!busy_banks_.empty()) return choice().time;
-  return waiting_[kWrite] > 0 ? std::max(column_clock_, bus_taken_until_) : kNever;
+  return waiting_[kWrite] > 0 ? idle_batch_start(quiet_since) : kNever;
+}
+
+/// When the buffered writes move on, if the banks have nothing else to do.
+DdrCycle DdrScheduler::idle_batch_start(DdrCycle quiet_since) const {
+  const bool enough = waiting_[kWrite] > capacity_[kWrite] / kIdleBatchDivisor;
+  return std::max({column_clock_, bus_taken_until_, enough ? 0 : quiet_since + 1});
 }
 
 void DdrScheduler::drain(bool writes_too) {

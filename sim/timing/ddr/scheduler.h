@@ -32,7 +32,7 @@ class DdrScheduler {
   /// `quiet_since`, even a few buffered writes go out once the banks have nothing else to do.
   void advance(DdrCycle time, DdrCycle quiet_since = kNever);
   /// No column command will come before this; kNever if there is no work.
-  DdrCycle next_command();
+  DdrCycle next_command(DdrCycle quiet_since);
 
   /// Whether any burst of a short run is waiting, buffered writes aside.
   bool has_scattered_bursts() const { return scattered_ > 0; }
@@ -69,6 +69,7 @@ class DdrScheduler {
   void enqueue(int bank, const Burst& burst);
   void refill(int bank);
   void refill_all();
+  DdrCycle idle_batch_start(DdrCycle quiet_since) const;
   void start_write_batch();
   void count_hits(int bank);
   void update_wishes(int bank);

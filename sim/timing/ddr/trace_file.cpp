@@ -1,0 +1,121 @@
+#include "sim/timing/ddr/trace_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "common/error.h"
+#include "common/text.h"
+
+namespace cimsim {
+namespace {
+
+/// The last three are what `--dram-trace` adds. They are ignored.
+constexpr std::array<std::string_view, 8> kColumns{
+    "op", "address", "run_bytes", "runs", "stride_bytes", "time_ns", "cause", "tensor"};
+enum Column : std::size_t { kOp, kAddress, kRunBytes, kRuns, kStride, kRequiredColumns };
+constexpr std::string_view kHeader = "op,address,run_bytes,runs,stride_bytes";
+
+class TraceReader {
+ public:
+  TraceReader(CsvReader& csv, const CsvRow& header, const DdrSpec& ddr)
+      : csv_(&csv), ddr_(&ddr), width_(header.cells.size()) {
+    for (std::size_t position = 0; position < width_; ++position) name_column(header, position);
+    for (std::size_t column = 0; column < kRequiredColumns; ++column) {
+      if (positions_[column]) continue;
+      fail(header, fmt::format("the column {} is missing; a trace starts with {}", kColumns[column],
+                               kHeader));
+    }
+  }
+
+  DdrAccess read(const CsvRow& row) {
+    if (row.cells.size() > width_) {
+      fail(row, fmt::format("the row has {} cells but the header has {}; remove the extra ones, "
+                            "and any separators within numbers",
+                            row.cells.size(), width_));
+    }
+    const DdrAccess access{is_write(row),
+                           {number(row, kAddress, 0), Bytes(number(row, kRunBytes, 1)),
+                            number(row, kRuns, 1), number(row, kStride, 0)}};
+    check_size(row, access.runs);
+    return access;
+  }
+
+ private:
+  [[noreturn]] void fail(const CsvRow& row, const std::string& problem) const {
+    throw InputError(csv_->place(row), problem);
+  }
+
+  void name_column(const CsvRow& header, std::size_t position) {
+    const std::string name = lower_case(header.cells[position]);
+    const auto* const found = std::ranges::find(kColumns, name);
+    if (found == kColumns.end()) {
+      const auto nearest = nearest_name(name, {kColumns.begin(), kColumns.end()});
+      fail(header,
+           fmt::format("{} is not a column of a DDR trace; {}", excerpt(header.cells[position]),
+                       nearest ? fmt::format("did you mean {}?", *nearest)
+                               : fmt::format("the first line must be {}", kHeader)));
+    }
+    auto& known = positions_[static_cast<std::size_t>(found - kColumns.begin())];
+    if (known) fail(header, fmt::format("the column {} appears twice; remove one", name));
+    known = position;
+  }
+
+  bool is_write(const CsvRow& row) const {
+    const std::string_view cell = row.cell(*positions_[kOp]);
+    const std::string op = lower_case(cell);
+    if (op == "r" || op == "read") return false;
+    if (op == "w" || op == "write") return true;
+    fail(row, fmt::format("op is {}; use R or W", excerpt(cell)));
+  }
+
+  Count number(const CsvRow& row, Column column, Count least) const {
+    const std::string_view cell = row.cell(*positions_[column]);
+    const std::optional<Count> value = parse_integer(cell);
+    if (value && *value >= least) return *value;
+    fail(row, fmt::format("{} is {}; use a whole number, at least {}", kColumns[column],
+                          cell.empty() ? "missing" : excerpt(cell), least));
+  }
+
+  void check_size(const CsvRow& row, const StridedRuns& runs) {
+    const Count room = ddr_->capacity().value() - runs.address;
+    if (runs.run.value() > room ||
+        (runs.stride > 0 && runs.runs - 1 > (room - runs.run.value()) / runs.stride)) {
+      fail(row, fmt::format("the transfer from address {} reaches past the DDR's {} bytes; use "
+                            "lower addresses or a larger DDR",
+                            runs.address, ddr_->capacity().value()));
+    }
+    const Count bursts_in_run = (runs.run.value() - 1) / ddr_->burst.value() + 1;
+    if (runs.runs > (kMostTraceBursts - bursts_) / bursts_in_run) {
+      fail(row, fmt::format("the trace has more than {} bursts, which is the limit; shorten it",
+                            kMostTraceBursts));
+    }
+    bursts_ += runs.runs * bursts_in_run;
+  }
+
+  CsvReader* csv_;
+  const DdrSpec* ddr_;
+  std::size_t width_;
+  std::array<std::optional<std::size_t>, kColumns.size()> positions_;
+  Count bursts_ = 0;
+};
+
+}  // namespace
+
+std::vector<DdrAccess> read_ddr_trace(CsvReader csv, const std::string& source,
+                                      const DdrSpec& ddr) {
+  std::vector<DdrAccess> accesses;
+  if (const std::optional<CsvRow> header = csv.next()) {
+    TraceReader reader(csv, *header, ddr);
+    while (const std::optional<CsvRow> row = csv.next()) accesses.push_back(reader.read(*row));
+  }
+  if (accesses.empty()) {
+    throw InputError(source, fmt::format("the trace has no transfers; write the line {} and then "
+                                         "one like R,0,4096,1,0 for each",
+                                         kHeader));
+  }
+  return accesses;
+}
+
+}  // namespace cimsim
