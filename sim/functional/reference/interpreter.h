@@ -26,6 +26,7 @@ class SourceValues {
 
  private:
   Block look_up(const Tensor& rows, const Region& region) const;
+  std::vector<double> at(TensorId tensor, const std::vector<Count>& positions) const;
 
   const Graph* graph_;
   std::uint64_t seed_;
