@@ -1,0 +1,68 @@
+#include "sim/functional/macro_contents.h"
+
+#include "sim/functional/verify.h"
+
+namespace cimsim::functional {
+namespace {
+
+std::string describe(const MacroSlots& slots) {
+  return "slots " + std::to_string(slots.slots.begin) + ":" + std::to_string(slots.slots.end) +
+         " of core " + std::to_string(slots.first_core);
+}
+
+}  // namespace
+
+Count MacroContents::slots_for(const WeightBlock& block) const {
+  const MacroSpec& macro = arch_.macro;
+  const Count side_by_side = macro.cols / ceil_div(block.bits(), macro.bits_per_cell);
+  if (side_by_side == 0) throw VerificationError("writes weights that are wider than a macro");
+  const Interval columns = block.columns();
+  const Count group_size = block.group_columns();
+  const Count first_group = columns.begin / group_size;
+  const Count groups = ceil_div(columns.end, group_size) - first_group;
+  const Count along_diagonal =
+      std::min(side_by_side / group_size, macro.rows / block.rows().size());
+  if (along_diagonal > 0) return ceil_div(groups, along_diagonal);
+
+  Count strips = 0;
+  for (Count group = first_group; group < first_group + groups; ++group) {
+    const Interval own = intersect(columns, {group * group_size, (group + 1) * group_size});
+    strips += ceil_div(own.size(), side_by_side);
+  }
+  return strips * ceil_div(block.rows().size(), macro.rows);
+}
+
+void MacroContents::write(const MacroSlots& slots, WeightBlock block) {
+  if (slots.first_core < 0 || slots.cores < 1 || slots.copies < 1 || slots.slots.begin < 0 ||
+      slots.first_core + slots.cores > arch_.core.count ||
+      slots.slots.end > arch_.core.macros * arch_.macro.weight_sets) {
+    throw VerificationError("writes " + describe(slots) + " on " + std::to_string(slots.cores) +
+                            " cores, which the chip does not have");
+  }
+  if (const Count needed = slots_for(block) * slots.copies; needed > slots.slots.size()) {
+    throw VerificationError("writes weights that take " + std::to_string(needed) + " slots into " +
+                            describe(slots));
+  }
+  const auto shared = std::make_shared<const WeightBlock>(std::move(block));
+  for (Count core = slots.first_core; core < slots.first_core + slots.cores; ++core) {
+    auto next = residents_.upper_bound({core, slots.slots.begin});
+    while (next != residents_.end() && next->first.first == core &&
+           next->second.slots.begin < slots.slots.end) {
+      next = residents_.erase(next);
+    }
+    residents_[{core, slots.slots.end}] = {slots.slots, slots.copies, shared};
+  }
+}
+
+const WeightBlock& MacroContents::at(const MacroSlots& slots) const {
+  const auto found = residents_.find({slots.first_core, slots.slots.end});
+  if (found == residents_.end() || found->second.slots != slots.slots) {
+    throw VerificationError("finds no block of weights in " + describe(slots));
+  }
+  if (slots.copies > found->second.copies) {
+    throw VerificationError("uses more copies than were written into " + describe(slots));
+  }
+  return *found->second.block;
+}
+
+}  // namespace cimsim::functional

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "arch/arch.h"
+#include "sim/functional/weight_block.h"
+
+namespace cimsim::functional {
+
+/// The blocks of weights in every core's slots. Throws VerificationError.
+class MacroContents {
+ public:
+  explicit MacroContents(const Arch& arch) : arch_(arch) {}
+
+  /// Destroys every block that had any of these slots.
+  void write(const MacroSlots& slots, WeightBlock block);
+  /// The block that has all these slots on their first core.
+  const WeightBlock& at(const MacroSlots& slots) const;
+
+ private:
+  struct Resident {
+    Interval slots;
+    Count copies = 1;
+    std::shared_ptr<const WeightBlock> block;
+  };
+
+  Count slots_for(const WeightBlock& block) const;
+
+  const Arch& arch_;
+  std::map<std::pair<Count, Count>, Resident> residents_;  ///< by core and the end of the slots
+};
+
+}  // namespace cimsim::functional
