@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/cli/command.h"
+
+namespace cimsim {
+
+Subcommand run_command();
+Subcommand compare_command();
+Subcommand verify_command();
+Subcommand inspect_command();
+Subcommand import_command();
+Subcommand list_command();
+
+/// In the order of the help. The first is the default.
+inline std::vector<Subcommand> subcommands() {
+  return {run_command(),     compare_command(), verify_command(),
+          inspect_command(), import_command(),  list_command()};
+}
+
+}  // namespace cimsim

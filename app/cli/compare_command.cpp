@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include "app/cli/commands.h"
+#include "app/cli/run_arguments.h"
+#include "app/report/comparison.h"
+#include "app/report/run_tables.h"
+
+namespace cimsim {
+namespace {
+
+std::vector<PlanOptions> candidates(const PlanOptions& given) {
+  std::vector<PlanOptions> all;
+  for (std::size_t mode = 0; mode < kFusionNames.size(); ++mode) {
+    all.push_back(given);
+    all.back().fusion = static_cast<Fusion>(mode);
+    all.back().mapping.reset();
+  }
+  if (given.mapping) all.push_back(given);
+  return all;
+}
+
+void append(std::vector<Table>& tables, std::vector<Table> more) {
+  if (tables.empty()) {
+    tables = std::move(more);
+    return;
+  }
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    std::ranges::move(more[i].rows, std::back_inserter(tables[i].rows));
+  }
+}
+
+int compare(const Arguments& arguments) {
+  RunInputs inputs = load_inputs(read_run_options(arguments));
+  Output output(arguments, run_table_names({"verdict"}));
+  tell("note", inputs.graph->notes);
+  tell("warning", inputs.chip->warnings());
+  std::vector<Table> tables;
+  for (const PlanOptions& planning : candidates(inputs.options.planning)) {
+    inputs.options.planning = planning;
+    const RunResult result = run(inputs);
+    append(tables, run_tables(result));
+    if (fusion_name(planning) == "auto") add_replay_files(output, result);
+  }
+  tables.push_back(verdict_table(tables.front()));
+  output.deliver(tables, comparison_headline(tables.front(), tables.back()));
+  return 0;
+}
+
+}  // namespace
+
+Subcommand compare_command() {
+  std::vector<Option> options = run_options() + output_options(run_table_names({"verdict"}));
+  std::erase_if(options, [](const Option& option) { return option.name == "--fusion"; });
+  return {"compare", "Run every fusion mode, and judge each against none and pattern",
+          "cimsim compare --workload resnet50.yaml", options, compare};
+}
+
+}  // namespace cimsim

@@ -1,0 +1,38 @@
+#include <iostream>
+
+#include "app/cli/commands.h"
+#include "app/cli/run_arguments.h"
+#include "common/bundled.h"
+
+namespace cimsim {
+namespace {
+
+int import_model(const Arguments& arguments) {
+  const auto model = locate_file(Bundle::kWorkloads, arguments.at("MODEL").text());
+  const auto target = arguments.find("--output");
+  if (std::error_code absent; target && std::filesystem::equivalent(model, target->text(), absent)) {
+    target->fail("would overwrite the model; choose another name");
+  }
+  const Graph graph = read_workload(model, read_run_options(arguments).reading);
+  tell("note", graph.notes);
+  if (target) {
+    write_file(target->text(), workload_yaml(graph));
+  } else {
+    std::cout << workload_yaml(graph);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Subcommand import_command() {
+  std::vector<Option> options = {
+      {"MODEL", "MODEL", "A .yaml, .onnx or topology .csv file, or a bundled name"},
+      {"--output", "FILE", "Where to write the YAML; default standard output", false, "-o"}};
+  options = options + options_of({Step::workload});
+  std::erase_if(options, [](const Option& option) { return option.name == "--workload"; });
+  return {"import", "Write any workload as editable YAML", "cimsim import model.onnx -o model.yaml",
+          options, import_model};
+}
+
+}  // namespace cimsim

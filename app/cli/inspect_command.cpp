@@ -1,0 +1,43 @@
+#include "app/cli/commands.h"
+#include "app/cli/run_arguments.h"
+#include "app/report/input_tables.h"
+#include "arch/hardware_file.h"
+
+namespace cimsim {
+namespace {
+
+void inspect_workload(const Arguments& arguments) {
+  const RunInputs inputs = load_inputs(read_run_options(arguments));
+  Output output(arguments, {"summary", "ops"});
+  tell("note", inputs.graph->notes);
+  output.deliver(workload_tables(inputs));
+}
+
+void inspect_chip(const Arguments& arguments) {
+  for (const std::string name : {"--batch", "--param", "--input", "--keep-layout-ops"}) {
+    if (arguments.has(name)) throw InputError(name + " applies to a network; add --workload");
+  }
+  const RunOptions options = read_run_options(arguments);
+  const RunInputs inputs{options, nullptr, load_chip(options)};
+  Output output(arguments, {"summary", "energy", "area"});
+  tell("warning", inputs.chip->warnings());
+  if (output.has_folder()) output.add_file("arch.yaml", arch_to_yaml(inputs.chip->arch()));
+  output.deliver(chip_tables(inputs));
+}
+
+int inspect(const Arguments& arguments) {
+  (arguments.has("--workload") ? inspect_workload : inspect_chip)(arguments);
+  return 0;
+}
+
+}  // namespace
+
+Subcommand inspect_command() {
+  return {"inspect", "Show a network's figures or, without --workload, the chip's",
+          "cimsim inspect --workload resnet50 --table ops",
+          options_of({Step::workload, Step::hardware}) +
+              output_options({"summary", "ops (a network's)", "energy or area (a chip's)"}),
+          inspect};
+}
+
+}  // namespace cimsim

@@ -1,0 +1,70 @@
+#include "app/cli/commands.h"
+#include "app/cli/output.h"
+#include "app/report/column_reference.h"
+#include "arch/hardware_file.h"
+#include "common/bundled.h"
+#include "common/text.h"
+#include "common/text_file.h"
+
+namespace cimsim {
+namespace {
+
+std::vector<std::string_view> table_names() { return {"summary", "settings", "columns"}; }
+
+/// The first sentence of the comment that opens a bundled file.
+std::string description(const std::filesystem::path& file) {
+  std::string comment;
+  for (const std::string& line : split(read_text_file(file), '\n')) {
+    if (!line.starts_with("# ")) break;
+    comment += line.substr(1);
+  }
+  comment += ' ';
+  return std::string(trim(comment.substr(0, comment.find(". "))));
+}
+
+Table bundled_table() {
+  Table table{"summary"};
+  const auto add = [&table](const char* kind, const std::string& name, const std::string& about) {
+    Row row;
+    row.add("kind", kind, "");
+    row.add("name", name, "");
+    row.add("description", about, "");
+    table.add(std::move(row));
+  };
+  for (const auto& [kind, bundle] : {std::pair{"workload", Bundle::kWorkloads},
+                                     {"chip", Bundle::kHardware},
+                                     {"sweep", Bundle::kSweeps}}) {
+    for (const std::string& name : bundled_names(bundle)) {
+      add(kind, name, description(bundle_folder(bundle) / (name + ".yaml")));
+    }
+  }
+  for (const PresetInfo& preset : ddr_presets()) add("ddr.preset", preset.name, preset.description);
+  return table;
+}
+
+Table settings_table() {
+  Table table{"settings"};
+  for (const SettingInfo& setting : hardware_settings()) {
+    Row row;
+    row.add("key", setting.key, "");
+    row.add("takes", setting.takes, "");
+    row.add("default", setting.default_value, "");
+    row.add("meaning", setting.help, "");
+    table.add(std::move(row));
+  }
+  return table;
+}
+
+int list(const Arguments& arguments) {
+  Output(arguments, table_names()).deliver({bundled_table(), settings_table(), column_reference()});
+  return 0;
+}
+
+}  // namespace
+
+Subcommand list_command() {
+  return {"list", "Show the bundled workloads, chips and presets, the settings or the columns",
+          "cimsim list --table settings", output_options(table_names()), list};
+}
+
+}  // namespace cimsim

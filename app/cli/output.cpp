@@ -1,0 +1,81 @@
+#include "app/cli/output.h"
+
+#include <cerrno>
+#include <cstring>
+#include <iostream>
+
+#include "app/report/terminal.h"
+#include "common/error.h"
+
+namespace cimsim {
+
+std::vector<Option> output_options(const std::vector<std::string_view>& tables) {
+  std::string names = std::string(tables.front()) + " (the default)";
+  for (std::size_t i = 1; i < tables.size(); ++i) names.append(", ").append(tables[i]);
+  return {{"--format", "FORMAT", "What standard output carries: table (the default), csv or json"},
+          {"--table", "TABLE", "Which table: " + names},
+          {"--out", "DIR", "Write every table into this folder, as CSV and JSON"}};
+}
+
+Output::Output(const Arguments& arguments, const std::vector<std::string_view>& tables)
+    : table_(tables.front()) {
+  if (const auto format = arguments.find("--format")) {
+    format_ = static_cast<Format>(format->choice({"table", "csv", "json"}));
+  }
+  if (const auto table = arguments.find("--table")) table_ = tables[table->choice(tables)];
+  default_table_ = table_ == tables.front();
+  if (const auto folder = arguments.find("--out")) {
+    if (folder->text().empty()) folder->fail("is empty; name a folder");
+    folder_ = folder->text();
+    make_folder(*folder_);
+    const OutputFile trial(*folder_ / "report.json");
+  }
+}
+
+void Output::add_file(const std::string& name, std::string_view text) {
+  files_.emplace_back(folder_.value() / name).stream() << text;
+  files_.back().finish();
+}
+
+std::ostream* Output::open(const std::optional<YamlNode>& path) {
+  if (!path) return nullptr;
+  if (path->text().empty()) path->fail("is empty; name a file");
+  return &files_.emplace_back(path->text()).stream();
+}
+
+void Output::deliver(const std::vector<Table>& tables, const std::string& headline) {
+  if (folder_) {
+    for (const Table& table : tables) {
+      write_csv(files_.emplace_back(*folder_ / (table.name + ".csv")).stream(), table);
+    }
+    std::ostream& json = files_.emplace_back(*folder_ / "report.json").stream();
+    write_json(json, tables);
+    json << '\n';
+  }
+  for (OutputFile& file : files_) file.finish();
+  for (OutputFile& file : files_) file.commit();
+  for (const Table& table : tables) {
+    if (table.name != table_) continue;
+    if (format_ == Format::csv) {
+      write_csv(std::cout, table);
+    } else if (format_ == Format::json) {
+      write_json(std::cout, table);
+      std::cout << '\n';
+    } else {
+      std::cout << (default_table_ && !headline.empty() ? headline : terminal_table(table));
+    }
+  }
+}
+
+void tell(std::string_view kind, const std::vector<std::string>& messages) {
+  for (const std::string& message : messages) {
+    std::cerr << kind << ": " << printable(message) << '\n';
+  }
+}
+
+void flush_standard_output() {
+  if (std::cout.flush()) return;
+  throw IoError(std::string("standard output cannot be written: ") + std::strerror(errno));
+}
+
+}  // namespace cimsim

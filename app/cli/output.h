@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <list>
+
+#include "app/cli/command.h"
+#include "app/report/table.h"
+#include "common/output_file.h"
+
+namespace cimsim {
+
+/// --format, --table and --out. The first table is the default.
+std::vector<Option> output_options(const std::vector<std::string_view>& tables);
+
+/// Where a command's results go. Make it before the work, so that a wrong option or a read-only
+/// folder is found at once. No file takes its place until all are written.
+class Output {
+ public:
+  Output(const Arguments& arguments, const std::vector<std::string_view>& tables);
+
+  bool has_folder() const { return folder_.has_value(); }
+  /// Adds a file to the --out folder.
+  void add_file(const std::string& name, std::string_view text);
+  /// The file that an option such as --vcd names; null if it was not given.
+  std::ostream* open(const std::optional<YamlNode>& path);
+
+  /// Writes every table to the folder, and the chosen one to standard output. A person who chose
+  /// no other table gets the headline instead, if there is one.
+  void deliver(const std::vector<Table>& tables, const std::string& headline = {});
+
+ private:
+  enum class Format { table, csv, json };
+
+  Format format_ = Format::table;
+  std::string table_;
+  bool default_table_ = true;
+  std::optional<std::filesystem::path> folder_;
+  std::list<OutputFile> files_;
+};
+
+/// To standard error; `kind` is such as "note" or "warning".
+void tell(std::string_view kind, const std::vector<std::string>& messages);
+
+/// Throws IoError if anything could not be written.
+void flush_standard_output();
+
+}  // namespace cimsim

@@ -1,0 +1,38 @@
+#include "app/report/column_reference.h"
+
+#include "app/report/comparison.h"
+#include "app/report/input_tables.h"
+#include "app/report/run_tables.h"
+#include "app/report/verification.h"
+
+namespace cimsim {
+
+Table column_reference() {
+  Table reference{"columns"};
+  const auto describe = [&reference](const char* command, const std::vector<Table>& tables) {
+    for (const Table& table : tables) {
+      for (const Column& column : table.columns) {
+        Row row;
+        row.add("command", command, "");
+        row.add("table", table.name, "");
+        row.add("column", column.name, "");
+        row.add("meaning", std::string(column.meaning), "");
+        reference.add(std::move(row));
+      }
+    }
+  };
+  RunResult blank = blank_result();
+  Table baselines;
+  for (const Fusion fusion : {Fusion::none, Fusion::pattern}) {
+    blank.inputs.options.planning.fusion = fusion;
+    baselines.add(summary_row(blank));
+  }
+  describe("run", run_tables(blank));
+  describe("compare", {verdict_table(baselines)});
+  describe("verify", {verification_table({}, blank)});
+  describe("inspect --workload", workload_tables(blank.inputs));
+  describe("inspect", chip_tables(blank.inputs));
+  return reference;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,206 @@
+#include "app/report/figures.h"
+
+#include <algorithm>
+
+#include "app/report/input_tables.h"
+#include "app/report/run_tables.h"
+
+namespace cimsim {
+namespace {
+
+constexpr double kGiga = 1e9;
+constexpr double kTera = 1e12;
+
+constexpr std::array<std::string_view, kCauseNames.size()> kCauseMeanings{
+    "A network input, the first time that a group reads it",
+    "Another group's result, the first time that a group reads it",
+    "State that lasts between inferences, such as a KV cache",
+    "Data read again because neighbouring tiles overlap",
+    "Data read again through loop order or after an eviction",
+    "Weights, biases and norm parameters, the first time in a group",
+    "Weights, biases and norm parameters read again",
+    "Evicted intermediates and partial sums, coming back",
+    "Read for a copy that only changes layout",
+    "Network outputs",
+    "Results for a later group",
+    "State written for a later inference",
+    "Evicted intermediates and partial sums, going out",
+    "Written by a copy that only changes layout"};
+
+constexpr std::array<std::string_view, kActivityNames.size()> kActivityMeanings{
+    "Of `cycles`: macros computing",    "Of `cycles`: vector units computing",
+    "Of `cycles`: waiting for the DDR", "Of `cycles`: waiting for the SRAM",
+    "Of `cycles`: waiting for the NoC", "Of `cycles`: waiting for weights to be written",
+    "Of `cycles`: launching groups"};
+
+}  // namespace
+
+Figures::Figures(const RunResult& result)
+    : result_(result), tally_(result.counters.total), whole_run_(true) {
+  for (OpId op = 0; op < result.inputs.graph->op_count(); ++op) add_operator(op);
+  for (const GroupEstimate& estimate : result.estimates) add_estimate(estimate);
+}
+
+Figures::Figures(const RunResult& result, std::size_t group)
+    : result_(result), tally_(result.counters.groups.at(group)), whole_run_(false) {
+  for (const OpId op : result.plan.groups.at(group).ops) add_operator(op);
+  add_estimate(result.estimates.at(group));
+}
+
+void Figures::add_operator(OpId id) {
+  const Graph& graph = *result_.inputs.graph;
+  ++op_count_;
+  macs_ += macs(graph.op(id));
+  if (result_.counters.ops.at(static_cast<std::size_t>(id)).actions.macro.cycles > 0) {
+    time_at_peak_ += time_at_array_peak(graph, graph.op(id), *result_.inputs.chip);
+  }
+}
+
+void Figures::add_estimate(const GroupEstimate& estimate) {
+  estimated_cycles_ += estimate.cycles;
+  estimated_ddr_bytes_ += estimate.ddr_bytes;
+}
+
+Joules Figures::energy_within(Boundary boundary) const {
+  Joules sum;
+  for (const auto& part :
+       result_.inputs.chip->energy_breakdown(tally_.actions, Seconds(seconds()))) {
+    if (part.boundary <= boundary) sum += part.energy;
+  }
+  return sum;
+}
+
+void Figures::add_columns(Row& row) const {
+  row.add("op_count", op_count_, "Operators");
+  row.add("macs", macs_, "Multiply-accumulates, without recomputation");
+  if (whole_run_) {
+    row.add("warning_count", std::ssize(run_warnings(result_)), "Warnings on standard error");
+  }
+  add_speed(row);
+  add_traffic(row);
+  add_frame_rate(row);
+  add_causes(row);
+  add_efficiency(row);
+  row.add("estimated_cycles", estimated_cycles_, "What the mapper expected");
+  row.add("estimated_ddr_bytes", estimated_ddr_bytes_,
+          "What the mapper expected, without evictions");
+  add_time_split(row);
+  add_ddr_quality(row);
+}
+
+void Figures::add_speed(Row& row) const {
+  const MacroActions& macro = tally_.actions.core.macro;
+  const double cell_cycles = static_cast<double>(macro.cycles) *
+                             static_cast<double>(arch().macro.rows * arch().macro.cols);
+  const Cycles computing = tally_.time[static_cast<std::size_t>(Activity::compute)] +
+                           tally_.time[static_cast<std::size_t>(Activity::vector)];
+  row.add("cycles", tally_.cycles, "Of the chip's clock, for one batch");
+  row.add("latency_ms", seconds() * 1e3, "`cycles` as time");
+  if (whole_run_) row.add("inferences_per_s", ratio(batch(), seconds()), "Batch / latency");
+  row.add("array_utilization", ratio(time_at_peak_.value(), seconds()),
+          "MACs done in macros over their peak in that time, from 0 to 1");
+  row.add("array_fill", ratio(static_cast<double>(macro.cell_cycles_in_use), cell_cycles),
+          "The share of a working macro's cells that hold weights");
+  row.add("compute_time_fraction", ratio(computing.real(), tally_.cycles.real()),
+          "The share of the time in which macros or vector units compute");
+}
+
+void Figures::add_traffic(Row& row) const {
+  const Traffic& traffic = tally_.traffic;
+  const auto achieved = [this](Bytes bytes) { return ratio(bytes.real(), seconds()) / kGiga; };
+  row.add("ddr_read_bytes", traffic.read(), "Useful bytes read: the sum of the `read_` columns");
+  row.add("ddr_write_bytes", traffic.written(),
+          "Useful bytes written: the sum of the `write_` columns");
+  row.add("ddr_total_bytes", traffic.total(), "Read and written");
+  row.add("ddr_bus_bytes", tally_.ddr_bus_bytes, "With the unused part of each burst");
+  if (whole_run_) {
+    row.add("ddr_floor_bytes", result_.floor,
+            "What no schedule avoids: touched inputs, weight matrices and outputs");
+  }
+  row.add("ddr_read_gb_per_s", achieved(traffic.read()), "Achieved: bytes read / latency");
+  row.add("ddr_write_gb_per_s", achieved(traffic.written()), "Achieved: bytes written / latency");
+  row.add("ddr_total_gb_per_s", achieved(traffic.total()), "Achieved: both");
+}
+
+void Figures::add_frame_rate(Row& row) const {
+  const double fps = result_.inputs.options.fps;
+  const double batches_per_second = fps / batch();
+  const auto required = [&](Bytes bytes) { return bytes.real() * batches_per_second / kGiga; };
+  row.add("fps", fps, "Samples a second, from `--fps`");
+  row.add("required_read_gb_per_s", required(tally_.traffic.read()),
+          "Bytes read for each sample x `fps`");
+  row.add("required_write_gb_per_s", required(tally_.traffic.written()),
+          "Bytes written for each sample x `fps`");
+  row.add("required_total_gb_per_s", required(tally_.traffic.total()), "Both");
+  if (!whole_run_) return;
+  const double idle_share = 1 - seconds() * batches_per_second;
+  row.add("meets_fps", idle_share >= 0, "Whether `inferences_per_s` reaches `fps`");
+  row.add("power_at_fps_w",
+          energy_within(Boundary::system).value() * batches_per_second +
+              result_.inputs.chip->idle_power().value() * std::max(idle_share, 0.0),
+          "Energy for each sample x `fps`, plus idle power for any time left between frames");
+}
+
+void Figures::add_causes(Row& row) const {
+  for (std::size_t i = 0; i < kCauseNames.size(); ++i) {
+    row.add(std::string(kCauseNames[i]) + "_bytes", tally_.traffic[static_cast<Cause>(i)],
+            kCauseMeanings[i]);
+  }
+  row.add("spill_count", tally_.spill_count, "Evictions of data that was still needed");
+  row.add("eviction_bytes", tally_.eviction_bytes,
+          "All DDR bytes that evictions caused, with reloads of clean data");
+  row.add("sram_peak_bytes", tally_.sram_peak, "The most that the SRAM held");
+  row.add("array_write_bytes", tally_.array_write_bytes, "Written into macros, with all copies");
+  row.add("recomputed_macs", tally_.recomputed_macs, "MACs repeated for halos");
+}
+
+void Figures::add_efficiency(Row& row) const {
+  const double tera_operations = 2 * static_cast<double>(macs_) / kTera;
+  const double tops = ratio(tera_operations, seconds());
+  const double energy = energy_within(Boundary::system).value();
+  row.add("energy_uj", energy * 1e6, "For one batch, with the DDR");
+  row.add("power_w", ratio(energy, seconds()), "Energy / latency");
+  row.add("tops", tops, "2 x `macs` / latency, in 10^12 a second");
+  row.add("system_tops_per_w", ratio(tera_operations, energy), "With the DDR: the headline");
+  row.add("chip_tops_per_w", ratio(tera_operations, energy_within(Boundary::chip).value()),
+          "Without the DDR");
+  row.add("macro_tops_per_w", ratio(tera_operations, energy_within(Boundary::macro).value()),
+          "Over the macros' energy alone");
+  if (!whole_run_) return;
+  const Chip& chip = *result_.inputs.chip;
+  add_area(row, chip);
+  row.add("tops_per_mm2", ratio(tops, chip.area().value()), "`tops` / `area_mm2`");
+  add_macro_limits(row, chip);
+}
+
+void Figures::add_time_split(Row& row) const {
+  for (std::size_t i = 0; i < kActivityNames.size(); ++i) {
+    row.add(std::string(kActivityNames[i]) + "_cycles", tally_.time[i], kActivityMeanings[i]);
+  }
+  auto longest =
+      static_cast<std::size_t>(std::ranges::max_element(tally_.time) - tally_.time.begin());
+  if (tally_.cycles == Cycles(0)) longest = static_cast<std::size_t>(Activity::launch);
+  row.add("bound", std::string(kActivityNames[longest]),
+          "The largest of those seven parts; `launch` where no time passes");
+}
+
+void Figures::add_ddr_quality(Row& row) const {
+  const DdrActions& ddr = tally_.actions.ddr;
+  row.add("ddr_row_hit_rate",
+          ratio(static_cast<double>(ddr.row_hits),
+                static_cast<double>(ddr.read_bursts + ddr.write_bursts)),
+          "The share of bursts that found their row open");
+  row.add("ddr_burst_efficiency", ratio(tally_.traffic.total().real(), tally_.ddr_bus_bytes.real()),
+          "Useful bytes / bus bytes");
+  if (!whole_run_) return;
+  Bytes busiest;
+  for (const Sample& sample : result_.counters.samples) {
+    busiest = std::max(busiest, sample.ddr_read + sample.ddr_written);
+  }
+  const Seconds window = result_.counters.sample_period / arch().clock;
+  row.add("ddr_peak_window_gb_per_s", ratio(busiest.real(), window.value()) / kGiga,
+          "Useful bandwidth in the run's busiest window");
+  row.add("ddr_window_us", window.value() * 1e6, "The length of those windows");
+}
+
+}  // namespace cimsim

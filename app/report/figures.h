@@ -1,0 +1,47 @@
+#pragma once
+
+#include "app/report/table.h"
+#include "app/run/run.h"
+
+namespace cimsim {
+
+/// A ratio of figures, where nothing over nothing is zero.
+constexpr double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
+
+/// Counters turned into columns, for one group or for the whole run.
+class Figures {
+ public:
+  explicit Figures(const RunResult& result);
+  Figures(const RunResult& result, std::size_t group);
+
+  void add_columns(Row& row) const;
+
+ private:
+  void add_operator(OpId id);
+  void add_estimate(const GroupEstimate& estimate);
+
+  void add_speed(Row& row) const;
+  void add_traffic(Row& row) const;
+  void add_frame_rate(Row& row) const;
+  void add_causes(Row& row) const;
+  void add_efficiency(Row& row) const;
+  void add_time_split(Row& row) const;
+  void add_ddr_quality(Row& row) const;
+
+  const Arch& arch() const { return result_.inputs.chip->arch(); }
+  double seconds() const { return (tally_.cycles / arch().clock).value(); }
+  double batch() const { return static_cast<double>(result_.inputs.graph->batch); }
+  Joules energy_within(Boundary boundary) const;
+
+  const RunResult& result_;
+  const Tally& tally_;
+  bool whole_run_;
+  Count op_count_ = 0;
+  Count macs_ = 0;
+  /// What the macros' MACs would take at their peak rate.
+  Seconds time_at_peak_;
+  Cycles estimated_cycles_;
+  Bytes estimated_ddr_bytes_;
+};
+
+}  // namespace cimsim

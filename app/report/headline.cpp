@@ -1,0 +1,124 @@
+#include "app/report/headline.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "app/report/figures.h"
+#include "app/report/terminal.h"
+
+namespace cimsim {
+namespace {
+
+using Parts = std::vector<std::pair<std::string, double>>;
+
+/// "weight 85%, activation 12%, input 2.1%"
+std::string largest_shares(Parts parts) {
+  constexpr std::size_t kShown = 3;
+  double total = 0;
+  for (const auto& part : parts) total += part.second;
+  std::ranges::stable_sort(parts, std::greater<>(), &Parts::value_type::second);
+  std::string text;
+  for (std::size_t i = 0; i < kShown && parts[i].second > total / 1000; ++i) {
+    std::ranges::replace(parts[i].first, '_', ' ');
+    text += fmt::format("{}{} {}", i == 0 ? "" : ", ", parts[i].first,
+                        percent(parts[i].second / total));
+  }
+  return text;
+}
+
+std::string causes(const Table& summary, std::string_view direction) {
+  Parts parts;
+  for (const std::string_view cause : kCauseNames) {
+    if (!cause.starts_with(direction)) continue;
+    parts.emplace_back(cause.substr(direction.size() + 1),
+                       summary.number(0, std::string(cause) + "_bytes"));
+  }
+  return largest_shares(parts);
+}
+
+std::string overview(const Table& summary, const Arch& arch) {
+  const auto figure = [&summary](std::string_view column) { return summary.number(0, column); };
+  Parts time;
+  for (const std::string_view activity : kActivityNames) {
+    time.emplace_back(activity, figure(std::string(activity) + "_cycles"));
+  }
+  const std::string sram = fmt::format(
+      "SRAM peak {} of {}", capacity_text(Bytes(static_cast<Count>(figure("sram_peak_bytes")))),
+      capacity_text(arch.sram.size));
+  const bool spills = figure("spill_count") > 0;
+  return aligned(
+      {{"Latency", with_prefix(figure("latency_ms") / 1e3, "s"),
+        fmt::format("{} inferences/s, which {} {} fps", rounded(figure("inferences_per_s")),
+                    summary.text(0, "meets_fps") == "true" ? "meets" : "MISSES",
+                    summary.text(0, "fps"))},
+       {"Throughput", rounded(figure("tops")) + " TOPS",
+        fmt::format("arrays at {} of peak; time: {}", percent(figure("array_utilization")),
+                    largest_shares(time))},
+       {"Efficiency", rounded(figure("system_tops_per_w")) + " TOPS/W",
+        fmt::format("system, with DDR; chip {}, macros {}", rounded(figure("chip_tops_per_w")),
+                    rounded(figure("macro_tops_per_w")))},
+       {"Energy", with_prefix(figure("energy_uj") / 1e6, "J"),
+        fmt::format("{} flat out, {} at {} fps", with_prefix(figure("power_w"), "W"),
+                    with_prefix(figure("power_at_fps_w"), "W"), summary.text(0, "fps"))},
+       {"Area", rounded(figure("area_mm2")) + " mm2",
+        rounded(figure("tops_per_mm2")) + " TOPS/mm2"},
+       {"Spills", spills ? summary.text(0, "spill_count") : "none",
+        spills ? with_prefix(figure("eviction_bytes"), "B") + " of extra traffic; " + sram : sram}},
+      "lll");
+}
+
+std::string traffic(const Table& summary, const Arch& arch) {
+  TextRows rows = {{"DDR", "traffic", "achieved", "at " + summary.text(0, "fps") + " fps"}};
+  const std::string total = fmt::format(
+      "{}x the floor; the DDR's peak is {} GB/s",
+      rounded(ratio(summary.number(0, "ddr_total_bytes"), summary.number(0, "ddr_floor_bytes"))),
+      rounded(arch.ddr.peak_bytes_per_second() / 1e9));
+  for (const std::string way : {"read", "write", "total"}) {
+    rows.push_back({"  " + way, with_prefix(summary.number(0, "ddr_" + way + "_bytes"), "B"),
+                    rounded(summary.number(0, "ddr_" + way + "_gb_per_s")) + " GB/s",
+                    rounded(summary.number(0, "required_" + way + "_gb_per_s")) + " GB/s",
+                    way == "total" ? total : causes(summary, way)});
+  }
+  return aligned(rows, "lrrrl");
+}
+
+std::string costliest_groups(const Table& summary, const Table& groups) {
+  constexpr std::size_t kShown = 5;
+  std::vector<std::size_t> order(groups.rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<double> cycles;
+  cycles.reserve(order.size());
+  for (const std::size_t group : order) cycles.push_back(groups.number(group, "cycles"));
+  std::ranges::stable_sort(order, std::greater<>(), [&](std::size_t i) { return cycles[i]; });
+  order.resize(std::min(order.size(), kShown));
+  TextRows rows = {{fmt::format("Costliest groups, of {}", groups.rows.size()), "tile", "time",
+                    "DDR", "spills", "bound"}};
+  for (const std::size_t group : order) {
+    rows.push_back({"  " + shortened_list(groups.text(group, "op_names")),
+                    groups.text(group, "tile"),
+                    percent(ratio(cycles[group], summary.number(0, "cycles"))),
+                    with_prefix(groups.number(group, "ddr_total_bytes"), "B"),
+                    groups.text(group, "spill_count"), groups.text(group, "bound")});
+  }
+  return aligned(rows, "llrrrl");
+}
+
+}  // namespace
+
+std::string title(const Table& summary) {
+  const auto cell = [&summary](const char* column) { return printable(summary.text(0, column)); };
+  return fmt::format("{} on {}{}: batch {}, {}-bit activations, {}-bit weights\n", cell("workload"),
+                     cell("arch"), cell("overrides").empty() ? "" : " with " + cell("overrides"),
+                     cell("batch"), cell("activation_bits"), cell("weight_bits"));
+}
+
+std::string run_headline(const Table& summary, const Table& groups, const Arch& arch) {
+  return fmt::format("{}fusion {}, tiling {}, objective {}\n\n{}\n{}\n{}", title(summary),
+                     summary.text(0, "fusion"), summary.text(0, "tiling"),
+                     summary.text(0, "objective"), overview(summary, arch), traffic(summary, arch),
+                     costliest_groups(summary, groups));
+}
+
+}  // namespace cimsim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/report/table.h"
+#include "arch/arch.h"
+
+namespace cimsim {
+
+/// "resnet50 on edge: batch 1, ...", from the first row of a summary table.
+std::string title(const Table& summary);
+
+/// One screen about one run, from its tables.
+std::string run_headline(const Table& summary, const Table& groups, const Arch& arch);
+
+}  // namespace cimsim

@@ -1,0 +1,179 @@
+#include "app/report/input_tables.h"
+
+#include <algorithm>
+
+#include "app/report/figures.h"
+
+namespace cimsim {
+namespace {
+
+constexpr Count kSchemaVersion = 1;
+constexpr std::array kKindNames{"contraction", "elementwise", "window", "reduction", "layout"};
+
+Bytes size_of(const Tensor& tensor, const Arch& arch) {
+  const Count bits =
+      tensor.role == TensorRole::parameter ? arch.core.accumulator_bits : tensor.bits;
+  return to_bytes(Bits(elements(tensor.shape) * bits));
+}
+
+struct Operands {
+  Bytes data;
+  Bytes constants;
+  Count weight_elements = 0;
+};
+
+Operands operands_of(const Graph& graph, const Operator& op, const Arch& arch) {
+  std::vector<TensorId> distinct = op.inputs;
+  std::ranges::sort(distinct);
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  Operands operands;
+  for (const TensorId id : distinct) {
+    const Tensor& tensor = graph.tensor(id);
+    (tensor.is_constant() ? operands.constants : operands.data) += size_of(tensor, arch);
+    if (tensor.role == TensorRole::weight) operands.weight_elements += elements(tensor.shape);
+  }
+  return operands;
+}
+
+/// The slowest of the arrays, the vector units and the DDR, each at its peak.
+std::string roofline_bound(const Graph& graph, const Operator& op, const Chip& chip, Bytes bytes) {
+  const Arch& arch = chip.arch();
+  const double arrays = time_at_array_peak(graph, op, chip).value();
+  const double vector_units =
+      static_cast<double>(op.vector_operations) *
+      static_cast<double>(elements(graph.tensor(op.output).shape)) /
+      (static_cast<double>(arch.core.count * arch.core.vector_lanes) * arch.clock.value());
+  if (bytes.real() / arch.ddr.peak_bytes_per_second() > std::max(arrays, vector_units))
+    return "ddr";
+  return arrays >= vector_units ? "compute" : "vector";
+}
+
+std::string shapes_text(const Graph& graph, const std::vector<TensorId>& tensors) {
+  std::string text;
+  for (const TensorId id : tensors) {
+    text += (text.empty() ? "" : ";") + to_string(graph.tensor(id).shape);
+  }
+  return text;
+}
+
+}  // namespace
+
+Row row_of_run(const std::string& id) {
+  Row row;
+  row.add("run_id", id, "A hash of the resolved inputs, the options and the version");
+  return row;
+}
+
+void add_version(Row& row) {
+  row.add("cimsim_version", std::string(cimsim_version()), "The release that made the row");
+  row.add("schema_version", kSchemaVersion, "Of these columns; later releases only add to them");
+}
+
+void add_precision(Row& row, const Graph& graph) {
+  row.add("batch", graph.batch, "Samples in a batch");
+  row.add("activation_bits", graph.activation_bits, "The workload's default width");
+  row.add("weight_bits", graph.weight_bits, "The workload's default width");
+}
+
+void add_area(Row& row, const Chip& chip) {
+  row.add("area_mm2", chip.area().value(), "Of the whole chip");
+}
+
+void add_macro_limits(Row& row, const Chip& chip) {
+  row.add("macro_clock_mhz", chip.macro_clock().value() / 1e6,
+          "The chip's clock, or less if a macro cannot reach it");
+  row.add("adc_bits_lost", chip.adc_bits_lost(), "Bits short of a lossless conversion");
+}
+
+Seconds time_at_array_peak(const Graph& graph, const Operator& op, const Chip& chip) {
+  if (!op.contraction) return {};
+  const auto bits = [&](int input) {
+    return graph.tensor(op.inputs[static_cast<std::size_t>(input)]).bits;
+  };
+  return Seconds(ratio(
+      static_cast<double>(macs(op)),
+      chip.peak_macs_per_second(bits(op.contraction->streamed), bits(op.contraction->stationary))));
+}
+
+Row op_row(const std::string& id, const RunInputs& inputs, const Operator& op) {
+  const Graph& graph = *inputs.graph;
+  const Operands operands = operands_of(graph, op, inputs.chip->arch());
+  const Bytes output = size_of(graph.tensor(op.output), inputs.chip->arch());
+  const Bytes bytes = operands.data + operands.constants + output;
+  Row row = row_of_run(id);
+  row.add("op", op.name, "The operator's name");
+  row.add("type", op.type, "As in a workload file");
+  row.add("kind", kKindNames[static_cast<std::size_t>(op.kind)],
+          "`contraction`, `elementwise`, `window`, `reduction` or `layout`");
+  row.add("output_shape", to_string(graph.tensor(op.output).shape), "Such as `1x64x56x56`");
+  row.add("macs", macs(op), "Multiply-accumulates, without recomputation");
+  row.add("weight_elements", operands.weight_elements, "Of its constant matrices");
+  row.add("input_bytes", operands.data, "The size of its inputs that are not constant");
+  row.add("weight_bytes", operands.constants, "The size of its weights and other constants");
+  row.add("output_bytes", output, "The size of its result");
+  row.add("macs_per_byte", ratio(static_cast<double>(macs(op)), bytes.real()),
+          "Arithmetic intensity: `macs` over those three sizes");
+  row.add("bound", roofline_bound(graph, op, *inputs.chip, bytes),
+          "`compute`, `vector` or `ddr`: the roofline's limit if it ran alone, as a copy");
+  return row;
+}
+
+Table area_table(const std::string& id, const Chip& chip) {
+  Table table{.name = "area", .brief = {"component", "area_mm2", "area_fraction"}};
+  for (const ComponentArea& part : chip.area_breakdown()) {
+    Row row = row_of_run(id);
+    row.add("component", part.component, "The same components for every chip");
+    row.add("area_mm2", part.area.value(), "Of all its instances");
+    row.add("area_fraction", ratio(part.area.value(), chip.area().value()), "Of the chip");
+    table.add(std::move(row));
+  }
+  return table;
+}
+
+std::vector<Table> workload_tables(const RunInputs& inputs) {
+  const Graph& graph = *inputs.graph;
+  const std::string id = run_id(inputs);
+  Row row = row_of_run(id);
+  add_version(row);
+  row.add("workload", graph.name, "The network's name");
+  add_precision(row, graph);
+  row.add("op_count", Count{graph.op_count()}, "Operators");
+  row.add("macs", macs(graph), "Multiply-accumulates for one batch");
+  row.add("weight_elements", weight_elements(graph), "Of the constant matrices, each counted once");
+  row.add("input_shapes", shapes_text(graph, graph.inputs), "Joined by `;`");
+  row.add("output_shapes", shapes_text(graph, graph.outputs), "Such as `1x1000;1x4`");
+  Table ops{.name = "ops",
+            .brief = {"op", "type", "kind", "output_shape", "macs", "input_bytes", "weight_bytes",
+                      "output_bytes", "macs_per_byte", "bound"}};
+  for (const Operator& op : graph.ops) ops.add(op_row(id, inputs, op));
+  return {single_row("summary", std::move(row)), std::move(ops)};
+}
+
+std::vector<Table> chip_tables(const RunInputs& inputs) {
+  const Chip& chip = *inputs.chip;
+  const Arch& arch = chip.arch();
+  Graph widths;
+  widths.activation_bits = inputs.options.reading.activation_bits.value_or(widths.activation_bits);
+  widths.weight_bits = inputs.options.reading.weight_bits.value_or(widths.weight_bits);
+  const std::string id = run_id({inputs.options, std::make_shared<Graph>(widths), inputs.chip});
+  Row row = row_of_run(id);
+  add_version(row);
+  row.add("arch", arch.name, "The chip's name");
+  row.add("activation_bits", widths.activation_bits, "For the peak figures");
+  row.add("weight_bits", widths.weight_bits, "For the peak figures");
+  row.add("peak_tops",
+          2e-12 * chip.peak_macs_per_second(widths.activation_bits, widths.weight_bits),
+          "With every macro full and busy");
+  row.add("macro_peak_tops_per_w",
+          chip.macro_peak_tops_per_watt(widths.activation_bits, widths.weight_bits),
+          "Of one full, busy macro");
+  row.add("macro_area_mm2", chip.macro_area().value(), "Of one macro");
+  add_area(row, chip);
+  row.add("array_bytes", chip.array_capacity(), "What all macros hold");
+  row.add("sram_bytes", arch.sram.size, "The shared SRAM");
+  row.add("ddr_peak_gb_per_s", arch.ddr.peak_bytes_per_second() / 1e9, "Of all channels");
+  add_macro_limits(row, chip);
+  return {single_row("summary", std::move(row)), area_table(id, chip)};
+}
+
+}  // namespace cimsim

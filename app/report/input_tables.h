@@ -1,0 +1,28 @@
+#pragma once
+
+// Figures that need no simulation: those of `inspect`, and the columns that runs share with it.
+
+#include "app/report/table.h"
+#include "app/run/inputs.h"
+
+namespace cimsim {
+
+/// summary and ops.
+std::vector<Table> workload_tables(const RunInputs& inputs);
+/// summary and area. The graph is not used.
+std::vector<Table> chip_tables(const RunInputs& inputs);
+
+/// A row with the column that every table starts with.
+Row row_of_run(const std::string& id);
+Row op_row(const std::string& id, const RunInputs& inputs, const Operator& op);
+Table area_table(const std::string& id, const Chip& chip);
+
+void add_version(Row& row);
+void add_precision(Row& row, const Graph& graph);
+void add_area(Row& row, const Chip& chip);
+void add_macro_limits(Row& row, const Chip& chip);
+
+/// What the operator's MACs take if every macro is full and never waits.
+Seconds time_at_array_peak(const Graph& graph, const Operator& op, const Chip& chip);
+
+}  // namespace cimsim

@@ -1,0 +1,140 @@
+#include "app/report/run_tables.h"
+
+#include <fmt/core.h>
+
+#include "app/report/figures.h"
+#include "app/report/input_tables.h"
+#include "app/report/terminal.h"
+
+namespace cimsim {
+namespace {
+
+void add_resident_set(Row& row, const ResidentSet& resident) {
+  row.add("resident_bytes", resident.total,
+          "What the group needs in the SRAM at its fullest, if nothing is evicted");
+  row.add("resident_input_bytes", resident.inputs, "Input tiles, with their halos");
+  row.add("resident_weight_bytes", resident.weights, "Weights that wait in the SRAM");
+  row.add("resident_parameter_bytes", resident.parameters, "Biases and norm parameters");
+  row.add("resident_intermediate_bytes", resident.intermediates, "Results within the group");
+  row.add("resident_partial_sum_bytes", resident.partial_sums, "Sums that no accumulator holds");
+  row.add("resident_output_bytes", resident.outputs, "Output tiles");
+  row.add("resident_kept_bytes", resident.kept, "Tensors that wait on chip between groups");
+}
+
+Table ops_table(const RunResult& result) {
+  const Graph& graph = *result.inputs.graph;
+  std::vector<Count> group_of(graph.ops.size());
+  for (std::size_t group = 0; group < result.plan.groups.size(); ++group) {
+    for (const OpId op : result.plan.groups[group].ops) {
+      group_of[static_cast<std::size_t>(op)] = static_cast<Count>(group);
+    }
+  }
+  Table table{.name = "ops",
+              .brief = {"op", "type", "group", "output_shape", "macs", "recomputed_macs",
+                        "busy_cycles", "array_write_bytes"}};
+  for (std::size_t op = 0; op < graph.ops.size(); ++op) {
+    const OpTally& tally = result.counters.ops.at(op);
+    Row row = op_row(result.id, result.inputs, graph.ops[op]);
+    row.add("group", group_of[op], "The group that runs it");
+    row.add("busy_cycles", tally.busy,
+            "Summed over cores, with operators folded or inlined into it, which show 0");
+    row.add("recomputed_macs", tally.recomputed_macs, "MACs repeated for halos");
+    row.add("array_write_bytes", tally.array_write_bytes, "Written into macros, with all copies");
+    table.add(std::move(row));
+  }
+  return table;
+}
+
+Table energy_table(const RunResult& result) {
+  constexpr std::array kBoundaryNames{"macro", "chip", "system"};
+  const Chip& chip = *result.inputs.chip;
+  const Tally& total = result.counters.total;
+  const Seconds elapsed = total.cycles / chip.arch().clock;
+  Table table{.name = "energy", .brief = {"component", "boundary", "energy_uj", "energy_fraction"}};
+  for (const ComponentEnergy& part : chip.energy_breakdown(total.actions, elapsed)) {
+    Row row = row_of_run(result.id);
+    row.add("component", part.component, "The same components for every chip");
+    row.add("boundary", kBoundaryNames[static_cast<std::size_t>(part.boundary)],
+            "The narrowest of `macro`, `chip` and `system` whose TOPS/W includes it");
+    row.add("energy_uj", part.energy.value() * 1e6, "For one batch");
+    row.add("energy_fraction",
+            ratio(part.energy.value(), chip.energy(total.actions, elapsed).value()),
+            "Of the run's energy");
+    table.add(std::move(row));
+  }
+  return table;
+}
+
+}  // namespace
+
+Row summary_row(const RunResult& result) {
+  const RunOptions& options = result.inputs.options;
+  const PlanOptions& plan = options.planning;
+  Row row = row_of_run(result.id);
+  row.add("label", options.label, "From `--label`");
+  add_version(row);
+  row.add("workload", result.inputs.graph->name, "The network's name");
+  row.add("arch", result.inputs.chip->arch().name, "The chip's name");
+  row.add("overrides", overrides_text(options), "`--set`, `--param` and `--input`, joined by `;`");
+  row.add("fusion", fusion_name(plan), "The fusion mode, or `mapping` for a mapping file");
+  row.add("tiling", std::string(kTilingNames[static_cast<std::size_t>(plan.chosen_tiling())]),
+          "`fit` or `io-only`");
+  row.add("objective", std::string(kObjectiveNames[static_cast<std::size_t>(plan.objective)]),
+          "What the mapper minimised");
+  row.add("keep_on_chip", plan.keeps_on_chip(), "Whether results could wait in the SRAM");
+  row.add("sram_share", plan.sram_share, "From `--sram-share`");
+  row.add("prefetch", result.plan.prefetch, "Whether weights could be written early");
+  add_precision(row, *result.inputs.graph);
+  row.add("group_count", std::ssize(result.plan.groups), "Sets of operators that run together");
+  Figures(result).add_columns(row);
+  return row;
+}
+
+Table groups_table(const RunResult& result) {
+  const Graph& graph = *result.inputs.graph;
+  Table table{.name = "groups",
+              .brief = {"group", "op_names", "tile", "tile_count", "resident_bytes", "cycles",
+                        "ddr_read_bytes", "ddr_write_bytes", "spill_count", "bound"}};
+  for (std::size_t index = 0; index < result.plan.groups.size(); ++index) {
+    const GroupPlan& group = result.plan.groups[index];
+    const Shape& whole_result = graph.tensor(graph.op(group.ops.back()).output).shape;
+    Row row = row_of_run(result.id);
+    row.add("group", static_cast<Count>(index), "Its place in the run, from 0");
+    row.add("op_names", op_names(graph, group.ops), "Joined by `;`");
+    row.add("tile", to_string(group.schedule.tile.rank() > 0 ? group.schedule.tile : whole_result),
+            "Of the group's last result, such as `1x64x14x14`");
+    row.add("tile_count", result.estimates.at(index).tile_count, "0 for a group of free views");
+    add_resident_set(row, result.estimates.at(index).resident);
+    Figures(result, index).add_columns(row);
+    table.add(std::move(row));
+  }
+  return table;
+}
+
+std::vector<Table> run_tables(const RunResult& result) {
+  return {single_row("summary", summary_row(result)), groups_table(result), ops_table(result),
+          energy_table(result), area_table(result.id, *result.inputs.chip)};
+}
+
+std::vector<std::string> run_warnings(const RunResult& result) {
+  std::vector<std::string> warnings = result.inputs.chip->warnings();
+  const Tally& total = result.counters.total;
+  if (total.spill_count > 0) {
+    warnings.push_back(
+        fmt::format("fusion {} overflows the SRAM: {} evictions add {} of DDR traffic",
+                    fusion_name(result.inputs.options.planning), total.spill_count,
+                    with_prefix(total.eviction_bytes.real(), "B")));
+  }
+  return warnings;
+}
+
+RunResult blank_result() {
+  RunResult result{.inputs = blank_inputs()};
+  result.plan.groups.push_back({.ops = {0}});
+  result.estimates.resize(1);
+  result.counters.groups.resize(1);
+  result.counters.ops.resize(1);
+  return result;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "common/units.h"
+
+namespace cimsim {
+
+/// A cell: empty, a truth value, a count, a real number or text.
+using Value = std::variant<std::monostate, bool, Count, double, std::string>;
+
+struct Column {
+  std::string name;
+  /// For the manual. Always a literal.
+  std::string_view meaning;
+};
+
+/// The code that fills a row is the one declaration of its columns: name, value and meaning.
+struct Row {
+  std::vector<Column> columns;
+  std::vector<Value> values;
+
+  void add(std::string name, Value value, std::string_view meaning);
+  template <class Tag>
+  void add(std::string name, Quantity<Tag, Count> amount, std::string_view meaning) {
+    add(std::move(name), amount.value(), meaning);
+  }
+};
+
+struct Table {
+  std::string name;
+  std::vector<Column> columns;
+  std::vector<std::vector<Value>> rows;
+  /// The columns that a terminal shows; all if empty.
+  std::vector<std::string> brief;
+
+  void add(Row row);
+  std::size_t index_of(std::string_view column) const;
+  double number(std::size_t row, std::string_view column) const;
+  std::string text(std::size_t row, std::string_view column) const;
+};
+
+Table single_row(std::string name, Row row);
+
+/// Reals have ten significant digits and no exponent.
+std::string to_text(const Value& value);
+
+std::string csv_header(const std::vector<Column>& columns);
+std::string csv_line(const std::vector<Value>& values);
+void write_csv(std::ostream& out, const Table& table);
+
+/// Also safe inside an HTML script element.
+std::string json_value(const Value& value);
+/// An array with one object for each row.
+void write_json(std::ostream& out, const Table& table);
+/// An object with such an array under each table's name.
+void write_json(std::ostream& out, const std::vector<Table>& tables);
+
+}  // namespace cimsim

@@ -1,0 +1,55 @@
+#include "app/run/inputs.h"
+
+#include "app/run/digest.h"
+#include "arch/hardware_file.h"
+#include "common/bundled.h"
+#include "common/text_file.h"
+
+namespace cimsim {
+
+std::shared_ptr<const Graph> load_graph(const RunOptions& options) {
+  if (options.workload.empty()) {
+    throw InputError(
+        "--workload is missing; name a file or one from cimsim list, such as resnet50");
+  }
+  const auto path = locate_file(Bundle::kWorkloads, options.workload, "--workload");
+  return std::make_shared<const Graph>(read_workload(path, options.reading));
+}
+
+std::shared_ptr<const Chip> load_chip(const RunOptions& options) {
+  return std::make_shared<const Chip>(load_arch(options.arch, options.settings));
+}
+
+RunInputs load_inputs(const RunOptions& options) {
+  auto chip = load_chip(options);
+  return {options, load_graph(options), std::move(chip)};
+}
+
+RunInputs blank_inputs() {
+  auto graph = std::make_shared<Graph>();
+  graph->tensors.push_back({.shape = {1}});
+  graph->ops.push_back({.output = 0});
+  return {{}, graph, std::make_shared<const Chip>(parse_arch("version: 1"))};
+}
+
+std::string run_id(const RunInputs& inputs) {
+  const RunOptions& options = inputs.options;
+  const PlanOptions& plan = options.planning;
+  Digest digest;
+  digest << cimsim_version() << arch_to_yaml(inputs.chip->arch()) << graph_digest(*inputs.graph)
+         << plan.fusion << plan.chosen_tiling() << plan.keeps_on_chip() << plan.objective
+         << plan.sram_share << plan.prefetch << (plan.mapping ? read_text_file(*plan.mapping) : "")
+         << options.fps << options.label;
+  // The letter keeps spreadsheets from reading 1234e567... as a number.
+  return "r" + digest.text();
+}
+
+std::string op_names(const Graph& graph, const std::vector<OpId>& ops) {
+  std::string names;
+  for (const OpId op : ops) names += (names.empty() ? "" : ";") + graph.op(op).name;
+  return names;
+}
+
+std::string_view cimsim_version() { return CIMSIM_VERSION; }
+
+}  // namespace cimsim

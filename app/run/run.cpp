@@ -1,0 +1,70 @@
+#include "app/run/run.h"
+
+#include <sys/resource.h>
+
+#include <ctime>
+
+#include "sim/timing/simulate.h"
+
+namespace cimsim {
+namespace {
+
+Seconds host_time() { return Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC); }
+
+RunResult prepare(const RunInputs& inputs) {
+  const Count parameter_bits = inputs.chip->arch().core.accumulator_bits;
+  return {.inputs = inputs,
+          .id = run_id(inputs),
+          .storage = std::make_shared<const Storage>(*inputs.graph, parameter_bits)};
+}
+
+SimulationOptions simulation_options(const Graph& graph, const Plan& plan, const Traces& traces) {
+  SimulationOptions options;
+  options.group_count = static_cast<int>(plan.groups.size());
+  options.op_count = graph.op_count();
+  for (const Tensor& tensor : graph.tensors) options.tensor_names.push_back(tensor.name);
+  for (const GroupPlan& group : plan.groups) {
+    options.group_names.push_back(op_names(graph, group.ops));
+  }
+  options.dram_trace = traces.dram;
+  options.timeline = traces.timeline;
+  options.vcd = traces.vcd;
+  return options;
+}
+
+RunResult simulate_plan(RunResult result, const Traces& traces, Seconds start) {
+  const Storage& storage = *result.storage;
+  const Chip& chip = *result.inputs.chip;
+  result.floor = traffic_floor(storage);
+  result.estimates = estimate_plan(storage, chip, result.plan);
+  result.planning = host_cost_since(start);
+  const auto program = lower(storage, chip, result.plan, result.inputs.options.max_commands);
+  result.counters =
+      simulate(chip.arch(), *program, simulation_options(storage.graph(), result.plan, traces));
+  result.simulating = host_cost_since(start + result.planning.time);
+  return result;
+}
+
+}  // namespace
+
+RunResult run(const RunInputs& inputs, const Traces& traces) {
+  const Seconds start = host_time();
+  RunResult result = prepare(inputs);
+  result.plan = make_plan(*result.storage, *inputs.chip, inputs.options.planning);
+  return simulate_plan(std::move(result), traces, start);
+}
+
+RunResult run(const RunInputs& inputs, Plan plan, const Traces& traces) {
+  const Seconds start = host_time();
+  RunResult result = prepare(inputs);
+  result.plan = std::move(plan);
+  return simulate_plan(std::move(result), traces, start);
+}
+
+HostCost host_cost_since(Seconds start) {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return {host_time() - start, Bytes(usage.ru_maxrss * 1024)};
+}
+
+}  // namespace cimsim
