@@ -8,6 +8,8 @@ target_compile_definitions(cimsim_test_support PUBLIC CIMSIM_CATCH_MAJOR=${Catch
 set_source_files_properties(support/paths.cpp PROPERTIES
                             COMPILE_DEFINITIONS CIMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+add_custom_target(unit_tests)
+
 # cimsim_test(NAME FOLDER LIBRARY...) builds the tests under FOLDER as test_NAME.
 function(cimsim_test name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -18,6 +20,7 @@ function(cimsim_test name folder)
   # Catch2 comes first, so that its main is chosen over SystemC's.
   target_link_libraries(test_${name} PRIVATE Catch2::Catch2WithMain cimsim_test_support ${ARGN})
   add_test(NAME ${name} COMMAND test_${name})
+  add_dependencies(unit_tests test_${name})
 endfunction()
 
 cimsim_test(common common cimsim_common)
@@ -29,3 +32,4 @@ cimsim_test(program mapper/program cimsim_program cimsim_import)
 cimsim_test(timing sim/timing cimsim_timing)
 cimsim_test(functional sim/functional cimsim_functional cimsim_import)
 cimsim_test(properties properties cimsim_functional cimsim_timing cimsim_import)
+cimsim_test(app app cimsim_report)

@@ -4,6 +4,7 @@
 #include "app/cli/run_arguments.h"
 #include "app/report/comparison.h"
 #include "app/report/run_tables.h"
+#include "arch/provenance.h"
 
 namespace cimsim {
 namespace {
@@ -33,7 +34,7 @@ int compare(const Arguments& arguments) {
   RunInputs inputs = load_inputs(read_run_options(arguments));
   Output output(arguments, run_table_names({"verdict"}));
   tell("note", inputs.graph->notes);
-  tell("warning", inputs.chip->warnings());
+  tell("warning", chip_warnings(*inputs.chip));
   std::vector<Table> tables;
   for (const PlanOptions& planning : candidates(inputs.options.planning)) {
     inputs.options.planning = planning;

@@ -10,7 +10,8 @@ namespace {
 int import_model(const Arguments& arguments) {
   const auto model = locate_file(Bundle::kWorkloads, arguments.at("MODEL").text());
   const auto target = arguments.find("--output");
-  if (std::error_code absent; target && std::filesystem::equivalent(model, target->text(), absent)) {
+  if (std::error_code absent;
+      target && std::filesystem::equivalent(model, target->text(), absent)) {
     target->fail("would overwrite the model; choose another name");
   }
   const Graph graph = read_workload(model, read_run_options(arguments).reading);

@@ -2,6 +2,7 @@
 #include "app/cli/run_arguments.h"
 #include "app/report/input_tables.h"
 #include "arch/hardware_file.h"
+#include "arch/provenance.h"
 
 namespace cimsim {
 namespace {
@@ -20,7 +21,7 @@ void inspect_chip(const Arguments& arguments) {
   const RunOptions options = read_run_options(arguments);
   const RunInputs inputs{options, nullptr, load_chip(options)};
   Output output(arguments, {"summary", "energy", "area"});
-  tell("warning", inputs.chip->warnings());
+  tell("warning", chip_warnings(*inputs.chip));
   if (output.has_folder()) output.add_file("arch.yaml", arch_to_yaml(inputs.chip->arch()));
   output.deliver(chip_tables(inputs));
 }

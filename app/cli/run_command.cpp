@@ -27,14 +27,15 @@ int run_once(const Arguments& arguments) {
   }
   const std::vector<Table> tables = run_tables(result);
   add_replay_files(output, result);
-  output.deliver(tables, run_headline(tables[0], tables[1], inputs.chip->arch()));
+  output.deliver(tables, run_headline(tables[0], tables[1], *inputs.chip));
   return 0;
 }
 
 }  // namespace
 
 Subcommand run_command() {
-  const std::vector<Option> own = {{"--timings", "", "Print each step's host time and peak memory"}};
+  const std::vector<Option> own = {
+      {"--timings", "", "Print each step's host time and peak memory"}};
   return {"run", "Map, simulate and report (the default command)",
           "cimsim --workload resnet50.yaml --set sram.size=512KiB --out results",
           run_options() + output_options(run_table_names()) + trace_options() + own, run_once};

@@ -7,6 +7,7 @@
 
 #include "app/report/figures.h"
 #include "app/report/terminal.h"
+#include "arch/provenance.h"
 
 namespace cimsim {
 namespace {
@@ -114,11 +115,12 @@ std::string title(const Table& summary) {
                      cell("batch"), cell("activation_bits"), cell("weight_bits"));
 }
 
-std::string run_headline(const Table& summary, const Table& groups, const Arch& arch) {
-  return fmt::format("{}fusion {}, tiling {}, objective {}\n\n{}\n{}\n{}", title(summary),
+std::string run_headline(const Table& summary, const Table& groups, const Chip& chip) {
+  const Arch& arch = chip.arch();
+  return fmt::format("{}fusion {}, tiling {}, objective {}\n\n{}\n{}\n{}\n{}\n", title(summary),
                      summary.text(0, "fusion"), summary.text(0, "tiling"),
                      summary.text(0, "objective"), overview(summary, arch), traffic(summary, arch),
-                     costliest_groups(summary, groups));
+                     costliest_groups(summary, groups), macro_cost_basis(chip).sentence);
 }
 
 }  // namespace cimsim

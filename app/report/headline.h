@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/report/table.h"
-#include "arch/arch.h"
+#include "arch/chip.h"
 
 namespace cimsim {
 
@@ -9,6 +9,6 @@ namespace cimsim {
 std::string title(const Table& summary);
 
 /// One screen about one run, from its tables.
-std::string run_headline(const Table& summary, const Table& groups, const Arch& arch);
+std::string run_headline(const Table& summary, const Table& groups, const Chip& chip);
 
 }  // namespace cimsim

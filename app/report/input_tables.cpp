@@ -1,8 +1,11 @@
 #include "app/report/input_tables.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "app/report/figures.h"
+#include "arch/provenance.h"
 
 namespace cimsim {
 namespace {
@@ -56,6 +59,20 @@ std::string shapes_text(const Graph& graph, const std::vector<TensorId>& tensors
   return text;
 }
 
+Table costs_table(const std::string& id, const Chip& chip) {
+  Table table{.name = "energy", .brief = {"key", "value", "unit", "source"}};
+  for (const CostFigure& figure : cost_figures(chip)) {
+    Row row = row_of_run(id);
+    row.add("key", figure.key, "The hardware setting that overrides the figure");
+    row.add("value", figure.value, "In `unit`");
+    row.add("unit", figure.unit, "Of energy, power, area or time");
+    row.add("meaning", figure.meaning, "What the figure is for");
+    row.add("source", figure.source, "Where it came from");
+    table.add(std::move(row));
+  }
+  return table;
+}
+
 }  // namespace
 
 Row row_of_run(const std::string& id) {
@@ -83,6 +100,9 @@ void add_macro_limits(Row& row, const Chip& chip) {
   row.add("macro_clock_mhz", chip.macro_clock().value() / 1e6,
           "The chip's clock, or less if a macro cannot reach it");
   row.add("adc_bits_lost", chip.adc_bits_lost(), "Bits short of a lossless conversion");
+  const MacroCostBasis basis = macro_cost_basis(chip);
+  row.add("macro_cost_basis", basis.name,
+          "`blind` (from the circuit model alone), `calibrated` or `overridden`");
 }
 
 Seconds time_at_array_peak(const Graph& graph, const Operator& op, const Chip& chip) {
@@ -155,6 +175,10 @@ std::vector<Table> chip_tables(const RunInputs& inputs) {
   Graph widths;
   widths.activation_bits = inputs.options.reading.activation_bits.value_or(widths.activation_bits);
   widths.weight_bits = inputs.options.reading.weight_bits.value_or(widths.weight_bits);
+  if (chip.outputs_per_macro(widths.weight_bits) == 0) {
+    throw UnmappableError(fmt::format("a weight of {} bits is wider than a macro of {} columns",
+                                      widths.weight_bits, arch.macro.cols));
+  }
   const std::string id = run_id({inputs.options, std::make_shared<Graph>(widths), inputs.chip});
   Row row = row_of_run(id);
   add_version(row);
@@ -173,7 +197,7 @@ std::vector<Table> chip_tables(const RunInputs& inputs) {
   row.add("sram_bytes", arch.sram.size, "The shared SRAM");
   row.add("ddr_peak_gb_per_s", arch.ddr.peak_bytes_per_second() / 1e9, "Of all channels");
   add_macro_limits(row, chip);
-  return {single_row("summary", std::move(row)), area_table(id, chip)};
+  return {single_row("summary", std::move(row)), costs_table(id, chip), area_table(id, chip)};
 }
 
 }  // namespace cimsim

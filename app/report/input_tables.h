@@ -9,7 +9,7 @@ namespace cimsim {
 
 /// summary and ops.
 std::vector<Table> workload_tables(const RunInputs& inputs);
-/// summary and area. The graph is not used.
+/// summary, energy and area. The graph is not used.
 std::vector<Table> chip_tables(const RunInputs& inputs);
 
 /// A row with the column that every table starts with.

@@ -5,6 +5,7 @@
 #include "app/report/figures.h"
 #include "app/report/input_tables.h"
 #include "app/report/terminal.h"
+#include "arch/provenance.h"
 
 namespace cimsim {
 namespace {
@@ -117,7 +118,7 @@ std::vector<Table> run_tables(const RunResult& result) {
 }
 
 std::vector<std::string> run_warnings(const RunResult& result) {
-  std::vector<std::string> warnings = result.inputs.chip->warnings();
+  std::vector<std::string> warnings = chip_warnings(*result.inputs.chip);
   const Tally& total = result.counters.total;
   if (total.spill_count > 0) {
     warnings.push_back(

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <iostream>
+#include <stdexcept>
 
 namespace cimsim {
 
@@ -13,6 +14,7 @@ std::optional<std::filesystem::path> reference_data(const std::string& relative)
   const char* chosen = std::getenv("CIMSIM_REFERENCE_DATA");
   const std::filesystem::path root = chosen != nullptr ? chosen : source_path("../shared/data");
   if (std::filesystem::exists(root / relative)) return root / relative;
+  if (chosen != nullptr) throw std::runtime_error((root / relative).string() + " is missing");
   std::cout << "SKIPPED: no reference data at " << (root / relative).string() << '\n';
   return std::nullopt;
 }

@@ -1,0 +1,119 @@
+#include "app/report/comparison.h"
+#include "app/report/run_tables.h"
+#include "app/report/terminal.h"
+#include "app/report/verification.h"
+#include "arch/hardware_file.h"
+#include "tests/support/catch.h"
+
+namespace cimsim {
+namespace {
+
+constexpr std::string_view kLinear = R"(
+name: "=net"
+inputs: [{name: x, shape: [2, 1000, 512]}]
+ops: [{name: fc, type: linear, out_features: 500}]
+)";
+
+/// 512,000,000 MACs for two samples, in 2 ms, with counts chosen to divide evenly.
+RunResult made_up_run() {
+  RunResult result = blank_result();
+  result.inputs.graph = std::make_shared<Graph>(parse_workload_yaml(kLinear, "net.yaml"));
+  result.inputs.chip = std::make_shared<Chip>(load_arch("edge"));
+  Tally& tally = result.counters.total;
+  tally.cycles = Cycles(1'000'000);
+  tally.time = {Cycles(200'000), Cycles(50'000), Cycles(750'000)};
+  tally.traffic[Cause::read_input] = Bytes(1'000'000);
+  tally.traffic[Cause::read_weight] = Bytes(3'000'000);
+  tally.traffic[Cause::write_output] = Bytes(2'000'000);
+  tally.ddr_bus_bytes = Bytes(8'000'000);
+  tally.actions.ddr = {.read_bursts = 150'000, .write_bursts = 100'000, .row_hits = 200'000};
+  tally.actions.core.macro = {.cycles = 1000, .cell_cycles_in_use = Count{1000} * 128 * 64};
+  result.counters.groups = {tally};
+  result.counters.ops[0].actions = tally.actions.core;
+  result.counters.sample_period = Cycles(1000);
+  result.counters.samples = {{Bytes(100), Bytes(0)}, {Bytes(6000), Bytes(4000)}};
+  return result;
+}
+
+TEST_CASE("rates and shares follow from the counters") {
+  const Table summary = run_tables(made_up_run()).front();
+  const std::vector<std::pair<std::string, double>> expected = {
+      {"macs", 512e6},
+      {"latency_ms", 2},
+      {"inferences_per_s", 1000},
+      {"tops", 0.512},
+      {"array_utilization", 0.512 / 8.192},
+      {"array_fill", 0.25},
+      {"compute_time_fraction", 0.25},
+      {"ddr_read_gb_per_s", 2},
+      {"ddr_write_gb_per_s", 1},
+      {"required_read_gb_per_s", 2e6 * 30 / 1e9},
+      {"required_total_gb_per_s", 3e6 * 30 / 1e9},
+      {"ddr_row_hit_rate", 0.8},
+      {"ddr_burst_efficiency", 0.75},
+      {"ddr_peak_window_gb_per_s", 5}};
+  for (const auto& [column, value] : expected) {
+    INFO(column);
+    CHECK_THAT(summary.number(0, column), WithinRel(value, 1e-9));
+  }
+  CHECK(summary.text(0, "bound") == "ddr");
+}
+
+TEST_CASE("the power at a frame rate includes idling between frames") {
+  RunResult result = made_up_run();
+  const auto summary_at = [&result](double fps) {
+    result.inputs.options.fps = fps;
+    return run_tables(result).front();
+  };
+  const Table quarter = summary_at(250);
+  const double idle = result.inputs.chip->idle_power().value();
+  CHECK_THAT(quarter.number(0, "power_at_fps_w"),
+             WithinRel(quarter.number(0, "power_w") / 4 + idle * 3 / 4, 1e-9));
+  CHECK(summary_at(1000).text(0, "meets_fps") == "true");
+  CHECK(summary_at(1001).text(0, "meets_fps") == "false");
+}
+
+TEST_CASE("a verdict holds each mode against both baselines") {
+  RunResult result = made_up_run();
+  Table summary;
+  for (const auto& [fusion, written] : {std::pair{Fusion::none, 4'000'000},
+                                        {Fusion::pattern, 1'000'000},
+                                        {Fusion::naive, 2'000'000}}) {
+    result.inputs.options.planning.fusion = fusion;
+    result.counters.total.traffic[Cause::write_output] = Bytes(written);
+    summary.add(summary_row(result));
+  }
+  const Table verdicts = verdict_table(summary);
+  CHECK(verdicts.number(2, "ddr_total_ratio") == 0.75);
+  CHECK(verdicts.text(2, "verdict") == "better");
+  CHECK(verdicts.number(5, "ddr_total_ratio") == 1.2);
+  CHECK(verdicts.text(5, "verdict") == "worse");
+  CHECK_THAT(comparison_headline(summary, verdicts), has_text("WORSE  moves 20% more"));
+}
+
+TEST_CASE("one byte between the executor and the simulator fails a verification") {
+  const RunResult result = made_up_run();
+  Verification verification{.ddr_read = Bytes(4'000'000), .ddr_written = Bytes(2'000'000)};
+  CHECK_NOTHROW(check_against_counters(verification, result));
+  verification.ddr_written += Bytes(1);
+  CHECK_THROWS_AS(check_against_counters(verification, result), VerificationError);
+}
+
+TEST_CASE("numbers are plain, and text stays text") {
+  CHECK(csv_line({1.5e-7, 2e12, -0.25, Count{-3}, Value(), true, "-a,b"}) ==
+        "0.00000015,2000000000000,-0.25,-3,,true,\"'-a,b\"\n");
+  CHECK(to_text(1.0 / 3) == "0.3333333333");
+  CHECK(json_value("</script>\"\n\xFF") == "\"\\u003c/script>\\\"\\u000a\xEF\xBF\xBD\"");
+  CHECK_THROWS_AS(Row().add("x", std::numeric_limits<double>::infinity(), ""), InternalError);
+}
+
+TEST_CASE("a terminal shows three digits") {
+  CHECK(with_prefix(0.0042, "s") == "4.20 ms");
+  CHECK(with_prefix(999'700, "B") == "1.00 MB");
+  CHECK(with_prefix(16, "B") == "16 B");
+  CHECK(rounded(12345.6) == "12,346");
+  CHECK(capacity_text(Bytes(262'144)) == "256 KiB");
+}
+
+}  // namespace
+}  // namespace cimsim
