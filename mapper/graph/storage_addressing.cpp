@@ -85,10 +85,10 @@ std::optional<Addressing> reshaped(const Addressing& source, const Shape& from, 
   }
   result.order = {};
   for (int axis = 0; axis < to.rank(); ++axis) result.order.push_back(axis);
-  std::ranges::stable_sort(result.order, std::greater{}, [&](int axis) {
+  std::ranges::sort(result.order, std::greater{}, [&](int axis) {
     Count stride = std::numeric_limits<Count>::max();
     for (const Digit& digit : axis_of(result, axis).digits) stride = std::min(stride, digit.stride);
-    return stride;
+    return std::pair(stride, -axis);
   });
   return result;
 }

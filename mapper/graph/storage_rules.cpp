@@ -177,8 +177,9 @@ std::vector<PerAxis<int>> own_orders(const Graph& graph) {
     const TensorId matrix = op.inputs[at(op.contraction->stationary)];
     if (graph.tensor(matrix).role != TensorRole::weight) continue;
     const Access& access = op.access[at(op.contraction->stationary)];
-    std::ranges::stable_partition(orders[at(matrix)], [&](int axis) {
-      return access[axis].source != AxisMap::kFixed && access[axis].source != AxisMap::kReduction;
+    std::ranges::sort(orders[at(matrix)], {}, [&](int axis) {
+      const int source = access[axis].source;
+      return std::pair(source == AxisMap::kFixed || source == AxisMap::kReduction, axis);
     });
   }
   return orders;

@@ -12,8 +12,8 @@ namespace cimsim::functional {
 /// Throws VerificationError.
 class Cores {
  public:
-  Cores(const Storage& storage, const Arch& arch, SramContents& sram, const MacroContents& macros)
-      : storage_(storage), graph_(storage.graph()), arch_(arch), sram_(sram), macros_(macros) {}
+  Cores(const Graph& graph, const Arch& arch, SramContents& sram, const MacroContents& macros)
+      : graph_(graph), arch_(arch), sram_(sram), macros_(macros) {}
 
   void compute(const Command& command);
   /// The operator of some sums that were never finished; none if the accumulators are empty.
@@ -35,7 +35,6 @@ class Cores {
   Block apply(const Command& command, OpId id, const std::map<TensorId, Block>& at_hand) const;
   void write_result(const Command& command, Block main_result);
 
-  const Storage& storage_;
   const Graph& graph_;
   const Arch& arch_;
   SramContents& sram_;

@@ -39,7 +39,7 @@ Executor::Executor(const Storage& storage, const Arch& arch, const SourceValues&
       ddr_(storage, sources),
       sram_(storage, arch),
       macros_(arch),
-      cores_(storage, arch, sram_, macros_) {}
+      cores_(storage.graph(), arch, sram_, macros_) {}
 
 std::string Executor::describe(const Command& command) const {
   std::string text = "command " + std::to_string(command.id) + " (" +
@@ -97,8 +97,8 @@ Bytes Executor::transfer_size(const Transfer& transfer, const SramRegion& part) 
   if (part.partial_sums && !transfer.spill_area) {
     throw VerificationError("takes partial sums for the values of their tensor");
   }
-  return transfer.spill_area ? to_bytes(part.size())
-                             : storage_.transfer_bytes(part.tensor, part.region);
+  return part.partial_sums ? to_bytes(part.size())
+                           : storage_.transfer_bytes(part.tensor, part.region);
 }
 
 void Executor::count_transfer(const Transfer& transfer, Bytes moved, bool read) {
@@ -106,11 +106,9 @@ void Executor::count_transfer(const Transfer& transfer, Bytes moved, bool read) 
   for (const StridedRuns& runs : transfer.runs) {
     declared += runs.bytes();
     const Bytes end = Bytes(runs.address + (runs.runs - 1) * runs.stride) + runs.run;
-    const bool in_its_area = transfer.spill_area ? Bytes(runs.address) >= storage_.size()
-                                                 : runs.address >= 0 && end <= storage_.size();
-    if (!in_its_area || end > arch_.ddr.capacity()) {
+    if (runs.address < 0 || end > (transfer.spill_area ? arch_.ddr.capacity() : storage_.size())) {
       throw VerificationError("reaches address " + std::to_string(end.value() - 1) +
-                              ", outside its part of the DDR");
+                              ", outside the network's part of the DDR");
     }
   }
   if (declared != moved) {
@@ -160,9 +158,8 @@ void Executor::write_weights(const Command& command) {
     const Bytes column = to_bytes(Bits(block.rows().end * block.bits())) -
                          to_bytes(Bits(block.rows().begin * block.bits()));
     count_transfer(*command.transfer,
-                   graph.tensor(tensor).role == TensorRole::weight
-                       ? column * block.columns().size()
-                       : storage_.transfer_bytes(tensor, region),
+                   graph.tensor(tensor).is_constant() ? column * block.columns().size()
+                                                      : storage_.transfer_bytes(tensor, region),
                    true);
   }
   macros_.write(command.slots, std::move(block));
