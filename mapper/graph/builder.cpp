@@ -35,12 +35,15 @@ bool has_weight_width(const Operand& operand) {
   return operand.role == TensorRole::weight || operand.is_table;
 }
 
-/// The operands of a layout operator whose elements reach its result.
-std::vector<TensorId> moved_operands(const Operator& op) {
-  return op.type == "gather" ? std::vector{op.inputs[0]} : op.inputs;
-}
-
 }  // namespace
+
+Count default_result_bits(const Graph& graph, const Operator& op) {
+  if (op.kind != OpKind::layout) return graph.activation_bits;
+  Count widest = graph.tensor(op.inputs[0]).bits;
+  if (op.type != "concat") return widest;
+  for (const TensorId part : op.inputs) widest = std::max(widest, graph.tensor(part).bits);
+  return widest;
+}
 
 GraphBuilder::GraphBuilder(std::string name, Count activation_bits, Count weight_bits) {
   check_bits(activation_bits, "", "activations");
@@ -198,14 +201,10 @@ void GraphBuilder::resolve_bits() {
       if (operand.lookup) by_default(input, by_default(operand.lookup->table, graph_.weight_bits));
     }
     if (op.kind != OpKind::layout) continue;
-    Count narrowest = kMaxElementBits;
-    Count widest = 1;
-    for (const TensorId input : moved_operands(op)) {
-      narrowest = std::min(narrowest, tensor(input).bits);
-      widest = std::max(widest, tensor(input).bits);
-    }
+    const Count bits = by_default(op.output, default_result_bits(graph_, op));
     // Changing the width of elements takes a copy.
-    if (by_default(op.output, widest) != widest || narrowest != widest) op.view.reset();
+    const auto differs = [&](TensorId input) { return tensor(input).bits != bits; };
+    if (std::ranges::any_of(op.inputs, differs)) op.view.reset();
   }
 }
 
@@ -226,8 +225,10 @@ Graph GraphBuilder::finish(Unused unused) && {
   const std::vector<bool> used = used_tensors(graph_);
   if (unused == Unused::refuse) refuse_unused(used);
   resolve_bits();
-  keep_only(graph_, used);
+  std::erase_if(graph_.ops, [&used](const Operator& op) { return !used[slot(op.output)]; });
+  std::erase_if(graph_.inputs, [&used](TensorId id) { return !used[slot(id)]; });
   nest_concats(graph_);
+  renumber(graph_);
   link_consumers(graph_);
   // Totals that overflow are refused here, not in the middle of a report.
   checked_add(macs(graph_), weight_elements(graph_));

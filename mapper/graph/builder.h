@@ -39,6 +39,9 @@ struct OperatorSpec {
   std::string place;  ///< for messages
 };
 
+/// The width of a result for which the workload sets none.
+Count default_result_bits(const Graph& graph, const Operator& op);
+
 /// What `finish` does with operators, inputs and constants on which no output depends.
 enum class Unused { refuse, drop };
 

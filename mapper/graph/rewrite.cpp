@@ -1,5 +1,6 @@
 #include "mapper/graph/rewrite.h"
 
+#include <algorithm>
 #include <map>
 #include <ranges>
 
@@ -23,32 +24,39 @@ std::vector<bool> used_tensors(const Graph& graph) {
   return used;
 }
 
-void keep_only(Graph& graph, const std::vector<bool>& used) {
-  std::vector<TensorId> new_ids(used.size(), kNone);
-  std::vector<Tensor> kept;
-  for (std::size_t id = 0; id < used.size(); ++id) {
-    if (!used[id]) continue;
-    new_ids[id] = static_cast<TensorId>(kept.size());
-    kept.push_back(std::move(graph.tensors[id]));
-  }
-  graph.tensors = std::move(kept);
-  const auto renumber = [&new_ids](TensorId& id) { id = new_ids[slot(id)]; };
+void renumber(Graph& graph) {
+  const auto is_data = [&graph](TensorId id) { return graph.tensor(id).role != TensorRole::state; };
+  const auto state = std::ranges::stable_partition(graph.inputs, is_data);
+  std::ranges::stable_partition(graph.outputs, is_data);
 
-  std::erase_if(graph.ops, [&](const Operator& op) { return !used[slot(op.output)]; });
-  std::erase_if(graph.inputs, [&](TensorId id) { return !used[slot(id)]; });
-  std::ranges::for_each(graph.inputs, renumber);
-  std::ranges::for_each(graph.outputs, renumber);
+  std::vector<TensorId> new_ids(graph.tensors.size(), kNone);
+  std::vector<Tensor> kept;
+  const auto take = [&](TensorId& id) {
+    if (new_ids[slot(id)] == kNone) {
+      new_ids[slot(id)] = static_cast<TensorId>(kept.size());
+      kept.push_back(std::move(graph.tensors[slot(id)]));
+    }
+    id = new_ids[slot(id)];
+  };
+  std::for_each(graph.inputs.begin(), state.begin(), take);
   for (OpId id = 0; id < graph.op_count(); ++id) {
     Operator& op = graph.ops[slot(id)];
-    std::ranges::for_each(op.inputs, renumber);
-    renumber(op.output);
-    graph.tensors[slot(op.output)].producer = id;
+    take(op.output);
+    kept.back().producer = id;
+    std::ranges::for_each(op.inputs, take);
+    if (std::optional<Lookup> lookup = kept[slot(op.inputs.back())].lookup) {
+      take(lookup->table);
+      take(lookup->indices);
+      kept[slot(op.inputs.back())].lookup = lookup;
+    }
   }
-  for (Tensor& tensor : graph.tensors) {
-    if (!tensor.lookup) continue;
-    renumber(tensor.lookup->table);
-    renumber(tensor.lookup->indices);
-  }
+  std::ranges::for_each(state, take);
+  std::ranges::for_each(graph.outputs, take);
+  graph.tensors = std::move(kept);
+
+  std::ranges::sort(state);
+  const auto written = std::ranges::partition_point(graph.outputs, is_data);
+  std::sort(written, graph.outputs.end());
 }
 
 void nest_concats(Graph& graph) {
