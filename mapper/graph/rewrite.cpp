@@ -26,7 +26,7 @@ std::vector<bool> used_tensors(const Graph& graph) {
 
 void renumber(Graph& graph) {
   const auto is_data = [&graph](TensorId id) { return graph.tensor(id).role != TensorRole::state; };
-  const auto state = std::ranges::stable_partition(graph.inputs, is_data);
+  std::ranges::stable_partition(graph.inputs, is_data);
   std::ranges::stable_partition(graph.outputs, is_data);
 
   std::vector<TensorId> new_ids(graph.tensors.size(), kNone);
@@ -38,7 +38,7 @@ void renumber(Graph& graph) {
     }
     id = new_ids[slot(id)];
   };
-  std::for_each(graph.inputs.begin(), state.begin(), take);
+  std::ranges::for_each(graph.inputs, take);
   for (OpId id = 0; id < graph.op_count(); ++id) {
     Operator& op = graph.ops[slot(id)];
     take(op.output);
@@ -50,11 +50,9 @@ void renumber(Graph& graph) {
       kept[slot(op.inputs.back())].lookup = lookup;
     }
   }
-  std::ranges::for_each(state, take);
   std::ranges::for_each(graph.outputs, take);
   graph.tensors = std::move(kept);
 
-  std::ranges::sort(state);
   const auto written = std::ranges::partition_point(graph.outputs, is_data);
   std::sort(written, graph.outputs.end());
 }

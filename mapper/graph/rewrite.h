@@ -11,8 +11,9 @@ namespace cimsim {
 /// For each tensor, whether an output depends on it.
 std::vector<bool> used_tensors(const Graph& graph);
 
-/// Numbers tensors by their first use, removes those without one, and lists state last. A network
-/// then gets the same addresses, and so the same timing, however its file was written.
+/// Numbers inputs first and other tensors by their first use, removes the rest, and lists state
+/// last. A network then gets the same addresses, and so the same timing, however its file was
+/// written.
 void renumber(Graph& graph);
 
 /// Turns concat(a, b, c) into concat(concat(a, b), c) where the inner one exists, so that every

@@ -132,8 +132,9 @@ TEST_CASE("an output is a copy if it would be a slice, or a view of an input") {
 
 TEST_CASE("a cache grows in place, and only its new rows are written") {
   Network net;
-  const TensorId row = net.reshape(net.add("relu", {net.input({1, 8})}), {1, 1, 8});
-  const TensorId cache = net.add("concat", {net.state({1, 100, 8}), row});
+  const TensorId x = net.input({1, 8});
+  const TensorId past = net.state({1, 100, 8});
+  const TensorId cache = net.add("concat", {past, net.reshape(net.add("relu", {x}), {1, 1, 8})});
   const TensorId sum = net.add("reduce_sum", {cache}, {{"axes", Count{1}}});
   const Storage& storage = net.finish({sum}, cache);
   CHECK(net.is_view(cache));
