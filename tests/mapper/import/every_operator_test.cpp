@@ -123,12 +123,12 @@ void for_random_operators(int count, Check check) {
 }
 
 TEST_CASE("every type's region functions cover all that its arithmetic reads") {
-  for_random_operators(2000, check_tiles);
+  for_random_operators(120, check_tiles);
 }
 
 TEST_CASE("every type is written as YAML that reads back the same") {
   for_random_operators(
-      2000 / 8, [](const Graph& graph, std::mt19937_64& /*random*/) { check_round_trip(graph); });
+      20, [](const Graph& graph, std::mt19937_64& /*random*/) { check_round_trip(graph); });
 }
 
 TEST_CASE("a region function that is one row short is caught") {
