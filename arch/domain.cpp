@@ -202,8 +202,9 @@ std::string Domain::describe() const {
   if (form == Form::choice_list) return fmt::format("a list of {}", fmt::join(choices, ", "));
   if (form == Form::flag) return "true, false";
   if (form == Form::text) return "text";
-  return fmt::format("{} to {}{}{}", format_amount(least, dimension),
-                     format_amount(most, dimension), word.empty() ? "" : ", or ", word);
+  const Dimension first = dimension == Dimension::cycles ? Dimension::none : dimension;
+  return fmt::format("{} to {}{}{}", format_amount(least, first), format_amount(most, dimension),
+                     word.empty() ? "" : ", or ", word);
 }
 
 }  // namespace cimsim

@@ -92,6 +92,12 @@ MacroCostBasis macro_cost_basis(const Chip& chip) {
                         "macro, and {:.0f}% for the worst reference chip.",
                         100 * (kCalibratedError - 1), 100 * (kWorstCalibratedError - 1))};
   }
+  if (arch.macro.kind == MacroKind::pcm) {
+    return {"blind", kBlindPcmError,
+            fmt::format("Macro energy is blind, and PCM is barely checked: about {:.0f}x off on "
+                        "two published chips.",
+                        kBlindPcmError)};
+  }
   return {
       "blind", kBlindError,
       fmt::format("Macro energy is blind (no measurement of this macro): typically {:.0f}x off.",

@@ -35,6 +35,7 @@ std::vector<std::string> chip_warnings(const Chip& chip);
 
 /// The errors that reports quote. Tests hold them to the data in docs/validation/macros.md.
 constexpr double kBlindError = 2.0;
+constexpr double kBlindPcmError = 8;
 constexpr double kCalibratedError = 1.1;
 constexpr double kWorstCalibratedError = 1.35;
 

@@ -1,5 +1,6 @@
 #include "tools/macro_validation/silicon.h"
 
+#include "arch/hardware_file.h"
 #include "arch/provenance.h"
 #include "arch/sram_model.h"
 #include "common/csv.h"
@@ -27,6 +28,13 @@ TEST_CASE("the blind model keeps its accuracy on the survey, and the manual repo
   CHECK(median_times_off(compare_with_silicon(survey).tops_per_w) <= 1.7);
   const std::vector<double> left_out = leave_one_paper_out(survey);
   CHECK(median_times_off(left_out) <= kBlindError);
+  std::vector<double> pcm;
+  for (std::size_t i = 0; i < survey.size(); ++i) {
+    if (survey[i].arch.macro.kind == MacroKind::pcm) pcm.push_back(left_out[i]);
+  }
+  CHECK_THAT(
+      median_times_off(pcm),
+      WithinAbs(*macro_cost_basis(Chip(parse_arch("macro: {kind: pcm}"))).typical_error, 0.5));
 
   INFO("run scripts/validate-macros");
   CHECK(read_text_file(source_path("docs/validation/macros.md")) ==

@@ -33,7 +33,7 @@ points, and nothing set for any chip. **Left out** repeats the fit without the p
 |---|--:|--:|--:|--:|---|
 {kinds}
 The model's form and priors were chosen with the survey in view, so even the left-out figure is
-somewhat flattering. Most surveyed papers do not state their activity, and report their best case.
+somewhat flattering. The survey does not record activity, and papers tend to report a good case.
 Expect real workloads to be less efficient than a blind figure, rather than more.
 
 ## Reference chips
