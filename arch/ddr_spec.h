@@ -31,6 +31,8 @@ struct DdrEnergy {
 
 /// Every channel has one rank and a controller of its own.
 struct DdrSpec {
+  static constexpr Count kMostBanks = 64;  ///< in a channel
+
   std::string preset;
   Count channels = 1;
   Seconds clock_period;

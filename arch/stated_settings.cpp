@@ -44,6 +44,12 @@ class Checker {
       fail({"ddr.rows", "ddr.row_size", "ddr.channels"},
            "the DDR holds more than 2^56 bytes; use fewer rows or channels");
     }
+    if (ddr.bank_groups * ddr.banks_per_group > DdrSpec::kMostBanks) {
+      fail({"ddr.banks_per_group", "ddr.bank_groups"},
+           fmt::format("ddr.bank_groups times ddr.banks_per_group is {}; a channel can have at "
+                       "most {} banks, so use more channels instead",
+                       ddr.bank_groups * ddr.banks_per_group, DdrSpec::kMostBanks));
+    }
     mapped(AddressField::channel, "channel", ddr.channels, "ddr.channels");
     mapped(AddressField::group, "group", ddr.bank_groups, "ddr.bank_groups");
     mapped(AddressField::bank, "bank", ddr.banks_per_group, "ddr.banks_per_group");

@@ -36,15 +36,22 @@ AddressMap::AddressMap(const DdrSpec& spec) : burst_(spec.burst.value()) {
   Count unit = 1;
   for (const AddressField name : spec.address_mapping) {
     const Count size = size_of(name, spec);
-    fields_[static_cast<std::size_t>(name)] = {Divisor(unit), Divisor(size)};
+    fields_[static_cast<std::size_t>(name)] = {unit, size, exact_log2(unit)};
+    powers_of_two_ = powers_of_two_ && exact_log2(size) >= 0;
     unit *= size;
   }
   ensure(spec.burst * unit == spec.capacity(), "the address mapping does not cover the DDR");
-  stripe_ = Divisor(interleave().value() * size_of(AddressField::column, spec));
+  const Field& column = field(AddressField::column);
+  interleave_ = Divisor(column.unit);
+  stripe_ = Divisor(column.unit * column.size);
+}
+
+DdrLocation AddressMap::locate_by_division(Count burst) const {
+  return locate_with([&](const Field& f) { return f.size == 1 ? 0 : burst / f.unit % f.size; });
 }
 
 Count AddressMap::interleaved(AddressField name) const {
-  return field(name).unit.value() < interleave().value() ? field(name).size.value() : 1;
+  return field(name).unit < interleave_.value() ? field(name).size : 1;
 }
 
 }  // namespace cimsim

@@ -7,8 +7,8 @@
 namespace cimsim {
 
 struct DdrLocation {
-  int channel = 0;
-  int bank = 0;  ///< within the channel: group × banks in a group + bank in the group
+  unsigned channel = 0;
+  unsigned bank = 0;  ///< within the channel: group × banks in a group + bank in the group
   Count row = 0;
 };
 
@@ -33,14 +33,12 @@ class AddressMap {
 
   Count burst_at(Count address) const { return burst_.quotient(address); }
   DdrLocation locate(Count burst) const {
-    const Count bank = digit(AddressField::group, burst) * field(AddressField::bank).size.value() +
-                       digit(AddressField::bank, burst);
-    return {static_cast<int>(digit(AddressField::channel, burst)), static_cast<int>(bank),
-            digit(AddressField::row, burst)};
+    if (!powers_of_two_) return locate_by_division(burst);
+    return locate_with([&](const Field& f) { return (burst >> f.shift) & (f.size - 1); });
   }
 
   /// Consecutive bursts visit this many banks in turn, over all channels.
-  const Divisor& interleave() const { return field(AddressField::column).unit; }
+  const Divisor& interleave() const { return interleave_; }
   /// How many values of the field those banks cover.
   Count interleaved(AddressField name) const;
   /// The bursts in one row of each of those banks. They are consecutive and aligned.
@@ -48,18 +46,26 @@ class AddressMap {
 
  private:
   struct Field {
-    Divisor unit;
-    Divisor size;
+    Count unit = 1;  ///< in bursts
+    Count size = 1;
+    int shift = 0;
   };
 
   const Field& field(AddressField name) const { return fields_[static_cast<std::size_t>(name)]; }
-  Count digit(AddressField name, Count burst) const {
-    return field(name).size.remainder(field(name).unit.quotient(burst));
+  template <class Digit>
+  DdrLocation locate_with(Digit digit) const {
+    const Field& bank = field(AddressField::bank);
+    return {static_cast<unsigned>(digit(field(AddressField::channel))),
+            static_cast<unsigned>(digit(field(AddressField::group)) * bank.size + digit(bank)),
+            digit(field(AddressField::row))};
   }
+  DdrLocation locate_by_division(Count burst) const;
 
   Divisor burst_;
+  Divisor interleave_;
   Divisor stripe_;
   std::array<Field, 5> fields_;
+  bool powers_of_two_ = true;
 };
 
 }  // namespace cimsim

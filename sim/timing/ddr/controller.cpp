@@ -2,41 +2,54 @@
 
 #include <fmt/core.h>
 
+#include <iterator>
+
 #include "common/arithmetic.h"
 
 namespace cimsim {
 namespace {
 
-/// A run is long if it fills a channel's queue, for then little can overtake it. Where a run cannot
-/// keep the bus busy by itself, its speed depends on reordering, and none is long.
-Count long_run(const DdrSpec& spec, const AddressMap& map, FastForward fast_forward) {
+/// How many queues' worth of bursts must lie between a fast-forwarded one and the last turnaround,
+/// and the last visit to another row of its bank. Nearer than that, a controller reorders them.
+constexpr Count kQueuesFromTurnaround = 2;
+constexpr Count kQueuesFromConflict = 3;
+/// While a run waits for scattered bursts to leave, each channel gets this many between looks.
+constexpr Count kBurstsBetweenLooks = 8;
+
+/// Where a run cannot keep the bus busy by itself, its speed depends on reordering.
+bool runs_fill_the_bus(const DdrSpec& spec, const AddressMap& map) {
   const Count gap = std::max(spec.burst_cycles, spec.timing.ccd_s);
   const Count groups = map.interleaved(AddressField::group);
-  const bool fills_bus = spec.bank_groups == 1 || groups * gap >= spec.timing.ccd_l;
+  const bool groups_suffice = spec.bank_groups == 1 || groups * gap >= spec.timing.ccd_l;
   const bool groups_alternate = groups == 1 || map.interleaved(AddressField::bank) == 1;
-  if (fast_forward == FastForward::off || !fills_bus || !groups_alternate ||
-      map.interleaved(AddressField::row) > 1) {
-    return kNever;
-  }
-  return std::max(spec.read_queue, spec.write_queue) * map.interleaved(AddressField::channel);
+  return groups_suffice && groups_alternate && map.interleaved(AddressField::row) == 1;
 }
 
 }  // namespace
 
 DdrController::DdrController(const DdrSpec& spec, FastForward fast_forward)
-    : spec_(spec), map_(spec), long_run_(long_run(spec, map_, fast_forward)) {
+    : spec_(spec),
+      map_(spec),
+      reach_(fast_forward == FastForward::on && runs_fill_the_bus(spec, map_)
+                 ? std::max(spec.read_queue, spec.write_queue)
+                 : 0) {
+  channels_.reserve(static_cast<std::size_t>(spec.channels));
   for (Count i = 0; i < spec.channels; ++i) {
-    channels_.push_back({DdrScheduler(spec, requests_), DdrStreamer(spec, requests_), {}});
+    channels_.push_back({DdrScheduler(spec, requests_), DdrStreamer(spec, requests_)});
   }
 }
 
-int DdrController::accept(std::span<const StridedRuns> pieces, bool write, DdrCycle time) {
-  if (time > feed_time_) advance(time);
+unsigned DdrController::accept(std::span<const StridedRuns> pieces, Direction way, DdrCycle time) {
+  if (time > feed_time_) advance(time - 1);
   feed_time_ = std::max(feed_time_, time);
   Count bursts = 0;
   for (const StridedRuns& piece : pieces) bursts += count_bursts(piece);
   ensure(bursts > 0, "a DDR request is empty");
-  const Burst burst{.request = requests_.open(bursts), .write = write};
+  if (way != way_) {
+    way_ = way;
+    since_turnaround_ = 0;
+  }
+  const Burst burst{.request = requests_.open(way, bursts), .way = way};
   for (const StridedRuns& piece : pieces) {
     for (Count run = 0; run < piece.runs; ++run) {
       const Count address = piece.address + run * piece.stride;
@@ -53,98 +66,142 @@ Count DdrController::count_bursts(const StridedRuns& piece) const {
     throw InternalError(fmt::format("a transfer at address {} leaves the DDR's {} bytes",
                                     piece.address, spec_.capacity().value()));
   }
+  const auto bursts_in_run = [&](Count address) {
+    return map_.burst_at(address + piece.run.value() - 1) - map_.burst_at(address) + 1;
+  };
+  if (map_.burst_at(piece.stride) * spec_.burst.value() == piece.stride) {
+    return piece.runs * bursts_in_run(piece.address);
+  }
   Count bursts = 0;
   for (Count run = 0; run < piece.runs; ++run) {
-    const Count address = piece.address + run * piece.stride;
-    bursts += map_.burst_at(address + piece.run.value() - 1) - map_.burst_at(address) + 1;
+    bursts += bursts_in_run(piece.address + run * piece.stride);
   }
   return bursts;
 }
 
+/// A run is fast-forwarded only where order cannot matter: it fills the queues by itself, and is
+/// far from any turnaround and any other row of its banks.
 void DdrController::feed_run(Count first, Count end, Burst burst) {
   // An unaligned run starts in the burst where the one before it ended.
-  const bool continues = first == streak_end_ || first == streak_end_ - 1;
-  if (!continues || burst.write != streak_writes_) streak_first_ = first;
+  if (first != streak_end_ && first != streak_end_ - 1) streak_first_ = first;
   streak_end_ = end;
-  streak_writes_ = burst.write;
-  burst.sequential = end - streak_first_ >= long_run_ && end - first >= map_.interleave().value();
-
+  const Count all_queues = reach_ * spec_.channels;
+  const Count settled = first + kQueuesFromTurnaround * all_queues - since_turnaround_;
+  since_turnaround_ += end - first;
+  const bool is_long =
+      end - streak_first_ >= all_queues && reach_ > 0 && end - first >= map_.interleave().value();
+  if (!is_long || settled > first) {
+    const Count stop = is_long ? std::min(settled, end) : end;
+    feed_bursts(first, stop, burst);
+    last_scattered_ = serial_;
+    first = stop;
+  }
+  const Divisor& stripe = map_.stripe();
   while (first < end) {
-    if (burst.sequential && can_stream(first)) {
-      const Divisor& stripe = map_.stripe();
-      const Count stop = std::min(end, first - stripe.remainder(first) + stripe.value());
-      stream(first, stop, burst);
-      first = stop;
-    } else {
-      feed_burst(first++, burst);
-    }
+    const Count stop = std::min(end, first - stripe.remainder(first) + stripe.value());
+    feed_stripe(first, stop, burst);
+    first = stop;
   }
 }
 
-void DdrController::feed_burst(Count index, Burst burst) {
-  const DdrLocation place = map_.locate(index);
-  burst.row = place.row;
-  feed_time_ = channel(place.channel).scheduler.push(place.bank, burst, feed_time_);
+void DdrController::feed_bursts(Count first, Count end, Burst burst) {
+  for (; first < end; ++first) {
+    const DdrLocation place = map_.locate(first);
+    Channel& channel = channels_[place.channel];
+    burst.row = place.row;
+    burst.serial = ++serial_;
+    channel.visits[place.bank] = {burst.row, ++channel.fed};
+    feed_time_ = channel.scheduler.push(place.bank, burst, feed_time_);
+  }
 }
 
-/// A run would overtake scattered bursts, so it goes step by step until they have left.
-bool DdrController::can_stream(Count first) {
-  const auto is_clear = [this](Channel& target) {
-    if (!requests_.all_served()) target.scheduler.advance(feed_time_);
-    return !target.scheduler.has_scattered_bursts();
-  };
-  if (map_.interleaved(AddressField::channel) > 1) return std::ranges::all_of(channels_, is_clear);
-  return is_clear(channel(map_.locate(first).channel));
+/// A long run would overtake scattered bursts, so it goes step by step until they have left.
+void DdrController::feed_stripe(Count first, Count end, const Burst& burst) {
+  while (first < end) {
+    if (!divide_into_sweeps(first, end, burst)) {
+      feed_bursts(first, end, burst);
+      last_scattered_ = serial_;
+      return;
+    }
+    if (queues_are_orderly(burst.way)) {
+      stream_sweeps();
+      return;
+    }
+    const Count stop = std::min(end, first + kBurstsBetweenLooks * std::ssize(swept_));
+    feed_bursts(first, stop, burst);
+    first = stop;
+  }
 }
 
-/// The bursts lie within one stripe.
-void DdrController::stream(Count first, Count end, const Burst& burst) {
+/// The bursts lie within one stripe. False if a bank has lately been asked for another row.
+bool DdrController::divide_into_sweeps(Count first, Count end, const Burst& burst) {
+  for (Channel* channel : swept_) channel->sweep.banks.clear();
+  swept_.clear();
   const Count rounds = map_.interleave().quotient(end - first);
   const Count extra = map_.interleave().remainder(end - first);
   for (Count turn = 0; turn < std::min(end - first, map_.interleave().value()); ++turn) {
     const DdrLocation place = map_.locate(first + turn);
-    RowSweep& sweep = channel(place.channel).sweep;
+    Channel& channel = channels_[place.channel];
+    const Visit& last = channel.visits[place.bank];
+    if (last.row != place.row && channel.fed - last.fed < kQueuesFromConflict * reach_)
+      return false;
+    RowSweep& sweep = channel.sweep;
     if (sweep.banks.empty()) {
-      swept_channels_.push_back(place.channel);
+      swept_.push_back(&channel);
       sweep.row = place.row;
       sweep.bursts = 0;
       sweep.request = burst.request;
-      sweep.write = burst.write;
+      sweep.way = burst.way;
     }
     sweep.banks.push_back(place.bank);
     sweep.bursts += rounds + (turn < extra ? 1 : 0);
   }
+  return true;
+}
+
+bool DdrController::queues_are_orderly(Direction way) {
+  return std::ranges::none_of(swept_, [&](Channel* channel) {
+    if (channel->scheduler.empty()) return false;
+    channel->scheduler.advance(feed_time_ - 1);
+    return channel->scheduler.holds_any_up_to(last_scattered_, way == kWrite);
+  });
+}
+
+void DdrController::stream_sweeps() {
   const DdrCycle offered = feed_time_;
-  for (const int index : swept_channels_) {
-    auto& [scheduler, streamer, sweep] = channel(index);
-    scheduler.drain(burst.write);
-    feed_time_ = std::max(feed_time_, streamer.serve(scheduler.device(), sweep, offered));
-    scheduler.bus_taken_until(streamer.last_command());
-    sweep.banks.clear();
+  for (Channel* channel : swept_) {
+    const RowSweep& sweep = channel->sweep;
+    DdrScheduler& scheduler = channel->scheduler;
+    scheduler.drain(sweep.way == kWrite);
+    feed_time_ = std::max(feed_time_, channel->streamer.serve(scheduler.device(), sweep, offered));
+    scheduler.bus_taken_until(channel->streamer.last_command());
+    channel->fed += sweep.bursts;
+    for (const unsigned bank : sweep.banks) channel->visits[bank] = {sweep.row, channel->fed};
   }
-  swept_channels_.clear();
 }
 
 void DdrController::advance(DdrCycle time) {
   if (requests_.all_served()) return;
-  for (Channel& each : channels_) each.scheduler.advance(time, feed_time_);
+  for (Channel& channel : channels_) channel.scheduler.advance(time, feed_time_);
 }
 
-DdrCycle DdrController::earliest_finish() {
+DdrCycle DdrController::earliest_finish() const {
   if (requests_.all_served()) return kNever;
   DdrCycle next = kNever;
-  for (Channel& each : channels_) next = std::min(next, each.scheduler.next_command(feed_time_));
+  for (const Channel& channel : channels_) {
+    next = std::min(next, channel.scheduler.next_command(feed_time_));
+  }
   const DdrDevice& device = channels_.front().scheduler.device();
   const Count on_one_channel = ceil_div(requests_.fewest_bursts_left(), spec_.channels);
   return next + (on_one_channel - 1) * device.burst_gap() +
-         std::min(device.latency(false), device.latency(true));
+         std::min(device.latency(kRead), device.latency(kWrite));
 }
 
 DdrActions DdrController::background(DdrCycle end) {
   Count open_cycles = 0;
-  for (Channel& each : channels_) {
-    each.scheduler.advance(end);
-    open_cycles += each.scheduler.device().open_cycles(end);
+  for (Channel& channel : channels_) {
+    channel.scheduler.advance(end);
+    open_cycles += channel.scheduler.device().open_cycles(end);
   }
   return {.refreshes = end / spec_.timing.refi * spec_.channels,
           .open_time = spec_.clock_period * static_cast<double>(open_cycles)};

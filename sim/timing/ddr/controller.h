@@ -22,44 +22,58 @@ class DdrController {
   DdrController& operator=(const DdrController&) = delete;
 
   /// Feeds a request of at least one byte that arrives at `time`, and returns its number.
-  int accept(std::span<const StridedRuns> pieces, bool write, DdrCycle time);
+  unsigned accept(std::span<const StridedRuns> pieces, Direction way, DdrCycle time);
   /// When the last burst so far found room.
   DdrCycle feed_time() const { return feed_time_; }
 
-  /// Promises that no request arrives before `time`.
+  /// Issues the commands up to `time`. No request may arrive before it afterwards.
   void advance(DdrCycle time);
   /// No request that is not yet served can finish before this; kNever if there is none.
-  DdrCycle earliest_finish();
+  DdrCycle earliest_finish() const;
   RequestTable& requests() { return requests_; }
 
   /// The refreshes and the open time of a run that ends at `end`, after all its requests.
   DdrActions background(DdrCycle end);
 
  private:
+  /// The last burst that the feed gave a bank.
+  struct Visit {
+    Count row = DdrDevice::kClosed;
+    Count fed = -kNever;  ///< the channel's count at the time
+  };
   struct Channel {
     DdrScheduler scheduler;
     DdrStreamer streamer;
     RowSweep sweep;
+    Count fed = 0;  ///< bursts so far
+    std::array<Visit, DdrSpec::kMostBanks> visits;
   };
 
-  Channel& channel(int index) { return channels_[static_cast<std::size_t>(index)]; }
   Count count_bursts(const StridedRuns& piece) const;
   void feed_run(Count first, Count end, Burst burst);
-  void feed_burst(Count index, Burst burst);
-  bool can_stream(Count first);
-  void stream(Count first, Count end, const Burst& burst);
+  void feed_bursts(Count first, Count end, Burst burst);
+  bool divide_into_sweeps(Count first, Count end, const Burst& burst);
+  void feed_stripe(Count first, Count end, const Burst& burst);
+  bool queues_are_orderly(Direction way);
+  void stream_sweeps();
 
   DdrSpec spec_;
   AddressMap map_;
   RequestTable requests_;
   std::vector<Channel> channels_;
-  std::vector<int> swept_channels_;
-  Count long_run_;  ///< in bursts
+  std::vector<Channel*> swept_;
   DdrCycle feed_time_ = 0;
-  /// The consecutive bursts, all in one direction, that the feed has just seen.
+
+  Count serial_ = 0;          ///< of the last burst that went to a scheduler
+  Count last_scattered_ = 0;  ///< of the last one that could not be fast-forwarded
+
+  /// The bursts that a channel's queue holds; zero if no run may be fast-forwarded.
+  Count reach_;
+  /// The consecutive bursts that the feed has just seen, and how many have gone the same way.
   Count streak_first_ = 0;
   Count streak_end_ = 0;
-  bool streak_writes_ = false;
+  Direction way_ = kRead;
+  Count since_turnaround_ = 0;
 };
 
 }  // namespace cimsim

@@ -10,8 +10,8 @@ DdrActions Ddr::background() { return controller_.background(clock_.cycle_at(cur
 
 sc_core::sc_time Ddr::on_request(MemoryRequest& request, const sc_core::sc_time& time) {
   const DdrCycle arrival = clock_.cycle_from(static_cast<Tick>(time.value()));
-  const auto number =
-      static_cast<std::size_t>(controller_.accept(request.runs, request.is_write(), arrival));
+  const std::size_t number =
+      controller_.accept(request.runs, request.is_write() ? kWrite : kRead, arrival);
   if (number >= unserved_.size()) unserved_.resize(number + 1);
   unserved_[number] = &request;
   collect_served();
@@ -28,15 +28,11 @@ void Ddr::run() {
 }
 
 void Ddr::collect_served() {
-  RequestTable& table = controller_.requests();
-  for (const DdrOutcome& outcome : table.served()) {
-    MemoryRequest* request = unserved_[static_cast<std::size_t>(outcome.request)];
-    ensure(clock_.tick_of(outcome.finish) >= current_tick(), "the DDR slept past a response");
-    request->actions = outcome.actions;
-    responses_.add(outcome.finish, request);
-    table.close(outcome.request);
-  }
-  table.served().clear();
+  controller_.requests().take_served([this](unsigned number, const RequestTable::Request& served) {
+    ensure(clock_.tick_of(served.finish) >= current_tick(), "the DDR slept past a response");
+    unserved_[number]->actions = served.actions;
+    responses_.add(served.finish, unserved_[number]);
+  });
 }
 
 void Ddr::sleep() {

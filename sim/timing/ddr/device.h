@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <vector>
 
 #include "arch/ddr_spec.h"
 
@@ -11,7 +10,10 @@ namespace cimsim {
 
 /// A time in cycles of the DDR's command clock.
 using DdrCycle = Count;
-inline constexpr DdrCycle kNever = std::numeric_limits<DdrCycle>::max() / 4;
+inline constexpr DdrCycle kNever = std::numeric_limits<DdrCycle>::max() / 1024;
+
+/// Indexes what reads and writes have apart.
+enum Direction : unsigned char { kRead, kWrite };
 
 /// The DRAM of one channel: which rows are open, and when the timing rules next allow each command.
 /// It chooses nothing, and trusts its caller to keep to the times that it gives.
@@ -19,54 +21,52 @@ class DdrDevice {
  public:
   static constexpr Count kClosed = -1;
 
-  /// Limits that a bank's own history sets.
   struct Bank {
     Count open_row = kClosed;
     Count accesses = 0;  ///< to the open row
     DdrCycle row_ready = 0;
     DdrCycle column_ready = 0;
-    int group = 0;
-  };
-  /// Limits that the channel's history sets for the banks of one group.
-  struct Group {
-    std::array<DdrCycle, 2> column_ready{};  ///< to read, to write
-    DdrCycle activate_ready = 0;
   };
 
   explicit DdrDevice(const DdrSpec& spec);
 
-  const Bank& bank(int index) const { return banks_[static_cast<std::size_t>(index)]; }
-  const Group& group(int index) const { return groups_[static_cast<std::size_t>(index)]; }
-  DdrCycle precharge_ready() const { return precharge_ready_; }
+  const Bank& bank(unsigned index) const { return banks_[index]; }
   DdrCycle next_refresh() const { return next_refresh_; }
   /// The least time from one burst to the next.
   Count burst_gap() const { return burst_gap_; }
   /// From a column command until its data has left the bus.
-  Count latency(bool write) const { return (write ? timing_.cwl : timing_.cl) + burst_cycles_; }
+  Count latency(Direction way) const { return rules_[way].latency; }
 
-  /// For a precharge if the bank is open, else for an activate.
-  DdrCycle row_command_ready(int index) const {
-    const Bank& state = bank(index);
-    const bool open = state.open_row != kClosed;
-    return std::max(state.row_ready, open ? precharge_ready_ : group(state.group).activate_ready);
+  /// A command must wait for the limit of the whole channel and for that of its bank.
+  DdrCycle column_ready(Direction way) const { return channel_.column_ready[way]; }
+  DdrCycle column_ready(Direction way, unsigned index) const {
+    return std::max(banks_[index].column_ready, groups_[group_of_[index]].column_ready[way]);
   }
+  DdrCycle activate_ready() const { return channel_.activate_ready; }
+  DdrCycle activate_ready(unsigned index) const {
+    return std::max(banks_[index].row_ready, groups_[group_of_[index]].activate_ready);
+  }
+  DdrCycle precharge_ready() const { return precharge_ready_; }
+  DdrCycle precharge_ready(unsigned index) const { return banks_[index].row_ready; }
 
-  void activate(int index, Count row, DdrCycle time);
-  void precharge(int index, DdrCycle time);
-  /// The bank's part in `count` column commands, the last of them at `time`.
-  void access(int index, bool write, Count count, DdrCycle time) {
-    Bank& state = banks_[static_cast<std::size_t>(index)];
+  void activate(unsigned index, Count row, DdrCycle time);
+  void precharge(unsigned index, DdrCycle time);
+  /// `count` column commands to one bank, the last of them at `time`.
+  void access(unsigned index, Direction way, Count count, DdrCycle time) {
+    const ColumnRules& rules = rules_[way];
+    Bank& state = banks_[index];
     state.accesses += count;
-    state.row_ready =
-        std::max(state.row_ready, time + (write ? latency(true) + timing_.wr : timing_.rtp));
+    state.row_ready = std::max(state.row_ready, time + rules.to_precharge);
+    delay(channel_, time, rules.to_any_group);
+    delay(groups_[group_of_[index]], time, rules.to_same_group);
   }
-  /// The bus's part in a column command to a bank of this group.
-  void occupy_bus(int group_index, bool write, DdrCycle time) {
-    const Gaps& gaps = column_gaps_[write ? 1 : 0];
-    for (Group& other : groups_) delay(other, time, gaps.other_group);
-    delay(groups_[static_cast<std::size_t>(group_index)], time, gaps.same_group);
+  /// The bank's next command is not known before `time`.
+  void hold(unsigned index, DdrCycle time) {
+    Bank& state = banks_[index];
+    state.row_ready = std::max(state.row_ready, time);
+    state.column_ready = std::max(state.column_ready, time);
   }
-  /// Closes every bank and does the refreshes that fall due up to `time`.
+  /// Does the refreshes that fall due up to `time`, each with every bank closed.
   void refresh_until(DdrCycle time);
 
   /// For how long any bank was open before `end`, which is after every command so far.
@@ -75,24 +75,32 @@ class DdrDevice {
   }
 
  private:
-  /// From a column command to the next read and the next write.
-  struct Gaps {
-    std::array<Count, 2> other_group;
-    std::array<Count, 2> same_group;
+  struct Limits {
+    std::array<DdrCycle, 2> column_ready{};
+    DdrCycle activate_ready = 0;
+  };
+  /// The gaps after a column command.
+  struct ColumnRules {
+    std::array<Count, 2> to_any_group{};
+    std::array<Count, 2> to_same_group{};
+    Count to_precharge = 0;
+    Count latency = 0;
   };
 
-  static void delay(Group& group, DdrCycle time, const std::array<Count, 2>& gaps) {
-    group.column_ready[0] = std::max(group.column_ready[0], time + gaps[0]);
-    group.column_ready[1] = std::max(group.column_ready[1], time + gaps[1]);
+  static void delay(Limits& limits, DdrCycle time, const std::array<Count, 2>& gaps) {
+    limits.column_ready[kRead] = std::max(limits.column_ready[kRead], time + gaps[kRead]);
+    limits.column_ready[kWrite] = std::max(limits.column_ready[kWrite], time + gaps[kWrite]);
   }
   void refresh();
 
   DdrTiming timing_;
-  Count burst_cycles_;
   Count burst_gap_;
-  std::array<Gaps, 2> column_gaps_{};  ///< after a read, after a write
-  std::vector<Bank> banks_;
-  std::vector<Group> groups_;
+  std::array<ColumnRules, 2> rules_;
+  unsigned bank_count_;
+  std::array<Bank, DdrSpec::kMostBanks> banks_;
+  std::array<unsigned, DdrSpec::kMostBanks> group_of_{};
+  std::array<Limits, DdrSpec::kMostBanks> groups_;
+  Limits channel_;
   std::array<DdrCycle, 4> activate_windows_{};  ///< when each of the last four activates' tFAW ends
   std::size_t activates_ = 0;
   DdrCycle precharge_ready_ = 0;

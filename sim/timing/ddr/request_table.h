@@ -7,64 +7,67 @@
 
 namespace cimsim {
 
-/// What became of a request.
-struct DdrOutcome {
-  int request = 0;
-  DdrCycle finish = 0;  ///< when its last data left the bus
-  DdrActions actions;   ///< without refreshes and open time, which no request causes
-};
-
 /// The requests that have bursts in the channels. Their numbers are reused.
 class RequestTable {
  public:
-  int open(Count bursts) {
-    if (unused_.empty()) {
-      unused_.push_back(static_cast<int>(entries_.size()));
-      entries_.emplace_back();
-    }
-    const int request = unused_.back();
-    unused_.pop_back();
-    entry(request) = {bursts, {.request = request}};
-    ++unserved_;
-    return request;
-  }
-  void close(int request) { unused_.push_back(request); }
+  struct Request {
+    Count bursts_left = 0;
+    DdrCycle finish = 0;  ///< when its last data leaves the bus
+    DdrActions actions;   ///< without refreshes and open time, which no request causes
+  };
 
-  void count_activate(int request) { ++entry(request).outcome.actions.activates; }
-  void count_bursts(int request, bool write, Count bursts, Count row_hits, DdrCycle finish) {
-    auto& [bursts_left, outcome] = entry(request);
-    (write ? outcome.actions.write_bursts : outcome.actions.read_bursts) += bursts;
-    outcome.actions.row_hits += row_hits;
-    outcome.finish = std::max(outcome.finish, finish);
-    bursts_left -= bursts;
-    if (bursts_left > 0) return;
-    served_.push_back(outcome);
-    --unserved_;
+  unsigned open(Direction way, Count bursts) {
+    if (unused_.empty()) {
+      unused_.push_back(static_cast<unsigned>(requests_.size()));
+      requests_.emplace_back();
+    }
+    const unsigned number = unused_.back();
+    unused_.pop_back();
+    Request& request = requests_[number] = {.bursts_left = bursts, .actions = {.row_hits = bursts}};
+    (way == kWrite ? request.actions.write_bursts : request.actions.read_bursts) = bursts;
+    ++unserved_;
+    return number;
+  }
+
+  void count_activate(unsigned number) { ++requests_[number].actions.activates; }
+  /// A row miss is the first burst after an activate.
+  void count_bursts(unsigned number, Count bursts, Count row_misses, DdrCycle finish) {
+    Request& request = requests_[number];
+    request.actions.row_hits -= row_misses;
+    request.finish = std::max(request.finish, finish);
+    request.bursts_left -= bursts;
+    if (request.bursts_left == 0) mark_served(number);
   }
 
   bool all_served() const { return unserved_ == 0; }
   /// Of any request that is not yet served.
   Count fewest_bursts_left() const {
     Count fewest = kNever;
-    for (const Entry& other : entries_) {
-      if (other.bursts_left > 0) fewest = std::min(fewest, other.bursts_left);
+    for (const Request& request : requests_) {
+      if (request.bursts_left > 0) fewest = std::min(fewest, request.bursts_left);
     }
     return fewest;
   }
-  /// Requests whose every command has been given a time. The reader empties it.
-  std::vector<DdrOutcome>& served() { return served_; }
+
+  /// Hands over, and forgets, each request whose every command has been given a time.
+  template <class Visit>
+  void take_served(Visit visit) {
+    for (const unsigned number : served_) {
+      visit(number, requests_[number]);
+      unused_.push_back(number);
+    }
+    served_.clear();
+  }
 
  private:
-  struct Entry {
-    Count bursts_left = 0;
-    DdrOutcome outcome;
-  };
+  [[gnu::noinline]] void mark_served(unsigned number) {
+    served_.push_back(number);
+    --unserved_;
+  }
 
-  Entry& entry(int request) { return entries_[static_cast<std::size_t>(request)]; }
-
-  std::vector<Entry> entries_;
-  std::vector<int> unused_;
-  std::vector<DdrOutcome> served_;
+  std::vector<Request> requests_;
+  std::vector<unsigned> unused_;
+  std::vector<unsigned> served_;
   Count unserved_ = 0;
 };
 

@@ -20,12 +20,10 @@ class Ring {
     items_[position(size_++)] = item;
   }
   /// Quickest near the front.
-  T take(Count index = 0) {
-    const T item = (*this)[index];
+  void remove(Count index) {
     for (; index > 0; --index) items_[position(index)] = (*this)[index - 1];
     ++front_;
     --size_;
-    return item;
   }
 
  private:

@@ -5,14 +5,19 @@
 namespace cimsim {
 namespace {
 
-constexpr std::size_t kRead = 0;
-constexpr std::size_t kWrite = 1;
 /// Younger row hits may hold up an older miss until the row has served this many accesses.
 constexpr Count kRowHitCap = 4;
 /// Idle banks are given writes once the buffer is more than this part full.
 constexpr Count kIdleBatchDivisor = 4;
 
-std::size_t direction(const Burst& burst) { return burst.write ? kWrite : kRead; }
+constexpr int kActionBits = 2;
+constexpr int kTimeShift = kActionBits + 6;
+constexpr unsigned kTurnMask = DdrSpec::kMostBanks - 1;
+static_assert(DdrSpec::kMostBanks == 64, "a set of banks is one word");
+
+DdrCycle time_of(Count choice) { return choice >> kTimeShift; }
+std::uint64_t only(unsigned bank) { return std::uint64_t{1} << bank; }
+unsigned lowest(std::uint64_t banks) { return static_cast<unsigned>(std::countr_zero(banks)); }
 
 }  // namespace
 
@@ -21,214 +26,248 @@ DdrScheduler::DdrScheduler(const DdrSpec& spec, RequestTable& requests)
       requests_(&requests),
       capacity_{spec.read_queue, spec.write_queue},
       bank_capacity_(spec.bank_queue),
-      dual_command_(spec.dual_command) {
-  for (int bank = 0; bank < spec.bank_groups * spec.banks_per_group; ++bank) {
-    banks_.push_back({.group = device_.bank(bank).group});
-  }
-  turn_bits_ = static_cast<int>(std::bit_width(banks_.size() - 1));
-}
+      other_bus_delay_(spec.dual_command ? 0 : 1),
+      banks_(static_cast<std::size_t>(spec.bank_groups * spec.banks_per_group)) {}
 
-DdrCycle DdrScheduler::push(int bank, const Burst& burst, DdrCycle time) {
-  if (time >= std::min(column_clock_, row_clock_)) {
-    advance(time);
-    hold_until(time + 1);
-  }
-  const std::size_t way = direction(burst);
-  while (waiting_[way] == capacity_[way]) time = std::max(time, step());
+// Nearly all of the model's host time is spent below this function and `advance`.
+[[gnu::flatten]] DdrCycle DdrScheduler::push(unsigned bank, const Burst& burst, DdrCycle time) {
+  const Direction way = burst.way;
+  if (time > std::min(column_clock_, row_clock_)) advance(time - 1);
+  if (way == kRead) move_on(move_clock_);
+  while (waiting_[way] == capacity_[way]) issue(choose());
+  if (waiting_[way] + 1 == capacity_[way]) time = std::max(time, move_clock_);
 
-  if (!burst.write && !burst.sequential) ++scattered_;
-  queue_of(bank).waiting[way].push(burst);
+  if (way == kRead && batch_left_ == 0 && ((full_ | with_waiting_[kRead]) & only(bank)) == 0) {
+    move_clock_ = std::max(move_clock_, time) + 1;
+    enqueue(bank, burst);
+    return time;
+  }
+  banks_[bank].waiting[way].push(burst);
+  with_waiting_[way] |= only(bank);
   ++waiting_[way];
-  refill(bank);
-  if (batch_left_ == 0 && waiting_[kWrite] == capacity_[kWrite]) start_write_batch();
+  if (way == kWrite) last_write_ = time;
+  if (batch_left_ == 0 && waiting_[kWrite] == capacity_[kWrite]) batch_left_ = waiting_[kWrite];
+  move_on(time);
   return time;
 }
 
-void DdrScheduler::advance(DdrCycle time, DdrCycle quiet_since) {
+[[gnu::flatten, gnu::noinline]] void DdrScheduler::advance(DdrCycle time, DdrCycle quiet_since) {
+  move_on(move_clock_);
   while (true) {
-    if (busy_banks_.empty() && waiting_[kWrite] > 0) {
+    if (busy_ == 0) {
       const DdrCycle start = idle_batch_start(quiet_since);
       if (start > time) break;
-      refresh_until(start);
-      hold_until(start);
-      start_write_batch();
+      start_write_batch(start);
     }
-    if (choice().time > time) break;
-    step();
+    const Choice choice = choose();
+    if (time_of(choice) > time) break;
+    issue(choice);
   }
   refresh_until(time);
 }
 
-DdrCycle DdrScheduler::next_command(DdrCycle quiet_since) {
-  if (!busy_banks_.empty()) return choice().time;
-  return waiting_[kWrite] > 0 ? idle_batch_start(quiet_since) : kNever;
+DdrCycle DdrScheduler::next_command(DdrCycle quiet_since) const {
+  return busy_ == 0 ? idle_batch_start(quiet_since) : time_of(choose());
 }
 
-/// When the buffered writes move on, if the banks have nothing else to do.
-DdrCycle DdrScheduler::idle_batch_start(DdrCycle quiet_since) const {
-  const bool enough = waiting_[kWrite] > capacity_[kWrite] / kIdleBatchDivisor;
-  return std::max({column_clock_, bus_taken_until_, enough ? 0 : quiet_since + 1});
+bool DdrScheduler::holds_any_up_to(Count serial, bool writes_too) const {
+  const auto holds = [serial](const Ring<Burst>& bursts) {
+    return !bursts.empty() && bursts[0].serial <= serial;
+  };
+  for (BankSet left = busy_ | with_waiting_[kWrite]; left != 0; left &= left - 1) {
+    const BankQueue& own = banks_[lowest(left)];
+    if (holds(own.queue) || holds(own.waiting[kRead]) ||
+        (writes_too && holds(own.waiting[kWrite]))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 void DdrScheduler::drain(bool writes_too) {
-  while (!busy_banks_.empty() || (writes_too && waiting_[kWrite] > 0)) {
-    if (busy_banks_.empty()) start_write_batch();
-    step();
+  while (busy_ != 0 || (writes_too && waiting_[kWrite] > 0)) {
+    if (busy_ == 0) start_write_batch(last_write_);
+    issue(choose());
   }
 }
 
-const DdrScheduler::Choice& DdrScheduler::choice() {
-  if (choice_is_stale_) choice_ = choose();
-  choice_is_stale_ = false;
-  return choice_;
+/// Of the banks that want this action. None can act before `floor`.
+template <class Ready>
+DdrScheduler::Choice DdrScheduler::first_of(Action action, DdrCycle floor, Ready ready) const {
+  DdrCycle best = kNever;
+  unsigned best_turn = 0;
+  for (BankSet left = std::rotr(wanting_[action], static_cast<int>(turn_)); left != 0;
+       left &= left - 1) {
+    const unsigned turn = lowest(left);
+    const DdrCycle time = ready((turn + turn_) & kTurnMask);
+    if (time <= floor) return (floor << kTimeShift) | (turn << kActionBits) | action;
+    if (time < best) {
+      best = time;
+      best_turn = turn;
+    }
+  }
+  return (best << kTimeShift) | (best_turn << kActionBits) | action;
 }
 
-/// This is the inner loop of the whole model, so it is written without branches.
+/// Some bank has work.
 DdrScheduler::Choice DdrScheduler::choose() const {
-  if (busy_banks_.empty()) return {};
-  const int turn_mask = (1 << turn_bits_) - 1;
-  const DdrCycle precharge_ready = device_.precharge_ready();
-  Count best = std::numeric_limits<Count>::max();
-  for (const int bank : busy_banks_) {
-    const BankQueue& wish = banks_[static_cast<std::size_t>(bank)];
-    const DdrDevice::Group& group = device_.group(wish.group);
-    const DdrCycle column = std::min(std::max(wish.column_at[kRead], group.column_ready[kRead]),
-                                     std::max(wish.column_at[kWrite], group.column_ready[kWrite]));
-    const DdrCycle row = std::min(std::max(wish.activate_at, group.activate_ready),
-                                  std::max(wish.precharge_at, precharge_ready));
-    const DdrCycle time = std::min(std::max(column, column_clock_), std::max(row, row_clock_));
-    best = std::min(best, (time << turn_bits_) | ((bank - turn_) & turn_mask));
-  }
-  return {best >> turn_bits_, static_cast<int>((best + turn_) & turn_mask)};
+  Choice best = kNever << kTimeShift;
+  const auto consider = [&](Action action, DdrCycle clock, DdrCycle limit, auto ready) {
+    if (wanting_[action] == 0) return;
+    const DdrCycle floor = std::max(clock, limit);
+    if (floor <= time_of(best)) best = std::min(best, first_of(action, floor, ready));
+  };
+  consider(kReadHit, column_clock_, device_.column_ready(kRead),
+           [this](unsigned bank) { return device_.column_ready(kRead, bank); });
+  consider(kWriteHit, column_clock_, device_.column_ready(kWrite),
+           [this](unsigned bank) { return device_.column_ready(kWrite, bank); });
+  consider(kActivate, row_clock_, device_.activate_ready(),
+           [this](unsigned bank) { return device_.activate_ready(bank); });
+  consider(kPrecharge, row_clock_, device_.precharge_ready(),
+           [this](unsigned bank) { return device_.precharge_ready(bank); });
+  return best;
 }
 
-/// Issues the next command and returns its time. Some bank has work.
-DdrCycle DdrScheduler::step() {
-  const auto [time, bank] = choice();
-  choice_is_stale_ = true;
+/// Or does a refresh, if one comes first.
+void DdrScheduler::issue(Choice choice) {
+  const DdrCycle time = time_of(choice);
   if (time >= device_.next_refresh()) {
-    const DdrCycle due = device_.next_refresh();
-    refresh_until(due);
-    return due;
+    refresh_until(device_.next_refresh());
+    return;
   }
-  turn_ = bank + 1;
-  const BankQueue& wish = queue_of(bank);
-  const DdrDevice::Group& group = device_.group(wish.group);
-  const DdrCycle row_at = std::min(wish.activate_at, wish.precharge_at);
-  if (row_at <= time && std::max(device_.row_command_ready(bank), row_clock_) <= time) {
-    issue_row_command(bank, time);
-    return time;
+  const unsigned bank = (static_cast<unsigned>(choice >> kActionBits) + turn_) & kTurnMask;
+  const auto action = static_cast<Action>(choice & ((1 << kActionBits) - 1));
+  turn_ = (bank + 1) & kTurnMask;
+  if (action >= kReadHit) {
+    issue_column(bank, action == kReadHit ? kRead : kWrite, time);
+  } else {
+    issue_row_command(bank, action, time);
   }
-  const Count open_row = device_.bank(bank).open_row;
+}
+
+void DdrScheduler::issue_column(unsigned bank, Direction way, DdrCycle time) {
+  BankQueue& own = banks_[bank];
+  const DdrDevice::Bank& state = device_.bank(bank);
   Count position = 0;
-  while (wish.queue[position].row != open_row ||
-         group.column_ready[direction(wish.queue[position])] > time) {
-    ++position;
-  }
-  issue_column(bank, position, time);
-  return time;
-}
-
-void DdrScheduler::issue_column(int bank, Count position, DdrCycle time) {
-  BankQueue& wish = queue_of(bank);
-  const Burst burst = wish.queue.take(position);
-  --wish.hits[direction(burst)];
-  if (!burst.sequential) --scattered_;
-  const Count row_hits = device_.bank(bank).accesses > 0 ? 1 : 0;
-  requests_->count_bursts(burst.request, burst.write, 1, row_hits,
-                          time + device_.latency(burst.write));
-  device_.access(bank, burst.write, 1, time);
-  device_.occupy_bus(wish.group, burst.write, time);
+  while (own.queue[position].row != state.open_row || own.queue[position].way != way) ++position;
+  requests_->count_bursts(own.queue[position].request, 1, state.accesses == 0 ? 1 : 0,
+                          time + device_.latency(way));
+  own.queue.remove(position);
+  device_.access(bank, way, 1, time);
   column_clock_ = time + 1;
-  row_clock_ = std::max(row_clock_, dual_command_ ? time : time + 1);
+  row_clock_ = std::max(row_clock_, time + other_bus_delay_);
 
-  if (wish.queue.empty()) {
-    *std::ranges::find(busy_banks_, bank) = busy_banks_.back();
-    busy_banks_.pop_back();
+  if (--own.hits[way] == 0) wanting_hit(way) &= ~only(bank);
+  full_ &= ~only(bank);
+  if (own.queue.empty()) {
+    busy_ &= ~only(bank);
+  } else if (own.queue[0].row != state.open_row) {
+    update_row_wish(bank);
   }
-  update_wishes(bank);
-  refill(bank);
+  move_on(time);
 }
 
-void DdrScheduler::issue_row_command(int bank, DdrCycle time) {
-  if (device_.bank(bank).open_row == DdrDevice::kClosed) {
-    const Burst& oldest = queue_of(bank).queue[0];
+void DdrScheduler::issue_row_command(unsigned bank, Action action, DdrCycle time) {
+  if (action == kActivate) {
+    const Burst& oldest = banks_[bank].queue[0];
     device_.activate(bank, oldest.row, time);
     requests_->count_activate(oldest.request);
   } else {
     device_.precharge(bank, time);
   }
   row_clock_ = time + 1;
-  column_clock_ = std::max(column_clock_, dual_command_ ? time : time + 1);
+  column_clock_ = std::max(column_clock_, time + other_bus_delay_);
   count_hits(bank);
 }
 
 void DdrScheduler::refresh_until(DdrCycle time) {
   if (time < device_.next_refresh()) return;
   device_.refresh_until(time);
-  for (const int bank : busy_banks_) count_hits(bank);
-  choice_is_stale_ = true;
+  for (BankSet left = busy_; left != 0; left &= left - 1) count_hits(lowest(left));
 }
 
-void DdrScheduler::hold_until(DdrCycle time) {
-  column_clock_ = std::max(column_clock_, time);
-  row_clock_ = std::max(row_clock_, time);
-  choice_is_stale_ = true;
+/// When the buffered writes move on, if the banks have nothing else to do.
+DdrCycle DdrScheduler::idle_batch_start(DdrCycle quiet_since) const {
+  if (waiting_[kWrite] == 0) return kNever;
+  const bool enough = waiting_[kWrite] > capacity_[kWrite] / kIdleBatchDivisor;
+  return std::max({column_clock_ - 1, bus_taken_until_, last_write_, enough ? 0 : quiet_since});
 }
 
-void DdrScheduler::enqueue(int bank, const Burst& burst) {
-  BankQueue& wish = queue_of(bank);
-  if (wish.queue.empty()) busy_banks_.push_back(bank);
-  wish.queue.push(burst);
-  if (burst.row == device_.bank(bank).open_row) ++wish.hits[direction(burst)];
-  if (burst.write && !burst.sequential) ++scattered_;
-  update_wishes(bank);
-  choice_is_stale_ = true;
-}
-
-/// Moves bursts on to the bank's queue while it has room.
-void DdrScheduler::refill(int bank) {
-  BankQueue& wish = queue_of(bank);
-  while (wish.queue.size() < bank_capacity_) {
-    const std::size_t way = batch_left_ > 0 ? kWrite : kRead;
-    if (wish.waiting[way].empty()) return;
-    enqueue(bank, wish.waiting[way].take());
-    --waiting_[way];
-    if (way == kWrite && --batch_left_ == 0 && waiting_[kRead] > 0) refill_all();
-  }
-}
-
-void DdrScheduler::refill_all() {
-  for (std::size_t bank = 0; bank < banks_.size(); ++bank) refill(static_cast<int>(bank));
-}
-
-void DdrScheduler::start_write_batch() {
+void DdrScheduler::start_write_batch(DdrCycle time) {
+  refresh_until(time);
   batch_left_ = waiting_[kWrite];
-  refill_all();
+  move_on(time);
 }
 
-void DdrScheduler::count_hits(int bank) {
-  BankQueue& wish = queue_of(bank);
-  const Count open_row = device_.bank(bank).open_row;
-  wish.hits = {};
-  for (Count i = 0; i < wish.queue.size(); ++i) {
-    if (wish.queue[i].row == open_row) ++wish.hits[direction(wish.queue[i])];
+/// Moves waiting bursts on, oldest first, while their banks' queues have room.
+void DdrScheduler::move_on(DdrCycle time) {
+  while (true) {
+    const Direction way = batch_left_ > 0 ? kWrite : kRead;
+    const BankSet able = with_waiting_[way] & ~full_;
+    if (able == 0) return;
+    const unsigned bank = oldest_waiting(able, way);
+    Ring<Burst>& waiting = banks_[bank].waiting[way];
+    move_clock_ = std::max(move_clock_, time) + 1;
+    enqueue(bank, waiting[0]);
+    waiting.remove(0);
+    if (waiting.empty()) with_waiting_[way] &= ~only(bank);
+    --waiting_[way];
+    // Reads wait for the next call, since the feed may fill the buffer again first.
+    if (way == kWrite && --batch_left_ == 0) return;
   }
-  update_wishes(bank);
 }
 
-void DdrScheduler::update_wishes(int bank) {
-  BankQueue& wish = queue_of(bank);
+unsigned DdrScheduler::oldest_waiting(BankSet banks, Direction way) const {
+  const auto serial = [&](unsigned bank) { return banks_[bank].waiting[way][0].serial; };
+  unsigned oldest = lowest(banks);
+  while ((banks &= banks - 1) != 0) {
+    if (serial(lowest(banks)) < serial(oldest)) oldest = lowest(banks);
+  }
+  return oldest;
+}
+
+void DdrScheduler::enqueue(unsigned bank, const Burst& burst) {
+  BankQueue& own = banks_[bank];
+  const bool was_idle = own.queue.empty();
+  own.queue.push(burst);
+  if (own.queue.size() == bank_capacity_) full_ |= only(bank);
+  if (was_idle) {
+    busy_ |= only(bank);
+    device_.hold(bank, move_clock_);
+  }
+  const bool hit = burst.row == device_.bank(bank).open_row;
+  if (hit) {
+    ++own.hits[burst.way];
+    wanting_hit(burst.way) |= only(bank);
+  }
+  if (hit ? (wanting_[kPrecharge] & only(bank)) != 0 : was_idle) update_row_wish(bank);
+}
+
+void DdrScheduler::count_hits(unsigned bank) {
+  BankQueue& own = banks_[bank];
+  const Count open_row = device_.bank(bank).open_row;
+  own.hits = {};
+  wanting_[kReadHit] &= ~only(bank);
+  wanting_[kWriteHit] &= ~only(bank);
+  for (Count i = 0; open_row != DdrDevice::kClosed && i < own.queue.size(); ++i) {
+    if (own.queue[i].row != open_row) continue;
+    ++own.hits[own.queue[i].way];
+    wanting_hit(own.queue[i].way) |= only(bank);
+  }
+  update_row_wish(bank);
+}
+
+/// The bank has work.
+void DdrScheduler::update_row_wish(unsigned bank) {
+  const BankQueue& own = banks_[bank];
   const DdrDevice::Bank& state = device_.bank(bank);
-  wish.column_at[kRead] = wish.hits[kRead] > 0 ? state.column_ready : kNever;
-  wish.column_at[kWrite] = wish.hits[kWrite] > 0 ? state.column_ready : kNever;
-  wish.activate_at = kNever;
-  wish.precharge_at = kNever;
-  if (wish.queue.empty() || wish.queue[0].row == state.open_row) return;
+  wanting_[kActivate] &= ~only(bank);
+  wanting_[kPrecharge] &= ~only(bank);
   if (state.open_row == DdrDevice::kClosed) {
-    wish.activate_at = state.row_ready;
-  } else if (wish.hits[kRead] + wish.hits[kWrite] == 0 || state.accesses >= kRowHitCap) {
-    wish.precharge_at = state.row_ready;
+    wanting_[kActivate] |= only(bank);
+  } else if (own.queue[0].row != state.open_row &&
+             (own.hits[kRead] + own.hits[kWrite] == 0 || state.accesses >= kRowHitCap)) {
+    wanting_[kPrecharge] |= only(bank);
   }
 }
 

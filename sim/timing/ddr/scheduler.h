@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <vector>
 
 #include "sim/timing/ddr/device.h"
@@ -11,9 +12,9 @@ namespace cimsim {
 
 struct Burst {
   Count row = 0;
-  int request = 0;
-  bool write = false;
-  bool sequential = false;  ///< part of a run that is long enough to fast-forward
+  Count serial = 0;  ///< rises in the order of the feed
+  unsigned request = 0;
+  Direction way = kRead;
 };
 
 /// One channel's controller, which steps from command to command. A read queue and a write buffer
@@ -27,71 +28,70 @@ class DdrScheduler {
   const DdrDevice& device() const { return device_; }
 
   /// Offers a burst at `time`, and returns when there was room for it.
-  DdrCycle push(int bank, const Burst& burst, DdrCycle time);
+  DdrCycle push(unsigned bank, const Burst& burst, DdrCycle time);
   /// Issues the commands up to `time`. If nothing has been offered to any channel since
   /// `quiet_since`, even a few buffered writes go out once the banks have nothing else to do.
   void advance(DdrCycle time, DdrCycle quiet_since = kNever);
   /// No column command will come before this; kNever if there is no work.
-  DdrCycle next_command(DdrCycle quiet_since);
+  DdrCycle next_command(DdrCycle quiet_since) const;
 
-  /// Whether any burst of a short run is waiting, buffered writes aside.
-  bool has_scattered_bursts() const { return scattered_ > 0; }
+  bool empty() const { return busy_ == 0 && waiting_[kWrite] == 0; }
+  /// Whether a burst up to this serial number is still queued; buffered writes count if asked.
+  bool holds_any_up_to(Count serial, bool writes_too) const;
   /// Serves the queues, and the write buffer too if asked, so that others can drive the device.
   void drain(bool writes_too);
   /// Others have kept the bus busy until `time`.
   void bus_taken_until(DdrCycle time) { bus_taken_until_ = time; }
 
  private:
+  /// One bit for each bank.
+  using BankSet = std::uint64_t;
+  enum Action : unsigned char { kPrecharge, kActivate, kReadHit, kWriteHit };
+  /// A command, packed so that the least goes first: its time, its bank's turn, its Action.
+  using Choice = Count;
+
   struct BankQueue {
-    /// When the bank's own state allows each command; kNever if no queued burst wants it.
-    std::array<DdrCycle, 2> column_at{kNever, kNever};
-    DdrCycle activate_at = kNever;
-    DdrCycle precharge_at = kNever;
-    int group = 0;
-    std::array<int, 2> hits{};  ///< queued reads and writes of the open row
     Ring<Burst> queue;
     std::array<Ring<Burst>, 2> waiting;  ///< its share of the read queue and the write buffer
-  };
-  struct Choice {
-    DdrCycle time = kNever;
-    int bank = 0;
+    std::array<int, 2> hits{};           ///< queued reads and writes of the open row
   };
 
-  BankQueue& queue_of(int bank) { return banks_[static_cast<std::size_t>(bank)]; }
-  const Choice& choice();
+  BankSet& wanting_hit(Direction way) { return wanting_[kReadHit + std::size_t{way}]; }
+  template <class Ready>
+  Choice first_of(Action action, DdrCycle floor, Ready ready) const;
   Choice choose() const;
-  DdrCycle step();
-  void issue_column(int bank, Count position, DdrCycle time);
-  void issue_row_command(int bank, DdrCycle time);
+  void issue(Choice choice);
+  void issue_column(unsigned bank, Direction way, DdrCycle time);
+  void issue_row_command(unsigned bank, Action action, DdrCycle time);
   void refresh_until(DdrCycle time);
-  void hold_until(DdrCycle time);
 
-  void enqueue(int bank, const Burst& burst);
-  void refill(int bank);
-  void refill_all();
   DdrCycle idle_batch_start(DdrCycle quiet_since) const;
-  void start_write_batch();
-  void count_hits(int bank);
-  void update_wishes(int bank);
+  void start_write_batch(DdrCycle time);
+  void move_on(DdrCycle time);
+  unsigned oldest_waiting(BankSet banks, Direction way) const;
+  void enqueue(unsigned bank, const Burst& burst);
+  void count_hits(unsigned bank);
+  void update_row_wish(unsigned bank);
 
   DdrDevice device_;
   RequestTable* requests_;
   std::array<Count, 2> capacity_;  ///< of the read queue and the write buffer
   Count bank_capacity_;
-  bool dual_command_;
+  Count other_bus_delay_;  ///< from a row command to a column command, and the reverse
 
   std::vector<BankQueue> banks_;
-  std::vector<int> busy_banks_;
+  std::array<BankSet, 4> wanting_{};  ///< by Action
+  std::array<BankSet, 2> with_waiting_{};
+  BankSet busy_ = 0;
+  BankSet full_ = 0;
   std::array<Count, 2> waiting_{};
   Count batch_left_ = 0;  ///< writes that move on before any more reads do
-  Count scattered_ = 0;
-  int turn_ = 0;  ///< the bank that wins a tie
-  int turn_bits_;
+  unsigned turn_ = 0;     ///< the bank that wins a tie
   DdrCycle column_clock_ = 0;
   DdrCycle row_clock_ = 0;
+  DdrCycle move_clock_ = 0;  ///< one burst moves on to its bank's queue in each cycle
+  DdrCycle last_write_ = 0;  ///< when it entered the buffer
   DdrCycle bus_taken_until_ = 0;
-  Choice choice_;
-  bool choice_is_stale_ = false;
 };
 
 }  // namespace cimsim

@@ -3,21 +3,13 @@
 #include <iterator>
 
 #include "common/arithmetic.h"
-#include "sim/timing/ddr/address_map.h"
 
 namespace cimsim {
-namespace {
-
-Count look_ahead(const DdrSpec& spec) {
-  const AddressMap map(spec);
-  const Count banks = map.interleaved(AddressField::group) * map.interleaved(AddressField::bank);
-  return std::min(spec.read_queue, spec.write_queue) + spec.bank_queue * banks;
-}
-
-}  // namespace
 
 DdrStreamer::DdrStreamer(const DdrSpec& spec, RequestTable& requests)
-    : requests_(&requests), look_ahead_(look_ahead(spec)) {}
+    : requests_(&requests),
+      capacity_{spec.read_queue, spec.write_queue},
+      bank_capacity_(spec.bank_queue) {}
 
 DdrCycle DdrStreamer::serve(DdrDevice& device, const RowSweep& sweep, DdrCycle time) {
   device.refresh_until(time);
@@ -33,31 +25,31 @@ DdrCycle DdrStreamer::serve(DdrDevice& device, const RowSweep& sweep, DdrCycle t
     }
     if (left > 0) device.refresh_until(refresh);
   }
-  const Count made_room = issued_ - 1 - look_ahead_;
-  if (made_room < 0) return time;
-  return std::max(time, recent_[0].start + (made_room - recent_[0].first) * gap);
+  return room_for_last_burst(sweep, gap, time);
 }
 
 /// Returns when the next `bursts` can start, or kNever if a refresh comes first.
 DdrCycle DdrStreamer::open_rows(DdrDevice& device, const RowSweep& sweep, Count bursts,
                                 DdrCycle earliest) {
   const Count banks = std::min<Count>(std::ssize(sweep.banks), bursts);
-  DdrCycle start = earliest;
+  DdrCycle start = std::max(earliest, device.column_ready(sweep.way));
   for (Count turn = 0; turn < banks; ++turn) {
-    const int bank = sweep.banks[static_cast<std::size_t>(turn)];
-    const DdrDevice::Bank& state = device.bank(bank);
-    while (state.open_row != sweep.row) {
-      const DdrCycle time = std::max(earliest, device.row_command_ready(bank));
+    const unsigned bank = sweep.banks[static_cast<std::size_t>(turn)];
+    const Count open_row = device.bank(bank).open_row;
+    if (open_row != sweep.row && open_row != DdrDevice::kClosed) {
+      const DdrCycle time =
+          std::max({earliest, device.precharge_ready(), device.precharge_ready(bank)});
       if (time >= device.next_refresh()) return kNever;
-      if (state.open_row == DdrDevice::kClosed) {
-        device.activate(bank, sweep.row, time);
-        requests_->count_activate(sweep.request);
-      } else {
-        device.precharge(bank, time);
-      }
+      device.precharge(bank, time);
     }
-    const DdrCycle bus_ready = device.group(state.group).column_ready[sweep.write ? 1 : 0];
-    start = std::max(start, std::max(state.column_ready, bus_ready) - turn * device.burst_gap());
+    if (open_row != sweep.row) {
+      const DdrCycle time =
+          std::max({earliest, device.activate_ready(), device.activate_ready(bank)});
+      if (time >= device.next_refresh()) return kNever;
+      device.activate(bank, sweep.row, time);
+      requests_->count_activate(sweep.request);
+    }
+    start = std::max(start, device.column_ready(sweep.way, bank) - turn * device.burst_gap());
   }
   return start;
 }
@@ -67,22 +59,36 @@ void DdrStreamer::issue(DdrDevice& device, const RowSweep& sweep, Count bursts, 
   const Count banks = std::ssize(sweep.banks);
   const Count rounds = banks == 1 ? bursts : bursts / banks;
   const Count extra = bursts - rounds * banks;
-  last_command_ = start + (bursts - 1) * gap;
-  Count row_hits = bursts;
+  Count row_misses = 0;
   for (Count turn = 0; turn < std::min(banks, bursts); ++turn) {
-    const int bank = sweep.banks[static_cast<std::size_t>(turn)];
+    const unsigned bank = sweep.banks[static_cast<std::size_t>(turn)];
     const Count share = rounds + (turn < extra ? 1 : 0);
-    const DdrCycle last = start + ((share - 1) * banks + turn) * gap;
-    if (device.bank(bank).accesses == 0) --row_hits;
-    device.access(bank, sweep.write, share, last);
-    if (last == last_command_) device.occupy_bus(device.bank(bank).group, sweep.write, last);
+    if (device.bank(bank).accesses == 0) ++row_misses;
+    device.access(bank, sweep.way, share, start + ((share - 1) * banks + turn) * gap);
   }
-  requests_->count_bursts(sweep.request, sweep.write, bursts, row_hits,
-                          last_command_ + device.latency(sweep.write));
+  last_command_ = start + (bursts - 1) * gap;
+  requests_->count_bursts(sweep.request, bursts, row_misses,
+                          last_command_ + device.latency(sweep.way));
+  queued_.push({start, bursts, std::ranges::min(sweep.banks)});
+}
 
-  recent_.push({start, issued_, issued_ + bursts});
-  issued_ += bursts;
-  while (recent_[0].end < issued_ - look_ahead_) recent_.take();
+/// Counts back from the last burst until the controller is full. Each change of banks brings the
+/// room of their own queues.
+DdrCycle DdrStreamer::room_for_last_burst(const RowSweep& sweep, Count gap, DdrCycle offered) {
+  const Count bank_room = bank_capacity_ * std::ssize(sweep.banks);
+  Count room = capacity_[sweep.way];
+  DdrCycle time = offered;
+  Count index = queued_.size();
+  while (room >= 0 && index-- > 0) {
+    const Stretch& stretch = queued_[index];
+    if (index + 1 == queued_.size() || queued_[index + 1].lowest_bank != stretch.lowest_bank) {
+      room += std::min(bank_room, stretch.bursts);
+    }
+    room -= stretch.bursts;
+    if (room < 0) time = std::max(offered, stretch.start + (-room - 1) * gap);
+  }
+  while (!queued_.empty() && queued_[0].start + queued_[0].bursts * gap <= time) queued_.remove(0);
+  return time;
 }
 
 }  // namespace cimsim

@@ -10,11 +10,11 @@ namespace cimsim {
 
 /// Consecutive bursts on one channel that visit the same row of some banks in turn.
 struct RowSweep {
-  std::vector<int> banks;
+  std::vector<unsigned> banks;
   Count row = 0;
   Count bursts = 0;
-  int request = 0;
-  bool write = false;
+  unsigned request = 0;
+  Direction way = kRead;
 };
 
 /// The fast-forward of one channel. A long run gives a controller nothing to reorder, so its bursts
@@ -32,17 +32,18 @@ class DdrStreamer {
   /// Bursts that went back to back.
   struct Stretch {
     DdrCycle start = 0;
-    Count first = 0;  ///< counted over all stretches
-    Count end = 0;
+    Count bursts = 0;
+    unsigned lowest_bank = 0;
   };
 
   DdrCycle open_rows(DdrDevice& device, const RowSweep& sweep, Count bursts, DdrCycle earliest);
   void issue(DdrDevice& device, const RowSweep& sweep, Count bursts, DdrCycle start);
+  DdrCycle room_for_last_burst(const RowSweep& sweep, Count gap, DdrCycle offered);
 
   RequestTable* requests_;
-  Count look_ahead_;  ///< the bursts that the queues hold during a run
-  Ring<Stretch> recent_;
-  Count issued_ = 0;
+  std::array<Count, 2> capacity_;  ///< of the read queue and the write buffer
+  Count bank_capacity_;
+  Ring<Stretch> queued_;  ///< those that a controller would still hold
   DdrCycle last_command_ = 0;
 };
 
