@@ -64,7 +64,11 @@ void infer_selu(Inference& in) {
 }
 void infer_clip(Inference& in) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  with_reals(in, {{"min", -kInfinity}, {"max", kInfinity}});
+  const double low = in.real("min", -kInfinity);
+  const double high = in.real("max", kInfinity);
+  if (low > high)
+    in.fail(fmt::format("min is {}, but must not exceed max, which is {}", low, high));
+  infer_unary(in);
 }
 
 void infer_gelu(Inference& in) {

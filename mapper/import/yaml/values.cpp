@@ -85,7 +85,10 @@ Layout read_layout(const YamlNode& parent) {
 Attribute read_attribute(std::string_view name, const YamlNode& node, const Params& params) {
   const AttributeKind kind = attribute_kind(name);
   if (kind == AttributeKind::real) return read_reals(node, params);
-  if (kind == AttributeKind::flag) return static_cast<Count>(evaluate_condition(node, params));
+  if (kind == AttributeKind::flag) {
+    return parse_integer(node.text())
+        .value_or(static_cast<Count>(evaluate_condition(node, params)));
+  }
   if (kind == AttributeKind::word ||
       (kind == AttributeKind::padding && names_a_padding_rule(node, params))) {
     return std::string(trim(node.text()));
