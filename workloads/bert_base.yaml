@@ -1,4 +1,4 @@
-# The encoder of BERT-base (Devlin et al., 2019), without the pooler. A head has 64 features.
+# The BERT-base encoder, without the pooler. A head has 64 features.
 version: 1
 name: bert_base
 params: {seq: 128, layers: 12, heads: 12, vocabulary: 30522, features: 64 * heads}

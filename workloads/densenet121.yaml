@@ -1,4 +1,4 @@
-# DenseNet-121 (Huang et al., 2017). Each layer adds `growth` channels.
+# DenseNet-121, an image classifier that grows by concatenation. Each layer adds `growth` channels.
 version: 1
 name: densenet121
 params: {size: 224, growth: 32, classes: 1000}

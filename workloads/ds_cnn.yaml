@@ -1,4 +1,4 @@
-# DS-CNN (Zhang et al., 2017), the keyword spotter of MLPerf Tiny, with its batchnorms folded.
+# DS-CNN, the keyword spotter of MLPerf Tiny. Its batchnorms are folded.
 version: 1
 name: ds_cnn
 params: {frames: 49, width: 64, layers: 4, classes: 12}

@@ -1,4 +1,5 @@
-# EfficientNet-B0 (Tan and Le, 2019). Channel counts are multiples of `width`.
+# EfficientNet-B0, an image classifier with squeeze-and-excite gates.
+# Channel counts are multiples of `width`.
 version: 1
 name: efficientnet_b0
 params: {size: 224, width: 8, classes: 1000}

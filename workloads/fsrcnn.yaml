@@ -1,4 +1,4 @@
-# FSRCNN (Dong et al., 2016) on a 960x540 luminance plane. The last layer is a sub-pixel conv: its
+# FSRCNN, super-resolution of a 960x540 luminance plane. The last layer is a sub-pixel conv: its
 # channels are the upscale x upscale output pixels for each input pixel. As in the ONNX file of
 # KU Leuven's Stream, whose counts this has, the first two mapping layers share their weights.
 version: 1

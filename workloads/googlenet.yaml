@@ -1,5 +1,6 @@
-# GoogLeNet (Szegedy et al., 2015) as torchvision has it: with batchnorm, with 3x3 convs in the
-# third branch, and without the auxiliary heads. Channel counts are multiples of `width`.
+# GoogLeNet, an image classifier of four-branch blocks. This is torchvision's form: with batchnorm,
+# with 3x3 convs in the third branch, and without the auxiliary heads. Channel counts are multiples
+# of `width`.
 version: 1
 name: googlenet
 params: {size: 224, width: 8, classes: 1000}

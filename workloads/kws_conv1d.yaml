@@ -1,4 +1,4 @@
-# A keyword spotter of 1-D convs over one second of sound: 40 bands in each of 101 frames.
+# A keyword spotter of 1-D convs. It hears 40 bands in each of 101 frames.
 version: 1
 name: kws_conv1d
 params: {frames: 101, width: 32, classes: 12}

@@ -1,5 +1,5 @@
-# A 7B Llama-style decoder (Touvron et al., 2023) that reads a prompt.
-# It reads the keys and values of `past` tokens from the KV cache, and adds those of `seq` new ones.
+# A 7B Llama-style decoder that reads a prompt. It reads the keys and values of `past` tokens from
+# the KV cache, and adds those of `seq` new ones.
 version: 1
 name: llama7b_prefill
 params: {seq: 128, past: 0, kv_bits: 8, layers: 32, heads: 32, kv_heads: heads, head_size: 128,

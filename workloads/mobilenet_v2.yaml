@@ -1,4 +1,5 @@
-# MobileNetV2 (Sandler et al., 2018). Channel counts are multiples of `width`.
+# MobileNetV2, an image classifier of inverted residual blocks.
+# Channel counts are multiples of `width`.
 version: 1
 name: mobilenet_v2
 params: {size: 224, width: 8, classes: 1000}

@@ -1,4 +1,4 @@
-# ResNet-18 (He et al., 2016).
+# ResNet-18, an image classifier of basic residual blocks.
 version: 1
 name: resnet18
 params: {size: 224, width: 64, classes: 1000}

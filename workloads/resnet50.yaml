@@ -1,4 +1,4 @@
-# ResNet-50 v1.5 (He et al., 2016): the 3x3 conv of a stage's first block has the stride.
+# ResNet-50 v1.5, an image classifier of bottleneck blocks.
 version: 1
 name: resnet50
 params: {size: 224, width: 64, classes: 1000}

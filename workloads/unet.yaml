@@ -1,5 +1,5 @@
-# A U-Net (after Ronneberger et al., 2015) with padded convs and three levels, each of which
-# enlarges with a different kind of transposed conv. `size` is a multiple of 8, and `width` is even.
+# A U-Net for segmentation, with long skip connections. Each of its three levels enlarges with a
+# different kind of transposed conv. `size` is a multiple of 8, and `width` is even.
 version: 1
 name: unet
 params: {size: 128, width: 32, classes: 2}

@@ -1,4 +1,4 @@
-# VGG-16 (Simonyan and Zisserman, 2015). With depth: 4 it is VGG-19.
+# VGG-16, a plain image classifier with large linear layers. With depth: 4 it is VGG-19.
 version: 1
 name: vgg16
 params: {size: 224, width: 64, depth: 3, classes: 1000}

@@ -1,4 +1,4 @@
-# ViT-B/16 (Dosovitskiy et al., 2021). A head has 64 features.
+# ViT-B/16, a transformer that classifies images. A head has 64 features.
 version: 1
 name: vit_b_16
 params: {batch: 1, size: 224, patch: 16, layers: 12, heads: 12, classes: 1000,

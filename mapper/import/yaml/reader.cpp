@@ -243,6 +243,17 @@ class Reader {
   std::vector<TensorId> written_state_;
 };
 
+/// A reshape to [1, -1] turns a larger batch into more features, which would still run.
+void check_batch_spares_weights(const Graph& graph, const YamlNode& document,
+                                const std::string& source, WorkloadOptions options) {
+  options.batch.reset();
+  const Count as_written = weight_elements(Reader(document, source, options).read());
+  if (weight_elements(graph) == as_written) return;
+  throw InputError(source, fmt::format("--batch {} changes the number of weights from {} to {}; "
+                                       "start each reshape's shape with 0, which keeps the batch",
+                                       graph.batch, as_written, weight_elements(graph)));
+}
+
 }  // namespace
 
 Graph parse_workload_yaml(std::string_view text, const std::string& source,
@@ -251,7 +262,9 @@ Graph parse_workload_yaml(std::string_view text, const std::string& source,
   check_version(document, kNewestVersion);
   document.allow_keys({"version", "name", "params", "batch", "activation_bits", "weight_bits",
                        "inputs", "state", "constants", "blocks", "ops", "outputs"});
-  return Reader(document, source, options).read();
+  Graph graph = Reader(document, source, options).read();
+  if (options.batch) check_batch_spares_weights(graph, document, source, options);
+  return graph;
 }
 
 }  // namespace cimsim

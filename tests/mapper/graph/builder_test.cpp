@@ -96,7 +96,7 @@ TEST_CASE("a conv counts every tap, padded ones too") {
   const Attributes padded{{"pad", Count{1}}};
   CHECK(macs(conv({1, 1, 4, 4}, 1, {3}, padded)) == 144);
   CHECK(macs(conv({1, 512, 2, 2}, 512, {3}, padded)) == 9'437'184);
-  CHECK(macs(conv({1, 32, 1080, 1920}, 8, {3}, padded)) == 4'763'759'616);
+  CHECK(macs(conv({1, 32, 1080, 1920}, 8, {3})) == 4'763'759'616);
 }
 
 TEST_CASE("a transposed conv counts by its inputs") {

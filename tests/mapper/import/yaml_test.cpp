@@ -125,6 +125,12 @@ TEST_CASE("options that match nothing or contradict each other are refused") {
                     has_text("no input has the batch"));
 }
 
+TEST_CASE("a batch that a reshape would turn into features is refused") {
+  const std::string text =
+      on_image("- {type: reshape, shape: [1, -1]}\n- {type: linear, out_features: 2}");
+  CHECK_THROWS_WITH(read(text, {.batch = 2}), has_text("weights from 512 to 1024"));
+}
+
 TEST_CASE("a layout operator keeps its data's width, and is a copy if it changes it") {
   const Graph graph = read(on_image(R"(
   - {type: relu, bits: 4, layout: nchw}
