@@ -2,6 +2,8 @@
 
 #include "common/text.h"
 #include "common/text_file.h"
+#include "mapper/import/layer_table.h"
+#include "mapper/import/onnx/onnx.h"
 
 namespace cimsim {
 
@@ -10,6 +12,11 @@ Graph read_workload(const std::filesystem::path& path, const WorkloadOptions& op
   // A pipe, such as /dev/stdin, has no extension.
   if (extension == ".yaml" || extension == ".yml" || extension.empty()) {
     return parse_workload_yaml(read_text_file(path), path.string(), options);
+  }
+  if (extension == ".onnx") return read_onnx(path, options);
+  if (extension == ".csv") {
+    return read_layer_table(CsvReader::read_file(path), path.string(),
+                            valid_utf8(path.stem().string()), options);
   }
   throw InputError(path.string(), "a workload's name must end in .yaml, .onnx or .csv, not in " +
                                       excerpt(extension));

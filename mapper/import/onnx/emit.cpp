@@ -1,0 +1,166 @@
+#include "mapper/import/onnx/emit.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "common/text.h"
+#include "mapper/graph/builder.h"
+#include "mapper/import/onnx/inputs.h"
+#include "mapper/import/onnx/precision.h"
+#include "mapper/import/onnx/prepare.h"
+#include "mapper/import/onnx/scalar_math.h"
+
+namespace cimsim::onnx_import {
+namespace {
+
+bool is_state_input(const Value& value) {
+  return value.kind == Value::Kind::input &&
+         (value.node != nullptr || is_cache(value.name, value.rank()));
+}
+
+/// The operator that bears a node's name: its first contraction, or else its last real work.
+std::unordered_map<const Node*, const Value*> principal_values(const Values& live) {
+  std::unordered_map<const Node*, const Value*> principals;
+  for (const Value* value : live) {
+    if (value->kind != Value::Kind::result) continue;
+    const Value*& principal = principals[value->node];
+    if (principal == nullptr ||
+        (!is_contraction(*principal) && (is_view(*principal) || !is_view(*value)))) {
+      principal = value;
+    }
+  }
+  return principals;
+}
+
+/// A single number is part of the operator, and costs no transfer.
+std::optional<double> immediate(const Value& value) {
+  if (value.operands.size() != 2 || !is_pointwise(value.op) || value.op == "prelu" ||
+      value.operands[0]->dims != value.dims) {
+    return std::nullopt;
+  }
+  const std::optional<double> number = value.operands[1]->scalar();
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+/// The first axis is the batch if the inputs and the first conv agree on it.
+Count batch_of(const Values& live) {
+  std::optional<Count> batch;
+  for (const Value* value : live) {
+    const bool is_input = value->kind == Value::Kind::input && !is_state_input(*value);
+    if ((!is_input && value->op != "conv") || value->rank() < 2) continue;
+    if (batch && value->dims[0] != *batch && value->dims[0] != 1 && is_input) return 1;
+    if (!is_input) return batch && value->dims[0] % *batch == 0 ? *batch : 1;
+    if (!batch) batch = value->dims[0];
+  }
+  return batch.value_or(1);
+}
+
+class Emitter {
+ public:
+  Emitter(const Values& live, const std::string& name, DefaultBits bits)
+      : builder_(name, bits.activations, bits.weights), principals_(principal_values(live)) {
+    builder_.set_batch(batch_of(live));
+    for (const Value* value : live) {
+      if (value->kind == Value::Kind::input) add_input(*value);
+    }
+    for (const Value* value : live) {
+      if (value->kind == Value::Kind::result) add_operator(*value);
+    }
+  }
+
+  void mark_output(const Value& value, const std::string& name) {
+    TensorId id = ids_.at(&value);
+    if (builder_.tensor(id).producer == kNone || builder_.tensor(id).is_output) {
+      id = builder_.add({.name = name, .type = "identity", .inputs = {id}});
+    }
+    if (is_cache(name, value.rank()) || caches_.contains(&value)) {
+      builder_.mark_state(id);
+    } else {
+      builder_.mark_output(id);
+    }
+  }
+
+  Graph finish(const std::vector<std::string>& notes) && {
+    for (const std::string& note : notes) builder_.add_note(note);
+    return std::move(builder_).finish(Unused::drop);
+  }
+
+ private:
+  void add_input(const Value& value) {
+    TensorSpec spec{.name = value.name, .shape = to_shape(value.dims), .bits = value.bits};
+    if (is_state_input(value)) caches_.insert(&value);
+    ids_[&value] = is_state_input(value) ? builder_.add_state(std::move(spec))
+                                         : builder_.add_input(std::move(spec));
+  }
+
+  TensorId operand_id(const Value& value) {
+    const auto [entry, is_new] = ids_.try_emplace(&value);
+    if (is_new) {
+      TensorSpec spec{.name = value.name, .shape = to_shape(value.dims), .bits = value.bits};
+      if (value.is_known()) spec.values = value.data;
+      if (std::ranges::adjacent_find(spec.values, std::not_equal_to()) == spec.values.end()) {
+        spec.values.resize(std::min<std::size_t>(spec.values.size(), 1));
+      }
+      entry->second = builder_.add_constant(std::move(spec));
+    }
+    return entry->second;
+  }
+
+  void add_operator(const Value& value) {
+    const Value* first = value.operands[0];
+    // A cache that a step extends is still a cache.
+    if (value.op == "concat" && caches_.contains(first)) caches_.insert(&value);
+    if (value.op == "reshape" && to_shape(first->dims) == to_shape(value.dims)) {
+      ids_[&value] = ids_.at(first);
+      return;
+    }
+    const Node& node = *value.node;
+    OperatorSpec spec{
+        .name = principals_.at(&node) == &value ? node.name : node.name + "." + value.op,
+        .type = value.op,
+        .attributes = value.attributes,
+        .bits = value.bits,
+        .place = describe(node)};
+    if (const std::optional<double> number = immediate(value)) {
+      spec.attributes["value"] = *number;
+      spec.inputs = {ids_.at(first)};
+    } else {
+      for (const Value* operand : value.operands) spec.inputs.push_back(operand_id(*operand));
+    }
+    const TensorId id = builder_.add(std::move(spec));
+    ensure(builder_.tensor(id).shape == to_shape(value.dims),
+           "the ONNX importer and an operator disagree about a shape");
+    ids_[&value] = id;
+  }
+
+  GraphBuilder builder_;
+  std::unordered_map<const Node*, const Value*> principals_;
+  std::unordered_map<const Value*, TensorId> ids_;
+  std::unordered_set<const Value*> caches_;
+};
+
+}  // namespace
+
+Graph emit_graph(Draft& draft, const Values& outputs, const std::vector<Declaration>& declared,
+                 const std::string& name, const WorkloadOptions& options) {
+  if (std::ranges::all_of(outputs, &Value::is_constant)) {
+    throw InputError("no output depends on the values of the inputs, so there is nothing to run");
+  }
+  const Values live = live_values(outputs);
+  Emitter emitter(live, name, settle_bits(draft, live, options));
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
+    if (outputs[index]->is_constant()) {
+      draft.note(
+          fmt::format("output {} is a constant, so it is left out", excerpt(declared[index].name)));
+    } else {
+      emitter.mark_output(*outputs[index], declared[index].name);
+    }
+  }
+  return std::move(emitter).finish(draft.notes());
+}
+
+}  // namespace cimsim::onnx_import

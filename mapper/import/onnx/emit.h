@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mapper/import/onnx/draft.h"
+#include "mapper/import/workload.h"
+
+namespace cimsim::onnx_import {
+
+/// The graph of the values on which `outputs` depend. `declared` has the outputs' names.
+Graph emit_graph(Draft& draft, const Values& outputs, const std::vector<Declaration>& declared,
+                 const std::string& name, const WorkloadOptions& options);
+
+}  // namespace cimsim::onnx_import

@@ -1,0 +1,272 @@
+// Fused attention, as the products, mask and softmax that it stands for.
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "mapper/import/onnx/nodes/translators.h"
+
+namespace cimsim::onnx_import {
+namespace {
+
+/// Hides a position from a softmax. It is finite, so that a row that is all hidden stays a number.
+constexpr double kHidden = -1e9;
+
+/// Queries, keys and values are batch × heads × tokens × features.
+struct Attention {
+  Value* queries = nullptr;
+  Value* keys = nullptr;
+  Value* values = nullptr;
+  Values masks;    ///< added to the scores
+  Count past = 0;  ///< tokens that came from a cache
+};
+
+Value* split_heads(Draft& draft, Value* x, Count heads) {
+  if (x->rank() == 4) return x;
+  if (x->rank() != 3 || heads < 1 || x->dims[2] % heads != 0) {
+    throw InputError(fmt::format("{} cannot be split into {} heads", describe(x->dims), heads));
+  }
+  return transpose(draft, reshape(draft, x, {x->dims[0], x->dims[1], heads, x->dims[2] / heads}),
+                   {0, 2, 1, 3});
+}
+
+Value* merge_heads(Draft& draft, Value* x) {
+  return reshape(draft, transpose(draft, x, {0, 2, 1, 3}),
+                 {x->dims[0], x->dims[2], x->dims[1] * x->dims[3]});
+}
+
+Value* repeat_heads(Draft& draft, Value* x, Count heads) {
+  const Dims& dims = x->dims;
+  if (heads == dims[1]) return x;
+  if (heads % dims[1] != 0) {
+    throw InputError(fmt::format("{} query heads cannot share {} key heads", heads, dims[1]));
+  }
+  Value* spread = reshape(draft, x, {dims[0], dims[1], 1, dims[2], dims[3]});
+  return reshape(draft, expand(draft, spread, {heads / dims[1], 1, 1}),
+                 {dims[0], heads, dims[2], dims[3]});
+}
+
+/// From a mask that is true where a position may be seen.
+Value* additive(Draft& draft, Value* visible) {
+  return pointwise(draft, "where", {visible, draft.number(0), draft.number(kHidden)});
+}
+
+/// ONNX Runtime's masks: the length of each sequence, or a flag for each key or pair of tokens.
+void add_padding_mask(Draft& draft, Attention& attention, Value* mask) {
+  if (mask == nullptr) return;
+  const Count batch = attention.queries->dims[0];
+  const Count keys = attention.keys->dims[2];
+  if (mask->rank() == 1) {
+    Value* lengths = reshape(draft, slice(draft, mask, 0, {0, batch, 1}), {batch, 1});
+    mask = pointwise(draft, "less", {counting(draft, keys), lengths});
+  }
+  mask = reshape(draft, mask, {batch, 1, mask->size() / batch / keys, keys});
+  attention.masks.push_back(additive(draft, mask));
+}
+
+void append_to_cache(Draft& draft, Attention& attention, Value* past_keys, Value* past_values) {
+  if (past_keys == nullptr || past_values == nullptr) return;
+  const Count fresh = attention.keys->dims[2];
+  attention.keys = concat(draft, {past_keys, attention.keys}, 2);
+  attention.values = concat(draft, {past_values, attention.values}, 2);
+  attention.past = attention.keys->dims[2] - fresh;
+}
+
+Value* attend(const Call& call, Attention attention, bool is_causal) {
+  Draft& draft = call.draft();
+  const Dims dims = attention.queries->dims;
+  const Count keys = attention.keys->dims[2];
+  double scale = call.real("scale", 0);
+  if (scale == 0) scale = 1 / std::sqrt(static_cast<double>(dims[3]));
+  Value* product = matmul(draft, attention.queries,
+                          swap_last_axes(draft, repeat_heads(draft, attention.keys, dims[1])));
+  const double cap = call.real("softcap", 0);
+  Value* scores = multiply(draft, product, draft.number(cap > 0 ? scale / cap : scale));
+  if (cap > 0) scores = multiply(draft, pointwise(draft, "tanh", {scores}), draft.number(cap));
+  if (is_causal && attention.past + 1 < keys) {
+    attention.masks.push_back(
+        additive(draft, lower_triangle(draft, dims[2], keys, attention.past)));
+  }
+  Value* mask = nullptr;
+  for (Value* next : attention.masks) mask = scale_and_shift(draft, next, nullptr, mask);
+  scores = scale_and_shift(draft, scores, nullptr, mask);
+  Value* weights = draft.apply("softmax", {scores}, {{"axis", Axes{3}}}, scores->dims);
+  if (call.node().domain.empty()) {
+    const Count mode = call.integer("qk_matmul_output_mode", 0);
+    call.set_output(3, mode == 3 ? weights : scores);
+  }
+  return matmul(draft, weights, repeat_heads(draft, attention.values, dims[1]));
+}
+
+Attention from_heads(const Call& call, const Values& qkv, Count heads, Count key_heads) {
+  Draft& draft = call.draft();
+  for (const Value* operand : qkv) {
+    if (operand->size() == 0) throw InputError("its queries, keys or values are empty");
+  }
+  return {split_heads(draft, qkv[0], heads), split_heads(draft, qkv[1], key_heads),
+          split_heads(draft, qkv[2], key_heads)};
+}
+
+void set_present(const Call& call, const Attention& attention) {
+  call.set_output(1, attention.keys);
+  call.set_output(2, attention.values);
+}
+
+Value* standard_attention(const Call& call) {
+  Draft& draft = call.draft();
+  Attention attention = from_heads(call, {call.input(0), call.input(1), call.input(2)},
+                                   call.integer("q_num_heads", 0), call.integer("kv_num_heads", 0));
+  append_to_cache(draft, attention, call.optional_input(4), call.optional_input(5));
+  set_present(call, attention);
+  if (Value* mask = call.optional_input(3)) {
+    attention.masks.push_back(mask->type == kBoolean ? additive(draft, mask) : mask);
+  }
+  add_padding_mask(draft, attention, call.optional_input(6));
+  Value* result = attend(call, attention, call.flag("is_causal"));
+  return call.input(0)->rank() == 3 ? merge_heads(draft, result) : result;
+}
+
+Values cut_features(Draft& draft, Value* x, const Dims& sizes) {
+  Values pieces;
+  Count start = 0;
+  for (const Count size : sizes) {
+    element_count({size});
+    pieces.push_back(slice(draft, x, -1, {start, size, 1}));
+    start += size;
+  }
+  return pieces;
+}
+
+/// Attention and QAttention, which project their input themselves.
+Value* projecting_attention(const Call& call) {
+  Draft& draft = call.draft();
+  if (call.flag("do_rotary")) throw InputError("do_rotary is not supported; use the unfused model");
+  const bool is_quantised = call.node().type == "QAttention";
+  Value* packed = matmul(draft, call.input(0, 3, 3), call.input(1, 2, 2), call.optional_input(2));
+  packed = retype(draft, packed, {});
+  const Dims sizes = call.integers("qkv_hidden_sizes");
+  const Count heads = call.positive("num_heads");
+  Attention attention = from_heads(
+      call, sizes.size() == 3 ? cut_features(draft, packed, sizes) : split(draft, packed, 2, 3),
+      heads, heads);
+  if (Value* past = call.optional_input(is_quantised ? 8 : 4)) {
+    Value* keys = gather(draft, past, draft.filled({}, 0), 0);
+    append_to_cache(draft, attention, keys, gather(draft, past, draft.filled({}, 1), 0));
+  }
+  Value* keys = reshape(draft, attention.keys, raised_to_rank(attention.keys->dims, 5));
+  Value* values = reshape(draft, attention.values, raised_to_rank(attention.values->dims, 5));
+  if (call.output_count() > 1) call.set_output(1, concat(draft, {keys, values}, 0));
+  add_padding_mask(draft, attention, call.optional_input(is_quantised ? 5 : 3));
+  if (!is_quantised && call.has_input(5)) attention.masks.push_back(call.input(5));
+  return merge_heads(draft, attend(call, attention, call.flag("unidirectional")));
+}
+
+Value* multi_head_attention(const Call& call) {
+  Draft& draft = call.draft();
+  Values qkv{call.input(0, 3, 3), call.input(1, 3, 4), call.input(2, 3, 4)};
+  if (call.has_input(3)) {
+    const Count width = qkv[0]->dims[2];
+    const Values biases =
+        cut_features(draft, call.input(3), {width, width, call.input(3)->size() - 2 * width});
+    for (std::size_t index = 0; index < qkv.size(); ++index) {
+      if (qkv[index]->rank() == 3) qkv[index] = add(draft, qkv[index], biases[index]);
+    }
+  }
+  const Count heads = call.positive("num_heads");
+  Attention attention = from_heads(call, qkv, heads, heads);
+  append_to_cache(draft, attention, call.optional_input(6), call.optional_input(7));
+  set_present(call, attention);
+  add_padding_mask(draft, attention, call.optional_input(4));
+  if (call.has_input(5)) attention.masks.push_back(call.input(5));
+  return merge_heads(draft, attend(call, attention, call.flag("unidirectional")));
+}
+
+/// Turns pairs of the first features of x, which is batch × heads × tokens × features. The cosines
+/// and sines are tokens × pairs, with or without a batch in front.
+Value* rotate(Draft& draft, Value* x, Value* cosines, Value* sines, bool interleaved) {
+  if (cosines->rank() < 2 || cosines->size() == 0) throw InputError("its cosines are no table");
+  const Count pairs = cosines->dims.back();
+  const Dims table{cosines->size() / x->dims[2] / pairs, 1, x->dims[2], pairs};
+  cosines = reshape(draft, cosines, table);
+  sines = reshape(draft, sines, table);
+  Value* first = slice(draft, x, 3, {0, pairs, interleaved ? 2 : 1});
+  Value* second = slice(draft, x, 3, interleaved ? Range{1, pairs, 2} : Range{pairs, pairs, 1});
+  const Values products{multiply(draft, first, cosines), multiply(draft, second, sines),
+                        multiply(draft, first, sines), multiply(draft, second, cosines)};
+  Values halves{pointwise(draft, "sub", {products[0], products[1]}),
+                add(draft, products[2], products[3])};
+  if (interleaved) {
+    for (Value*& half : halves) half = reshape(draft, half, joined(half->dims, {1}));
+    halves = {reshape(draft, concat(draft, halves, 4), joined(part(x->dims, 0, 3), {2 * pairs}))};
+  }
+  halves.push_back(slice(draft, x, 3, {2 * pairs, x->dims[3] - 2 * pairs, 1}));
+  return concat(draft, halves, 3);
+}
+
+Value* rotary_embedding(const Call& call) {
+  Draft& draft = call.draft();
+  const bool is_standard = call.node().domain.empty();
+  Value* x = call.input(0, 3, 4);
+  Value* cosines = call.input(is_standard ? 1 : 2, 2, 3);
+  Value* sines = call.input(is_standard ? 2 : 3, 2, 3);
+  Count heads = call.integer("num_heads", 0);
+  if (heads == 0) heads = x->dims.back() / (2 * cosines->dims.back());
+  Value* by_head = split_heads(draft, x, heads);
+  if (Value* positions = call.optional_input(is_standard ? 3 : 1)) {
+    // A single position is that of the first token.
+    if (positions->size() == 1 && by_head->dims[2] > 1) {
+      positions = add(draft, positions, counting(draft, by_head->dims[2]));
+    }
+    cosines = gather(draft, cosines, positions, 0);
+    sines = gather(draft, sines, positions, 0);
+  }
+  Value* rotated = rotate(draft, by_head, cosines, sines, call.flag("interleaved"));
+  return x->rank() == 3 ? merge_heads(draft, rotated) : rotated;
+}
+
+Value* group_query_attention(const Call& call) {
+  Draft& draft = call.draft();
+  const Count heads = call.positive("num_heads");
+  const Count key_heads = call.positive("kv_num_heads");
+  Value* x = call.input(0, 3, 3);
+  const Count features = x->dims[2] / (heads + 2 * key_heads);
+  const Values qkv =
+      call.has_input(1)
+          ? Values{x, call.input(1), call.input(2)}
+          : cut_features(draft, x, {heads * features, key_heads * features, key_heads * features});
+  Attention attention = from_heads(call, qkv, heads, key_heads);
+  Value* past_keys = call.optional_input(3);
+  if (call.flag("do_rotary")) {
+    const Count past = past_keys != nullptr && past_keys->rank() == 4 ? past_keys->dims[2] : 0;
+    const Range positions{past, x->dims[1], 1};
+    Value* cosines = slice(draft, call.input(7, 2, 2), 0, positions);
+    Value* sines = slice(draft, call.input(8, 2, 2), 0, positions);
+    for (Value** operand : {&attention.queries, &attention.keys}) {
+      *operand = rotate(draft, *operand, cosines, sines, call.flag("rotary_interleaved"));
+    }
+  }
+  append_to_cache(draft, attention, past_keys, call.optional_input(4));
+  set_present(call, attention);
+  const Count window = call.integer("local_window_size", -1);
+  if (window > 0 && window < attention.keys->dims[2]) {
+    draft.note("attention with a local window is charged for all keys, as if they were masked");
+  }
+  if (call.has_input(10)) attention.masks.push_back(call.input(10));
+  return merge_heads(draft, attend(call, attention, true));
+}
+
+}  // namespace
+
+Translators attention_translators() {
+  return {
+      {"Attention", {standard_attention}},
+      {"RotaryEmbedding", {rotary_embedding}},
+      {"com.microsoft.Attention", {projecting_attention}},
+      {"com.microsoft.QAttention", {projecting_attention}},
+      {"com.microsoft.MultiHeadAttention", {multi_head_attention}},
+      {"com.microsoft.GroupQueryAttention", {group_query_attention}},
+      {"com.microsoft.RotaryEmbedding", {rotary_embedding}},
+  };
+}
+
+}  // namespace cimsim::onnx_import

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "mapper/import/onnx/tensor_ops.h"
+
+namespace cimsim::onnx_import {
+
+/// What the nodes of one model share while they are translated.
+struct Scope {
+  Draft draft;
+  Count opset = 0;
+  bool keep_layout_ops = false;
+  /// The batch that the file fixes and the one that replaces it; equal if it is not replaced.
+  Count stored_batch = 1;
+  Count batch = 1;
+  std::unordered_map<std::string, Value*> tensors;
+  std::unordered_map<std::string, Values> sequences;
+  /// The shapes that the file declares, with −1 for what is dynamic.
+  std::unordered_map<std::string, Dims> declared;
+};
+
+/// One node, as its translator sees it. Methods throw InputError without a place.
+class Call {
+ public:
+  Call(Scope& scope, const Node& node) : scope_(&scope), node_(&node) {}
+
+  Scope& scope() const { return *scope_; }
+  Draft& draft() const { return scope_->draft; }
+  const Node& node() const { return *node_; }
+  Count opset() const { return scope_->opset; }
+
+  Count input_count() const { return std::ssize(node_->inputs); }
+  bool has_input(Count index) const;
+  Value* input(Count index) const;
+  /// The same, for an operand whose rank must be from `least` to `most`.
+  Value* input(Count index, Count least, Count most = kMaxRank) const;
+  /// Null if it is left out.
+  Value* optional_input(Count index) const { return has_input(index) ? input(index) : nullptr; }
+  Values inputs() const;
+  /// The elements of an operand that decides a shape, and so must be a known constant.
+  const std::vector<double>& known_reals(Count index) const;
+  std::vector<Count> known_integers(Count index) const;
+  Count known_integer(Count index) const;
+  /// What older opsets give as an attribute and newer ones as an operand. Empty if neither does.
+  std::vector<Count> integers_from(const std::string& attribute, Count index) const;
+
+  bool has(const std::string& attribute) const { return node_->attributes.contains(attribute); }
+  Count integer(const std::string& attribute) const;
+  Count integer(const std::string& attribute, Count fallback) const;
+  /// A required attribute that counts something.
+  Count positive(const std::string& attribute) const;
+  bool flag(const std::string& attribute, bool fallback = false) const;
+  double real(const std::string& attribute, double fallback) const;
+  /// One of `choices`; the first by default.
+  std::string word(const std::string& attribute,
+                   const std::vector<std::string_view>& choices) const;
+  /// These are empty if the attribute is absent.
+  std::vector<Count> integers(const std::string& attribute) const {
+    return get(attribute).integers;
+  }
+  const NodeAttribute& get(const std::string& attribute) const;
+
+  Count output_count() const { return std::ssize(node_->outputs); }
+  void set_output(Count index, Value* value) const;
+  /// What the file declares for the first output, or null.
+  const Dims* declared_output() const;
+  /// Puts the new batch into a shape that the file spells out for `x` with the old one.
+  void follow_batch(const Value& x, Dims& dims) const;
+
+ private:
+  Scope* scope_;
+  const Node* node_;
+};
+
+}  // namespace cimsim::onnx_import

@@ -1,0 +1,233 @@
+// Nodes that select some of a tensor's elements.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/arithmetic.h"
+#include "mapper/graph/builder.h"
+#include "mapper/import/onnx/nodes/translators.h"
+
+namespace cimsim::onnx_import {
+namespace {
+
+Range clamped_range(Count start, Count end, Count step, Count extent) {
+  if (step == 0) throw InputError("a step must not be 0");
+  if (extent == 0) return {};
+  if (start < 0) start += extent;
+  if (end < 0) end += extent;
+  if (step > 0) {
+    start = std::clamp<Count>(start, 0, extent);
+    return {start, ceil_div(std::clamp(end, start, extent) - start, step), step};
+  }
+  start = std::clamp<Count>(start, 0, extent - 1);
+  return {start, ceil_div(start - std::clamp<Count>(end, -1, start), -step), step};
+}
+
+Value* slice_node(const Call& call) {
+  Value* x = call.input(0);
+  const std::vector<Count> starts = call.integers_from("starts", 1);
+  const std::vector<Count> ends = call.integers_from("ends", 2);
+  Axes axes = call.integers_from("axes", 3);
+  std::vector<Count> steps = call.integers_from("steps", 4);
+  if (axes.empty()) axes = axis_range(0, std::ssize(starts));
+  if (steps.empty()) steps.assign(starts.size(), 1);
+  if (starts.size() != axes.size() || ends.size() != axes.size() || steps.size() != axes.size()) {
+    throw InputError("its starts, ends, axes and steps differ in length");
+  }
+  axes = resolve_axes(axes, x->rank());
+  std::vector<Range> ranges;
+  for (const Count extent : x->dims) ranges.push_back({0, extent, 1});
+  for (std::size_t index = 0; index < axes.size(); ++index) {
+    ranges[axes[index]] =
+        clamped_range(starts[index], ends[index], steps[index], x->dims[axes[index]]);
+  }
+  return slice(call.draft(), x, ranges);
+}
+
+/// Parts of one length, and what is left for the last.
+std::vector<Count> chunk_sizes(Count extent, Count length, Count parts) {
+  std::vector<Count> sizes;
+  for (Count index = 0; index < parts; ++index) {
+    sizes.push_back(std::clamp<Count>(extent - index * length, 0, length));
+  }
+  return sizes;
+}
+
+Values cut(Draft& draft, Value* x, Count axis, const std::vector<Count>& sizes) {
+  Values pieces;
+  Count start = 0;
+  for (const Count length : sizes) {
+    if (length < 0 || length > x->dims[axis] - start) break;
+    pieces.push_back(slice(draft, x, axis, {start, length, 1}));
+    start += length;
+  }
+  if (pieces.size() != sizes.size() || start != x->dims[axis]) {
+    throw InputError(
+        fmt::format("its parts do not add up to axis {} of {}", axis, describe(x->dims)));
+  }
+  return pieces;
+}
+
+Value* split_node(const Call& call) {
+  Value* x = call.input(0);
+  const Count axis = resolve_axis(call.integer("axis", 0), x->rank());
+  const Count parts = call.output_count();
+  std::vector<Count> sizes = call.integers_from("split", 1);
+  if (sizes.empty()) sizes = chunk_sizes(x->dims[axis], ceil_div(x->dims[axis], parts), parts);
+  if (std::ssize(sizes) != parts) throw InputError("it needs one size for each output");
+  const Values pieces = cut(call.draft(), x, axis, sizes);
+  for (Count index = 1; index < parts; ++index) call.set_output(index, pieces[index]);
+  return pieces[0];
+}
+
+Value* define_sequence(const Call& call, Values items) {
+  call.scope().sequences[call.node().outputs[0]] = std::move(items);
+  return nullptr;
+}
+
+const Values& sequence(const Call& call) {
+  const auto found = call.scope().sequences.find(call.has_input(0) ? call.node().inputs[0] : "");
+  if (found == call.scope().sequences.end()) throw InputError("its input is not a sequence");
+  return found->second;
+}
+
+Value* split_to_sequence(const Call& call) {
+  Value* x = call.input(0);
+  const Count axis = resolve_axis(call.integer("axis", 0), x->rank());
+  std::vector<Count> sizes = call.has_input(1) ? call.known_integers(1) : std::vector<Count>{1};
+  if (!call.has_input(1) || call.input(1)->rank() == 0) {
+    if (sizes[0] < 1 || x->dims[axis] / sizes[0] > kMaxOperators) {
+      throw InputError("it needs from one to a million parts");
+    }
+    sizes = chunk_sizes(x->dims[axis], sizes[0], ceil_div(x->dims[axis], sizes[0]));
+  }
+  Values pieces = cut(call.draft(), x, axis, sizes);
+  if (!call.has_input(1) && !call.flag("keepdims", true)) {
+    const Dims dims = joined(part(x->dims, 0, axis), part(x->dims, axis + 1, x->rank()));
+    for (Value*& piece : pieces) piece = reshape(call.draft(), piece, dims);
+  }
+  return define_sequence(call, std::move(pieces));
+}
+
+Value* sequence_construct(const Call& call) { return define_sequence(call, call.inputs()); }
+
+Value* sequence_at(const Call& call) {
+  const Values& items = sequence(call);
+  const Count position = call.known_integer(1);
+  if (position < -std::ssize(items) || position >= std::ssize(items)) {
+    throw InputError(fmt::format("a sequence of {} has no item {}", items.size(), position));
+  }
+  return items[position < 0 ? position + std::ssize(items) : position];
+}
+
+Value* concat_from_sequence(const Call& call) {
+  Values items = sequence(call);
+  if (items.empty()) throw InputError("its sequence is empty");
+  const Count axis = call.integer("axis");
+  for (Value*& item : items) {
+    if (!call.flag("new_axis")) break;
+    Dims dims = item->dims;
+    dims.insert(dims.begin() + resolve_axis(axis, item->rank() + 1), 1);
+    item = reshape(call.draft(), item, dims);
+  }
+  return concat(call.draft(), items, axis);
+}
+
+Value* gather_node(const Call& call) {
+  return gather(call.draft(), call.input(0), call.input(1), call.integer("axis", 0));
+}
+
+/// Where each position of `dims` lies in a tensor with these strides.
+Value* offsets(Draft& draft, const Dims& dims, const Dims& strides) {
+  Value* sum = draft.filled({}, 0, kInt64);
+  for (Count axis = 0; axis < std::ssize(dims); ++axis) {
+    Value* term = multiply(draft, counting(draft, dims[axis]), draft.integers({strides[axis]}));
+    sum = add(draft, sum, reshape(draft, term, along_axis(std::ssize(dims), axis, dims[axis])));
+  }
+  return sum;
+}
+
+Value* gather_elements(const Call& call) {
+  Draft& draft = call.draft();
+  Value* x = call.input(0, 1);
+  Value* indices = call.input(1, x->rank(), x->rank());
+  const Count axis = resolve_axis(call.integer("axis", 0), x->rank());
+  Dims strides = row_major_strides(x->dims);
+  Value* along =
+      multiply(draft, pointwise(draft, "mod", {indices, draft.integers({x->dims[axis]})}),
+               draft.integers({strides[axis]}));
+  strides[axis] = 0;
+  return gather(draft, reshape(draft, x, {x->size()}),
+                add(draft, along, offsets(draft, indices->dims, strides)), 0);
+}
+
+Value* gather_nd(const Call& call) {
+  Draft& draft = call.draft();
+  Value* x = call.input(0, 1);
+  Value* indices = call.input(1, 1);
+  const Count first = call.integer("batch_dims", 0);
+  const Count end = first + indices->dims.back();
+  if (first < 0 || first >= indices->rank() || end > x->rank()) {
+    throw InputError(fmt::format("indices of shape {} do not fit {}", describe(indices->dims),
+                                 describe(x->dims)));
+  }
+  const Dims strides = row_major_strides(part(x->dims, 0, end));
+  Value* wrapped = pointwise(draft, "mod", {indices, draft.integers(part(x->dims, first, end))});
+  Value* rows =
+      reduce(draft, "reduce_sum",
+             multiply(draft, wrapped, draft.integers(part(strides, first, end))), {-1}, false);
+  Dims batch_strides = part(strides, 0, first);
+  batch_strides.resize(rows->dims.size(), 0);
+  if (first > 0) rows = add(draft, rows, offsets(draft, rows->dims, batch_strides));
+  const Dims table = joined({element_count(x->dims, 0, end)}, part(x->dims, end, x->rank()));
+  return gather(draft, reshape(draft, x, table), rows, 0);
+}
+
+Value* trilu(const Call& call) {
+  Draft& draft = call.draft();
+  Value* x = call.input(0, 2);
+  const bool keeps_upper = call.flag("upper", true);
+  const Count diagonal = call.has_input(1) ? call.known_integer(1) : 0;
+  Value* lower = lower_triangle(draft, x->dims[x->rank() - 2], x->dims.back(),
+                                keeps_upper ? diagonal - 1 : diagonal);
+  Value* zero = draft.filled({}, 0, x->type);
+  return pointwise(draft, "where", {lower, keeps_upper ? zero : x, keeps_upper ? x : zero});
+}
+
+Value* one_hot(const Call& call) {
+  Draft& draft = call.draft();
+  Value* indices = call.input(0);
+  const Count depth = call.known_integer(1);
+  const Count axis = resolve_axis(call.integer("axis", -1), indices->rank() + 1);
+  Dims dims = indices->dims;
+  dims.insert(dims.begin() + axis, 1);
+  Value* wrapped = pointwise(draft, "mod", {indices, draft.filled({}, static_cast<double>(depth))});
+  Value* is_hot = pointwise(
+      draft, "equal",
+      {reshape(draft, wrapped, dims),
+       reshape(draft, counting(draft, depth), along_axis(std::ssize(dims), axis, depth))});
+  const Values levels = split(draft, call.input(2, 1, 1), 0, 2);
+  return pointwise(draft, "where", {is_hot, levels[1], levels[0]});
+}
+
+}  // namespace
+
+Translators indexing_translators() {
+  return {
+      {"Slice", {slice_node}},
+      {"Split", {split_node}},
+      {"SplitToSequence", {split_to_sequence}},
+      {"SequenceConstruct", {sequence_construct}},
+      {"SequenceAt", {sequence_at}},
+      {"ConcatFromSequence", {concat_from_sequence}},
+      {"Gather", {gather_node}},
+      {"GatherElements", {gather_elements}},
+      {"GatherND", {gather_nd}},
+      {"Trilu", {trilu}},
+      {"com.microsoft.Trilu", {trilu}},
+      {"OneHot", {one_hot}},
+  };
+}
+
+}  // namespace cimsim::onnx_import

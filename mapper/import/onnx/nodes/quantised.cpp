@@ -1,0 +1,239 @@
+// Quantised nodes become the float operators that they stand for. Scales and zero-points belong to
+// an operator's output stage, which the chip's model covers, so they leave only their bit widths.
+
+#include <fmt/core.h>
+
+#include "mapper/graph/builder.h"
+#include "mapper/import/onnx/nodes/translators.h"
+
+namespace cimsim::onnx_import {
+namespace {
+
+constexpr Count kUsualBits = 8;
+
+Value* with_bits(Value* x, Count bits) {
+  if (bits < 1 || bits > kMaxElementBits) {
+    throw InputError(fmt::format("the width is {} bits, but must be from 1 to 64", bits));
+  }
+  state_bits(x, bits);
+  return x;
+}
+
+/// The width of the type of a zero-point, which may be left out.
+Count width_of(const Call& call, Count zero_point) {
+  return call.has_input(zero_point) ? call.input(zero_point)->type.bits : kUsualBits;
+}
+
+/// A quantised operand, as the real numbers that it stands for.
+Value* dequantised(const Call& call, Count index) {
+  Value* x = call.input(index);
+  const bool is_stored_narrow =
+      x->type.kind == ElementType::Kind::integer || x->type.is_quantised();
+  // 32-bit integers are sums or biases, whose width the chip decides.
+  if (is_stored_narrow && x->type.bits < 32) state_bits(x, x->type.bits);
+  return retype(call.draft(), x, {});
+}
+
+Value* quantise(const Call& call) {
+  const Count code = call.integer("output_dtype", 0);
+  return with_bits(call.input(0),
+                   code != 0 ? ElementType::from_code(code).bits : width_of(call, 2));
+}
+
+Value* dequantise(const Call& call) {
+  Draft& draft = call.draft();
+  Value* x = call.input(0);
+  // Single numbers keep their meaning, so that the functions written with them are recognised.
+  if (x->scalar() && x->type.kind == ElementType::Kind::integer && call.input(1)->scalar()) {
+    const double zero = call.has_input(2) ? call.input(2)->scalar().value_or(0) : 0;
+    return draft.filled(x->dims, (*x->scalar() - zero) * *call.input(1)->scalar());
+  }
+  return dequantised(call, 0);
+}
+
+void note_dynamic_ranges(Draft& draft) {
+  draft.note(
+      "the model finds its activations' ranges at run time; they are taken as fixed, so the passes "
+      "that find them are not charged");
+}
+
+Value* quantise_dynamically(const Call& call) {
+  note_dynamic_ranges(call.draft());
+  call.set_output(1, call.draft().constant(Dims{}));
+  call.set_output(2, call.draft().constant({}, {}, {ElementType::Kind::integer, kUsualBits}));
+  return with_bits(call.input(0), kUsualBits);
+}
+
+Value* conv_of(const Call& call, Count weight, Value* bias) {
+  call.input(weight, 3);
+  return convolve(call, dequantised(call, 0), dequantised(call, weight), bias);
+}
+
+Value* conv_integer(const Call& call) { return conv_of(call, 1, nullptr); }
+
+Value* matmul_integer(const Call& call) {
+  return matmul(call.draft(), dequantised(call, 0), dequantised(call, 1));
+}
+
+Value* matmul_integer_to_float(const Call& call) {
+  return matmul(call.draft(), dequantised(call, 0), dequantised(call, 1), call.optional_input(6));
+}
+
+Value* dynamic_matmul(const Call& call) {
+  note_dynamic_ranges(call.draft());
+  return matmul(call.draft(), with_bits(call.input(0), kUsualBits), dequantised(call, 1),
+                call.optional_input(4));
+}
+
+/// Runs `op` on channels-first data, whichever order the node says that its tensors have.
+template <class Op>
+Value* channels_first(const Call& call, Op op) {
+  call.input(0, 3);
+  Value* x = dequantised(call, 0);
+  if (!call.flag("channels_last")) return op(x);
+  const Axes order = joined({0, x->rank() - 1}, axis_range(1, x->rank() - 1));
+  return transpose(call.draft(), op(transpose(call.draft(), x, order)), inverse(order));
+}
+
+Value* qlinear_conv(const Call& call) {
+  call.input(3, 3);
+  const auto conv = [&](Value* x) {
+    return convolve(call, x, dequantised(call, 3), call.optional_input(8));
+  };
+  return with_bits(channels_first(call, conv), width_of(call, 7));
+}
+
+Value* qlinear_matmul(const Call& call) {
+  return with_bits(matmul(call.draft(), dequantised(call, 0), dequantised(call, 3)),
+                   width_of(call, 7));
+}
+
+Value* qgemm(const Call& call) {
+  call.input(0, 2, 2);
+  Value* y = gemm(call, dequantised(call, 0), dequantised(call, 3), call.optional_input(6));
+  return call.has_input(7) ? with_bits(y, width_of(call, 8)) : y;
+}
+
+Value* qlinear_binary(const Call& call) {
+  return with_bits(pointwise(call.draft(), call.node().type == "QLinearAdd" ? "add" : "mul",
+                             {dequantised(call, 0), dequantised(call, 3)}),
+                   width_of(call, 7));
+}
+
+Value* qlinear_activation(const Call& call) {
+  const std::string name = call.node().type.substr(std::string_view("QLinear").size());
+  return with_bits(
+      named_activation(call.draft(), name, dequantised(call, 0), call.get("alpha").reals),
+      width_of(call, 4));
+}
+
+Value* qlinear_softmax(const Call& call) {
+  return with_bits(softmax(call, "softmax", dequantised(call, 0), call.integer("opset", 13)),
+                   width_of(call, 4));
+}
+
+Value* qlinear_pool(const Call& call) {
+  const auto average = [&](Value* x) {
+    return call.has("kernel_shape") ? pool(call, "avgpool", x)
+                                    : call.draft().apply("global_avgpool", {x}, {});
+  };
+  return with_bits(channels_first(call, average), width_of(call, 4));
+}
+
+Value* qlinear_concat(const Call& call) {
+  Values parts{dequantised(call, 2)};
+  for (Count index = 5; index < call.input_count(); index += 3) {
+    parts.push_back(dequantised(call, index));
+  }
+  return with_bits(concat(call.draft(), parts, call.integer("axis")), width_of(call, 1));
+}
+
+Value* qlinear_where(const Call& call) {
+  return with_bits(
+      pointwise(call.draft(), "where", {call.input(0), dequantised(call, 1), dequantised(call, 4)}),
+      width_of(call, 8));
+}
+
+/// The matrix that a constant holds in packed form.
+Value* unpacked(const Call& call, Count index, const Dims& dims, Count bits) {
+  const Value* packed = call.input(index);
+  if (!packed->is_constant()) throw InputError("its packed weights must be constant");
+  Value*& matrix = call.draft().derived(packed, "unpack " + describe(dims));
+  if (matrix == nullptr) {
+    matrix = with_bits(call.draft().constant(dims), bits);
+    matrix->name = packed->name;
+  }
+  return matrix;
+}
+
+Value* matmul_n_bits(const Call& call) {
+  Value* weight =
+      unpacked(call, 1, {call.positive("N"), call.positive("K")}, call.integer("bits", 4));
+  return linear(call.draft(), call.input(0), weight, call.optional_input(5));
+}
+
+Value* gather_block_quantised(const Call& call) {
+  const Value* packed = call.input(0, 1);
+  const Count bits = packed->type.bits == 8 ? call.integer("bits", 4) : packed->type.bits;
+  Dims dims = packed->dims;
+  if (bits > 0) dims.back() *= packed->type.bits / bits;
+  return gather(call.draft(), unpacked(call, 0, dims, bits), call.input(1),
+                call.integer("gather_axis", 0));
+}
+
+Value* qonnx_quant(const Call& call) {
+  const std::vector<Count> widths = call.known_integers(3);
+  if (widths.empty()) throw InputError("its bit width is empty");
+  return with_bits(call.input(0), std::ranges::max(widths));
+}
+
+Value* qonnx_trunc(const Call& call) {
+  return with_bits(call.input(0), call.known_integer(call.input_count() > 5 ? 5 : 4));
+}
+
+Value* qonnx_float_quant(const Call& call) {
+  const Count sign = call.flag("signed", true) ? 1 : 0;
+  return with_bits(call.input(0), sign + call.known_integer(2) + call.known_integer(3));
+}
+
+Value* qonnx_bipolar(const Call& call) { return with_bits(call.input(0), 1); }
+
+}  // namespace
+
+Translators quantised_translators() {
+  return {
+      {"QuantizeLinear", {quantise}},
+      {"DequantizeLinear", {dequantise}},
+      {"DynamicQuantizeLinear", {quantise_dynamically}},
+      {"ConvInteger", {conv_integer}},
+      {"MatMulInteger", {matmul_integer}},
+      {"QLinearConv", {qlinear_conv}},
+      {"QLinearMatMul", {qlinear_matmul}},
+      {"com.microsoft.QuantizeLinear", {quantise}},
+      {"com.microsoft.DequantizeLinear", {dequantise}},
+      {"com.microsoft.MatMulInteger16", {matmul_integer}},
+      {"com.microsoft.MatMulIntegerToFloat", {matmul_integer_to_float}},
+      {"com.microsoft.DynamicQuantizeMatMul", {dynamic_matmul}},
+      {"com.microsoft.QLinearConv", {qlinear_conv}},
+      {"com.microsoft.QGemm", {qgemm}},
+      {"com.microsoft.QLinearAdd", {qlinear_binary}},
+      {"com.microsoft.QLinearMul", {qlinear_binary}},
+      {"com.microsoft.QLinearSigmoid", {qlinear_activation}},
+      {"com.microsoft.QLinearLeakyRelu", {qlinear_activation}},
+      {"com.microsoft.QLinearSoftmax", {qlinear_softmax}},
+      {"com.microsoft.QLinearAveragePool", {qlinear_pool}},
+      {"com.microsoft.QLinearGlobalAveragePool", {qlinear_pool}},
+      {"com.microsoft.QLinearConcat", {qlinear_concat}},
+      {"com.microsoft.QLinearWhere", {qlinear_where}},
+      {"com.microsoft.MatMulNBits", {matmul_n_bits}},
+      {"com.microsoft.MatMulBnb4", {matmul_n_bits}},
+      {"com.microsoft.GatherBlockQuantized", {gather_block_quantised}},
+      {"qonnx.Quant", {qonnx_quant}},
+      {"qonnx.IntQuant", {qonnx_quant}},
+      {"qonnx.FloatQuant", {qonnx_float_quant}},
+      {"qonnx.BipolarQuant", {qonnx_bipolar}},
+      {"qonnx.Trunc", {qonnx_trunc}},
+  };
+}
+
+}  // namespace cimsim::onnx_import

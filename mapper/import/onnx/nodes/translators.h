@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "mapper/import/onnx/nodes/call.h"
+
+namespace cimsim::onnx_import {
+
+struct Translator {
+  /// Returns the node's first output, having set any others.
+  std::function<Value*(const Call&)> translate;
+  /// cimsim has no such operator, and only folds it.
+  bool constants_only = false;
+};
+
+/// By operator type; with "com.microsoft." in front for ONNX Runtime's own, and "qonnx." for
+/// QONNX's.
+using Translators = std::map<std::string, Translator, std::less<>>;
+
+/// Null if the node is not supported.
+const Translator* find_translator(const Node& node);
+
+Translators attention_translators();
+Translators constant_translators();
+Translators contraction_translators();
+Translators einsum_translators();
+Translators elementwise_translators();
+Translators indexing_translators();
+Translators norm_translators();
+Translators quantised_translators();
+Translators recurrent_translators();
+Translators reduction_translators();
+Translators shaping_translators();
+Translators window_translators();
+
+// The float operators that quantised and fused ones are made of. They read the node's attributes.
+Value* convolve(const Call& call, Value* x, Value* weight, Value* bias);
+Value* gemm(const Call& call, Value* a, Value* b, Value* c);
+Value* pool(const Call& call, const std::string& op, Value* x);
+/// Before opset 13 a softmax takes all the axes from its own to the last.
+Value* softmax(const Call& call, const std::string& op, Value* x, Count opset);
+/// An activation that an attribute names, such as "Relu", with its alpha and beta if any.
+Value* named_activation(Draft& draft, const std::string& name, Value* x,
+                        const std::vector<double>& parameters);
+/// Stride, dilation and padding, as the graph's operators take them.
+Attributes window_attributes(const Call& call, Count spatial_axes);
+
+}  // namespace cimsim::onnx_import

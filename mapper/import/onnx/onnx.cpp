@@ -1,0 +1,94 @@
+#include "mapper/import/onnx/onnx.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "common/arithmetic.h"
+#include "common/text_file.h"
+#include "mapper/import/onnx/emit.h"
+#include "mapper/import/onnx/inputs.h"
+#include "mapper/import/onnx/nodes/translators.h"
+#include "mapper/import/onnx/prepare.h"
+#include "mapper/import/onnx/rules/simplify.h"
+#include "mapper/import/onnx/translate.h"
+
+namespace cimsim {
+namespace onnx_import {
+namespace {
+
+constexpr Bytes kLargestModel{Count{2} << 30};
+constexpr Count kNewestOpset = 26;
+
+Graph build(const Model& model, const BoundInputs& bound, const std::string& name,
+            const WorkloadOptions& options) {
+  Scope scope{.opset = model.opset,
+              .keep_layout_ops = options.keep_layout_ops,
+              .stored_batch = bound.stored_batch,
+              .batch = bound.batch};
+  if (model.opset > kNewestOpset) {
+    scope.draft.note(fmt::format("opset {} is read as opset {}", model.opset, kNewestOpset));
+  }
+  if (!bound.assumption.empty()) scope.draft.note(bound.assumption);
+  for (const BoundInput& input : bound.inputs) {
+    scope.tensors[input.name] = scope.draft.input(input.name, input.dims, input.type);
+  }
+  Values outputs = translate(scope, model.graph);
+  simplify(scope.draft, outputs);
+  return emit_graph(scope.draft, outputs, model.graph.outputs, name, options);
+}
+
+/// A file that fixes its batch spells it out in its reshapes, where it cannot always be found. The
+/// work and the results must grow with the batch, or else it went onto the wrong axis.
+void check_replaced_batch(const Graph& graph, const Model& model, BoundInputs bound,
+                          const WorkloadOptions& options) {
+  const Count batch = std::exchange(bound.batch, bound.stored_batch);
+  for (BoundInput& input : bound.inputs) {
+    if (input.dims.size() > 1 && input.dims[0] == batch) input.dims[0] = bound.stored_batch;
+  }
+  const Graph stored = build(model, bound, graph.name, options);
+  if (checked_mul(macs(graph), bound.stored_batch) != checked_mul(macs(stored), batch)) {
+    throw InputError("its work does not grow in proportion to the batch");
+  }
+}
+
+std::string advice(const BoundInputs& bound) {
+  if (bound.batch != bound.stored_batch) {
+    return fmt::format(
+        " (the model fixes its batch at {}; export it with a dynamic batch to run {})",
+        bound.stored_batch, bound.batch);
+  }
+  return bound.assumption.empty() ? "" : " (" + bound.assumption + ")";
+}
+
+}  // namespace
+}  // namespace onnx_import
+
+Graph import_onnx(onnx_import::Model model, const std::string& name,
+                  const WorkloadOptions& options) {
+  using namespace onnx_import;
+  inline_functions(model, [](const Node& node) { return find_translator(node) != nullptr; });
+  if (!model.graph.outputs.empty()) sort_nodes(model.graph);
+  refuse_unsupported(model.graph);
+  if (model.graph.outputs.empty()) throw InputError("the model has no outputs");
+  const BoundInputs bound = bind_inputs(model.graph, options);
+  try {
+    Graph graph = build(model, bound, name, options);
+    if (bound.batch != bound.stored_batch) check_replaced_batch(graph, model, bound, options);
+    return graph;
+  } catch (const InputError& error) {
+    throw InputError(error.what() + advice(bound));
+  }
+}
+
+Graph read_onnx(const std::filesystem::path& path, const WorkloadOptions& options) {
+  std::string bytes = read_bytes(path, onnx_import::kLargestModel);
+  try {
+    return import_onnx(onnx_import::parse_model(std::exchange(bytes, {}), path.parent_path()),
+                       valid_utf8(path.stem().string()), options);
+  } catch (const InputError& error) {
+    throw InputError(path.string(), error.what());
+  }
+}
+
+}  // namespace cimsim

@@ -1,0 +1,243 @@
+#include <google/protobuf/unknown_field_set.h>
+#include <onnx/onnx_pb.h>
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+
+#include "common/text.h"
+#include "common/text_file.h"
+#include "mapper/import/onnx/element_type.h"
+#include "mapper/import/onnx/model.h"
+
+namespace cimsim::onnx_import {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Fields that are newer than some of the ONNX libraries that we build with.
+constexpr int kNodeOverloadField = 8;
+constexpr int kFunctionDefaultsField = 11;
+constexpr int kFunctionOverloadField = 13;
+
+/// The text or message fields with this number, whether or not the library knows them.
+template <class Message>
+std::vector<std::string> fields_numbered(const Message& message, int number) {
+  google::protobuf::UnknownFieldSet fields;
+  std::vector<std::string> found;
+  if (!fields.ParseFromString(message.SerializeAsString())) return found;
+  for (int index = 0; index < fields.field_count(); ++index) {
+    const auto& field = fields.field(index);
+    if (field.number() == number &&
+        field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED) {
+      found.emplace_back(field.length_delimited());
+    }
+  }
+  return found;
+}
+
+template <class Message>
+bool parse_into(Message& message, std::string_view bytes) {
+  return std::ssize(bytes) <= std::numeric_limits<int>::max() &&
+         message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+/// Names reach messages and reports, which are UTF-8 without control characters.
+std::string printable(const std::string& name) {
+  std::string text = valid_utf8(name);
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < 0x20 || letter == 0x7F; }, '?');
+  return text;
+}
+
+std::string domain_of(const std::string& domain) {
+  return domain == "ai.onnx" ? std::string() : printable(domain);
+}
+
+bool stays_in_folder(const fs::path& location) {
+  return location.is_relative() &&
+         std::find(location.begin(), location.end(), "..") == location.end();
+}
+
+std::string external_bytes(const onnx::TensorProto& tensor, const fs::path& folder, Count size) {
+  fs::path location;
+  Count offset = 0;
+  for (const auto& entry : tensor.external_data()) {
+    if (entry.key() == "location") location = entry.value();
+    if (entry.key() == "offset") offset = parse_integer(entry.value()).value_or(-1);
+  }
+  std::error_code error;
+  if (!stays_in_folder(location) || !fs::is_regular_file(folder / location, error)) return {};
+  std::ifstream file(folder / location, std::ios::binary);
+  std::string bytes(size, '\0');
+  return file.seekg(offset).read(bytes.data(), size) ? bytes : std::string();
+}
+
+std::vector<double> listed_values(const onnx::TensorProto& tensor) {
+  std::vector<double> values(tensor.float_data().begin(), tensor.float_data().end());
+  for (const double value : tensor.double_data()) values.push_back(value);
+  for (const auto value : tensor.int64_data()) values.push_back(static_cast<double>(value));
+  for (const auto value : tensor.uint64_data()) values.push_back(static_cast<double>(value));
+  for (const auto value : tensor.int32_data()) {
+    values.push_back(decode_element(tensor.data_type(), static_cast<std::uint32_t>(value)));
+  }
+  return values;
+}
+
+StoredTensor convert(const onnx::TensorProto& tensor, const fs::path& folder) {
+  StoredTensor stored{.name = tensor.name(),
+                      .dims = {tensor.dims().begin(), tensor.dims().end()},
+                      .type_code = tensor.data_type()};
+  try {
+    const Count count = element_count(stored.dims);
+    if (count > kMaxKnownElements) return stored;
+    if (tensor.data_location() == onnx::TensorProto::EXTERNAL) {
+      const Count size = count * ElementType::from_code(stored.type_code).bits / 8;
+      stored.values =
+          decode_elements(stored.type_code, external_bytes(tensor, folder, size), count);
+    } else if (!tensor.raw_data().empty()) {
+      stored.values = decode_elements(stored.type_code, tensor.raw_data(), count);
+    } else {
+      stored.values = listed_values(tensor);
+    }
+    if (std::ssize(stored.values) != count) stored.values.clear();
+  } catch (const InputError& error) {
+    throw InputError("tensor " + excerpt(stored.name), error.what());
+  }
+  return stored;
+}
+
+StoredTensor convert(const onnx::SparseTensorProto& tensor, const fs::path& /*folder*/) {
+  return {.name = tensor.values().name(),
+          .dims = {tensor.dims().begin(), tensor.dims().end()},
+          .type_code = tensor.values().data_type()};
+}
+
+Declaration convert(const onnx::ValueInfoProto& info, const fs::path& /*folder*/) {
+  const auto& tensor = info.type().tensor_type();
+  Declaration declared{.name = info.name(),
+                       .type_code = tensor.elem_type(),
+                       .is_tensor = info.type().has_tensor_type() || !info.has_type()};
+  if (!tensor.has_shape()) return declared;
+  declared.axes.emplace();
+  for (const auto& dim : tensor.shape().dim()) {
+    DeclaredAxis& axis = declared.axes->emplace_back();
+    // Some exporters mark a dynamic axis with -1, 0 or a question mark.
+    if (dim.dim_value() > 0 || dim.dim_value() < -1) axis.extent = dim.dim_value();
+    if (dim.dim_param() != "?" && dim.dim_param() != "None")
+      axis.symbol = printable(dim.dim_param());
+  }
+  return declared;
+}
+
+Node convert(const onnx::NodeProto& proto, const fs::path& folder);
+
+template <class Protos, class Item>
+void append_converted(const Protos& protos, const fs::path& folder, std::vector<Item>& items) {
+  for (const auto& proto : protos) items.push_back(convert(proto, folder));
+}
+
+Body convert(const onnx::GraphProto& graph, const fs::path& folder) {
+  Body body;
+  append_converted(graph.input(), folder, body.inputs);
+  append_converted(graph.output(), folder, body.outputs);
+  append_converted(graph.value_info(), folder, body.intermediates);
+  append_converted(graph.initializer(), folder, body.initializers);
+  append_converted(graph.sparse_initializer(), folder, body.initializers);
+  append_converted(graph.node(), folder, body.nodes);
+  return body;
+}
+
+NodeAttribute convert(const onnx::AttributeProto& proto, const fs::path& folder) {
+  using Proto = onnx::AttributeProto;
+  NodeAttribute attribute{.integers = {proto.ints().begin(), proto.ints().end()},
+                          .reals = {proto.floats().begin(), proto.floats().end()},
+                          .texts = {proto.strings().begin(), proto.strings().end()},
+                          .reference = proto.ref_attr_name()};
+  // Writers that follow proto3 leave a zero out, and give only its type.
+  if (proto.has_i() || proto.type() == Proto::INT) attribute.integers.push_back(proto.i());
+  if (proto.has_f() || proto.type() == Proto::FLOAT) attribute.reals.push_back(proto.f());
+  if (proto.has_s()) attribute.texts.push_back(proto.s());
+  if (proto.has_t()) attribute.tensor = convert(proto.t(), folder);
+  if (proto.has_sparse_tensor()) attribute.tensor = convert(proto.sparse_tensor(), folder);
+  if (proto.has_g()) attribute.body = std::make_shared<Body>(convert(proto.g(), folder));
+  for (const Count value : attribute.integers)
+    attribute.reals.push_back(static_cast<double>(value));
+  return attribute;
+}
+
+template <class Message>
+std::string overload_suffix(const Message& message, int field) {
+  const std::vector<std::string> names = fields_numbered(message, field);
+  return names.empty() || names[0].empty() ? std::string() : ":" + printable(names[0]);
+}
+
+Node convert(const onnx::NodeProto& proto, const fs::path& folder) {
+  Node node{.name = printable(proto.name()),
+            .domain = domain_of(proto.domain()),
+            .type = printable(proto.op_type()),
+            .inputs = {proto.input().begin(), proto.input().end()},
+            .outputs = {proto.output().begin(), proto.output().end()}};
+  for (const std::string& output : node.outputs) {
+    if (node.name.empty()) node.name = printable(output);
+  }
+  if (!node.domain.empty()) node.type += overload_suffix(proto, kNodeOverloadField);
+  for (const auto& attribute : proto.attribute()) {
+    node.attributes[attribute.name()] = convert(attribute, folder);
+  }
+  return node;
+}
+
+void add_function(const onnx::FunctionProto& proto, const fs::path& folder, Model& model) {
+  Function function{.inputs = {proto.input().begin(), proto.input().end()},
+                    .outputs = {proto.output().begin(), proto.output().end()}};
+  append_converted(proto.node(), folder, function.nodes);
+  for (const std::string& bytes : fields_numbered(proto, kFunctionDefaultsField)) {
+    onnx::AttributeProto attribute;
+    if (parse_into(attribute, bytes)) {
+      function.defaults[attribute.name()] = convert(attribute, folder);
+    }
+  }
+  const Node call{.domain = domain_of(proto.domain()),
+                  .type = printable(proto.name()) + overload_suffix(proto, kFunctionOverloadField)};
+  model.functions[call.full_type()] = std::move(function);
+}
+
+template <class Imports>
+Count standard_opset(const Imports& imports) {
+  for (const auto& set : imports) {
+    if (domain_of(set.domain()).empty()) return set.version();
+  }
+  return 0;
+}
+
+}  // namespace
+
+Model parse_model(std::string_view bytes, const fs::path& folder) {
+  if (bytes.empty()) throw InputError("the file is empty; export the model again");
+  if (bytes.starts_with("version https://git-lfs")) {
+    throw InputError("this is a Git LFS pointer, not the model; fetch it with git lfs pull");
+  }
+  onnx::ModelProto proto;
+  if (!parse_into(proto, bytes) || !proto.has_graph()) {
+    throw InputError("this is not an ONNX model, or it is cut short; export or copy it again");
+  }
+  Model model{.opset = standard_opset(proto.opset_import()),
+              .graph = convert(proto.graph(), folder)};
+  for (const auto& function : proto.functions()) {
+    add_function(function, folder, model);
+    if (model.opset == 0) model.opset = standard_opset(function.opset_import());
+  }
+  if (proto.opset_import().empty()) {
+    throw InputError("the model names no opset, so it may be cut short; export or copy it again");
+  }
+  return model;
+}
+
+StoredTensor parse_tensor(std::string_view bytes) {
+  onnx::TensorProto proto;
+  if (!parse_into(proto, bytes)) throw InputError("this is not an ONNX tensor");
+  return convert(proto, {});
+}
+
+}  // namespace cimsim::onnx_import

@@ -1,0 +1,83 @@
+#include "mapper/import/onnx/precision.h"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <unordered_set>
+
+namespace cimsim::onnx_import {
+namespace {
+
+bool keeps_elements(const Value& value) {
+  return is_view(value) || is_one_of(value.op, {"relayout", "depth_to_space", "space_to_depth"});
+}
+
+void spread_bits(const Values& live) {
+  for (auto value = live.rbegin(); value != live.rend(); ++value) {
+    if (!(*value)->bits || !keeps_elements(**value)) continue;
+    for (Value* operand : (*value)->operands) {
+      if (!operand->bits) operand->bits = (*value)->bits;
+    }
+  }
+  for (Value* value : live) {
+    if (value->bits) continue;
+    if (keeps_elements(*value) || is_one_of(value->op, {"maxpool", "pad", "expand"})) {
+      const bool all_agree = std::ranges::all_of(value->operands, [&](const Value* operand) {
+        return operand->bits == value->operands[0]->bits;
+      });
+      if (all_agree) value->bits = value->operands[0]->bits;
+    }
+  }
+}
+
+using Widths = std::set<std::optional<Count>>;
+
+/// The width that the model states for all of a kind, if it does.
+Count choose(Draft& draft, const Widths& widths, std::optional<Count> option, const char* kind,
+             std::vector<std::string>& defaulted) {
+  constexpr Count kUsual = DefaultBits{}.weights;
+  const bool states_some = !widths.empty() && widths.rbegin()->has_value();
+  if (option && states_some && widths != Widths{option}) {
+    draft.note(fmt::format("--{}-bits replaces the widths that the model states", kind));
+  }
+  if (option) return *option;
+  if (widths.contains(std::nullopt)) {
+    defaulted.push_back(fmt::format("{}s run at {} bits (--{}-bits)", kind, kUsual, kind));
+  }
+  return widths.size() == 1 ? widths.begin()->value_or(kUsual) : kUsual;
+}
+
+}  // namespace
+
+DefaultBits settle_bits(Draft& draft, const Values& live, const WorkloadOptions& options) {
+  spread_bits(live);
+  Widths activations;
+  Widths weights;
+  std::unordered_set<const Value*> matrices;
+  for (const Value* value : live) {
+    if (value->op == "gather" && value->operands[0]->is_constant()) {
+      matrices.insert(value->operands[0]);
+    }
+    if (!is_contraction(*value)) continue;
+    for (const Value* operand : {value->operands[0], value->operands[1]}) {
+      (operand->is_constant() ? weights : activations).insert(operand->bits);
+      if (operand->is_constant()) matrices.insert(operand);
+    }
+  }
+  if (activations.empty()) activations.insert(live.back()->bits);
+  std::vector<std::string> defaulted;
+  const DefaultBits chosen{
+      choose(draft, activations, options.activation_bits, "activation", defaulted),
+      choose(draft, weights, options.weight_bits, "weight", defaulted)};
+  if (!defaulted.empty()) {
+    draft.note("where the model is not quantised, " + defaulted[0] +
+               (defaulted.size() > 1 ? " and " + defaulted[1] : ""));
+  }
+  for (Value* value : live) {
+    if (matrices.contains(value) ? options.weight_bits : options.activation_bits)
+      value->bits.reset();
+  }
+  return chosen;
+}
+
+}  // namespace cimsim::onnx_import
