@@ -24,7 +24,9 @@ double Resampling::coordinate(double output_index) const {
   const auto output = static_cast<double>(output_);
   if (coordinates_ == "asymmetric") return output_index / scale_;
   if (coordinates_ == "align_corners") {
-    return output_ == 1 ? 0 : output_index * (input - 1) / (output - 1);
+    // ONNX measures the result before its extent is rounded down.
+    const double length = input * scale_ - output > 1e-6 ? input * scale_ : output;
+    return output_ == 1 ? 0 : output_index * (input - 1) / (length - 1);
   }
   const double centre = (output_index + 0.5) / scale_;
   if (coordinates_ == "tf_half_pixel_for_nn") return centre;

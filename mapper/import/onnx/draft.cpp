@@ -35,6 +35,26 @@ bool makes_image(const Value& value) {
   });
 }
 
+Shape inferred_shape(const std::string& op, const Values& operands, const Attributes& attributes) {
+  GraphBuilder trial("");
+  OperatorSpec spec{.type = op, .attributes = attributes};
+  for (const Value* operand : operands) {
+    TensorSpec tensor{.name = operand->name.empty() ? "its input" : operand->name,
+                      .shape = to_shape(operand->dims)};
+    const bool is_data = spec.inputs.empty() || !operand->is_constant();
+    spec.inputs.push_back(is_data ? trial.add_input(std::move(tensor))
+                                  : trial.add_constant(std::move(tensor)));
+  }
+  try {
+    return trial.tensor(trial.add(std::move(spec))).shape;
+  } catch (const InputError& error) {
+    // The node's name takes the place of the trial operator's.
+    const std::string place = op + " '': ";
+    const std::string problem = error.what();
+    throw InputError(problem.substr(problem.starts_with(place) ? place.size() : 0));
+  }
+}
+
 }  // namespace
 
 bool Value::is_known() const {
@@ -135,15 +155,7 @@ Value* Draft::apply(std::string op, Values operands, Attributes attributes, Dims
 }
 
 Value* Draft::apply(std::string op, Values operands, Attributes attributes) {
-  GraphBuilder trial("");
-  OperatorSpec spec{.name = node_->name, .type = op, .attributes = attributes};
-  for (const Value* operand : operands) {
-    TensorSpec tensor{.name = operand->name, .shape = to_shape(operand->dims)};
-    const bool is_data = spec.inputs.empty() || !operand->is_constant();
-    spec.inputs.push_back(is_data ? trial.add_input(std::move(tensor))
-                                  : trial.add_constant(std::move(tensor)));
-  }
-  const Shape shape = trial.tensor(trial.add(std::move(spec))).shape;
+  const Shape shape = inferred_shape(op, operands, attributes);
   return apply(std::move(op), std::move(operands), std::move(attributes),
                {shape.begin(), shape.end()});
 }

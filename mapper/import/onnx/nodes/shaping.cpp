@@ -11,7 +11,7 @@
 namespace cimsim::onnx_import {
 namespace {
 
-/// A target shape that lies wholly or partly in external data that is absent. The file's
+/// A target shape that is an input, or lies wholly or partly in absent external data. The file's
 /// declaration of the result fills the gaps, and the element count fills one more.
 Dims guessed_target(const Call& call, const Value& x, const Value& target) {
   const Dims* declared = call.declared_output();
@@ -23,18 +23,18 @@ Dims guessed_target(const Call& call, const Value& x, const Value& target) {
     if (target.data[axis] > 0) dims[axis] = saturate(target.data[axis]);
   }
   const bool is_flattening = rank == 2 && x.rank() > 2;
-  if (dims == Dims{-1, -1} && is_flattening) dims[0] = x.dims[0];
+  if (dims == Dims{-1, -1} && is_flattening && target.is_constant()) dims[0] = x.dims[0];
   if (std::ranges::count(dims, -1) > 1) call.known_reals(1);
-  call.draft().note(fmt::format(
-      "the target shape of {} is in absent external data, so it was inferred from its input",
-      call.node().name));
+  call.draft().note(fmt::format("the target shape of {} is not in the file, so it was inferred",
+                                call.node().name));
   return dims;
 }
 
 Value* reshape_node(const Call& call) {
   Value* x = call.input(0);
   const Value* target = call.optional_input(1);
-  const bool is_absent = target != nullptr && target->is_constant() && !target->is_known();
+  const bool is_absent = target != nullptr && !target->is_known() &&
+                         (target->is_constant() || call.declared_output() != nullptr);
   Dims dims = is_absent ? guessed_target(call, *x, *target) : call.integers_from("shape", 1);
   call.follow_batch(*x, dims);
   for (Count axis = 0; axis < std::min(std::ssize(dims), x->rank()); ++axis) {

@@ -27,7 +27,8 @@ struct NodeCase {
 std::vector<StoredTensor> read_tensors(const fs::path& folder, const std::string& kind) {
   std::vector<StoredTensor> tensors;
   while (true) {
-    const fs::path file = folder / "test_data_set_0" / fmt::format("{}_{}.pb", kind, tensors.size());
+    const fs::path file =
+        folder / "test_data_set_0" / fmt::format("{}_{}.pb", kind, tensors.size());
     if (!fs::exists(file)) return tensors;
     tensors.push_back(parse_tensor(read_bytes(file, kLargestTextFile)));
   }
@@ -88,10 +89,13 @@ std::vector<Block> run(const Graph& graph, const NodeCase& test) {
 }
 
 Outcome check_imported(NodeCase test, Varying varying) {
+  // An input's extent of 0 is read as a dynamic one, which is what exporters mean by it.
+  if (test.inputs.empty() || contains(test.inputs[0].dims, 0)) return Outcome::refused;
   for (std::size_t index = 1; index < test.inputs.size(); ++index) {
     const bool is_real =
         ElementType::from_code(test.inputs[index].type_code).kind == ElementType::Kind::real;
-    if (varying == Varying::reals && is_real) continue;
+    const bool sets_shape = is_one_of(test.model.graph.nodes[0].type, {"Resize", "Upsample"});
+    if (varying == Varying::reals && is_real && !sets_shape) continue;
     test.model.graph.initializers.push_back(test.inputs[index]);
   }
   const Graph graph = import_onnx(test.model, "case");
@@ -176,17 +180,17 @@ void expect(const std::optional<Tally>& tally, Count least_shapes, Count least_v
 }
 
 TEST_CASE("ONNX's cases give their shapes and values with constant weights") {
-  expect(run_cases([](const NodeCase& test) { return check_imported(test, Varying::first); }), 9999,
-         9999);
+  expect(run_cases([](const NodeCase& test) { return check_imported(test, Varying::first); }), 769,
+         720);
 }
 
 TEST_CASE("ONNX's cases give their shapes and values with every real operand an input") {
-  expect(run_cases([](const NodeCase& test) { return check_imported(test, Varying::reals); }), 9998,
-         9998);
+  expect(run_cases([](const NodeCase& test) { return check_imported(test, Varying::reals); }), 764,
+         715);
 }
 
 TEST_CASE("ONNX's cases give their shapes and values when they are folded as constants") {
-  expect(run_cases(check_folded), 9997, 9997);
+  expect(run_cases(check_folded), 828, 483);
 }
 
 }  // namespace

@@ -130,7 +130,8 @@ TEST_CASE("a file that is no network is refused with all its operators") {
   const auto file = reference_data("onnx/onnxim_tile_graph.onnx");
   if (!file) return;
   CHECK_THROWS_WITH(read_workload(*file), has_text("compute_node") && has_text("load_node") &&
-                                              has_text("loop_index_node") && has_text("store_node"));
+                                              has_text("loop_index_node") &&
+                                              has_text("store_node"));
 }
 
 TEST_CASE("a network has the same operators however it was exported or quantised") {
@@ -194,7 +195,8 @@ TEST_CASE("a file that is cut short or damaged is refused, or is still a model")
     std::string damaged = bytes;
     damaged[position] = static_cast<char>(position * 37 % 128);
     try {
-      CHECK(macs(read_workload(folder.write("damaged.onnx", damaged))) > 0);
+      const Graph graph = read_workload(folder.write("damaged.onnx", damaged));
+      CHECK(macs(graph) > 0);
     } catch (const InputError& error) {
       CHECK(std::string_view(error.what()).find('\n') == std::string_view::npos);
     }
