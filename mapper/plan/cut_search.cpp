@@ -1,0 +1,208 @@
+#include "mapper/plan/cut_search.h"
+
+#include <algorithm>
+
+#include "mapper/plan/fingerprint.h"
+#include "mapper/plan/group_traffic.h"
+#include "mapper/plan/io_only.h"
+#include "mapper/plan/planned_group.h"
+
+namespace cimsim {
+namespace {
+
+// Bounds from interpolation meet a known score only to within rounding.
+constexpr double kRounding = 1e-12;
+constexpr Bits kBoundless(Count{1} << 60U);
+
+bool reaches(Score lower_bound, const Score& score, const Aim& aim) {
+  if (aim.objective == Objective::edp) lower_bound.value *= 1 + kRounding;
+  return lower_bound >= score;
+}
+
+}  // namespace
+
+CutSearch::CutSearch(const Dataflow& flow, const Chip& chip, const SearchSpace& space)
+    : flow_(&flow),
+      space_(&space),
+      book_(chip),
+      keep_rules_(flow, space),
+      states_at_(space.order.size() + 1) {
+  state_at(0, {});
+}
+
+GroupGraph CutSearch::build(const Step& step) const {
+  std::vector<TensorId> on_chip = states_[step.from].waiting;
+  std::vector<TensorId> dying = on_chip;
+  std::erase_if(dying,
+                [&](TensorId tensor) { return keep_rules_.is_read_from(tensor, step.group.end); });
+  on_chip.insert(on_chip.end(), step.kept.begin(), step.kept.end());
+  return build_group(*flow_, ops_of(space_->order, step.group), on_chip, dying);
+}
+
+const ScheduleLimits& CutSearch::limits(Stretch group) const {
+  const auto found = space_->limits.find(group);
+  return found == space_->limits.end() ? no_limits_ : found->second;
+}
+
+int CutSearch::state_at(int cut, const std::vector<TensorId>& waiting) {
+  for (const int state : states_at_[cut]) {
+    if (states_[state].waiting == waiting) return state;
+  }
+  states_.push_back({waiting});
+  return states_at_[cut].emplace_back(states_.count() - 1);
+}
+
+void CutSearch::add_steps(Stretch group, const Aim& aim) {
+  for (const int from : states_at_[group.begin]) {
+    if (states_[from].score == Score::unreachable()) continue;
+    const std::vector<TensorId> before = states_[from].waiting;
+    for (std::vector<TensorId>& kept : keep_rules_.choices(group, before)) {
+      Step step{.group = group, .from = from, .kept = std::move(kept)};
+      std::vector<TensorId> after = before;
+      std::erase_if(after,
+                    [&](TensorId tensor) { return !keep_rules_.is_read_from(tensor, group.end); });
+      after.insert(after.end(), step.kept.begin(), step.kept.end());
+      std::ranges::sort(after);
+      step.to = state_at(group.end, after);
+      step.last_resort = std::ranges::binary_search(space_->last_resort, group) &&
+                         (space_->on_chip || (before.empty() && after.empty()));
+
+      const GroupGraph graph = build(step);
+      step.room = space_->room - bystander_size(graph, before);
+      if (!graph.stages.empty()) {
+        const int own_limits = space_->limits.contains(group) ? group.begin : kNone;
+        step.knowledge = &knowledge_[Fingerprint(graph.fingerprint).add(own_limits).value()];
+      }
+      steps_.push_back(std::move(step));
+      relax(steps_.count() - 1, aim);
+    }
+  }
+}
+
+const PricedSchedule* CutSearch::best_fitting(const Step& step, const Aim& aim, Bits room,
+                                              Score bound) {
+  GroupKnowledge& knowledge = *step.knowledge;
+  const PricedSchedule* best = knowledge.best_known(aim, room);
+  if (best != nullptr) bound = std::min(bound, aim.score(best->cost));
+  if (reaches(knowledge.lower_bound(aim, room), bound, aim)) return best;
+
+  const GroupGraph group = build(step);
+  if (space_->tiling == Tiling::io_only) {
+    GroupSchedule derived(book_, group);
+    const Schedule schedule = io_only_schedule(derived, limits(step.group), space_->room);
+    derived.set_loops(schedule);
+    if (step.last_resort || derived.recomputed_kept_value() == kNone) {
+      knowledge.remember(price_schedule(derived, schedule));
+    }
+    knowledge.remember_bound(aim, kBoundless, Score::unreachable());
+    return knowledge.best_known(aim, room);
+  }
+  if (auto better = search_group(book_, group, limits(step.group), aim, room, bound)) {
+    best = knowledge.remember(std::move(*better));
+    bound = aim.score(best->cost);
+  }
+  knowledge.remember_bound(aim, room, bound);
+  return best;
+}
+
+// The best of the schedules that overflow least, found by granting more and more room.
+const PricedSchedule* CutSearch::best_overflowing(const Step& step, const Aim& aim) {
+  for (Bits excess = space_->room / 4 + Bits(8); excess < kBoundless; excess = excess * 2) {
+    if (const auto* best = best_fitting(step, aim, step.room + excess, Score::unreachable())) {
+      return best;
+    }
+  }
+  // Only a mapping file can leave no schedule at all. Its own choices give the reason.
+  const GroupGraph group = build(step);
+  const ScheduleLimits& given = limits(step.group);
+  try {
+    GroupSchedule derived(book_, group);
+    Schedule schedule = io_only_schedule(derived, given, kBoundless);
+    adopt(derived, schedule);
+  } catch (const InputError& error) {
+    throw InputError(given.place, error.what());
+  }
+  throw InputError(given.place,
+                   "the weights that this group is to hold do not fit in the macros, on cores of "
+                   "their own if it is pipelined; let some come from sram or ddr");
+}
+
+void CutSearch::relax(int index, const Aim& aim) {
+  const Step& step = steps_[index];
+  const Score before = states_[step.from].score;
+  if (before == Score::unreachable()) return;
+  State& target = states_[step.to];
+  Score bound = target.score - before;
+  if (bound.overflows < 0) return;
+  if (bound.overflows > 0) bound = Score::unreachable();
+
+  const PricedSchedule* schedule =
+      step.knowledge == nullptr ? &idle_ : best_fitting(step, aim, step.room, bound);
+  Score penalty;
+  if (schedule == nullptr && step.last_resort && bound == Score::unreachable()) {
+    schedule = best_overflowing(step, aim);
+    penalty.overflows = 1;
+  }
+  if (schedule == nullptr) return;
+  const Score score = before + aim.score(schedule->cost) + penalty;
+  if (score < target.score) {
+    target.score = score;
+    target.step = index;
+    target.schedule = schedule;
+  }
+}
+
+PricedPlan CutSearch::trace_back() const {
+  PricedPlan priced;
+  for (const State* state = &states_[states_at_.back().front()]; state->step != kNone;
+       state = &states_[steps_[state->step].from]) {
+    const Step& step = steps_[state->step];
+    const std::span<const OpId> ops = ops_of(space_->order, step.group);
+    priced.plan.groups.push_back({{ops.begin(), ops.end()}, state->schedule->schedule});
+    priced.plan.on_chip.insert(priced.plan.on_chip.end(), step.kept.begin(), step.kept.end());
+    priced.energy += state->schedule->cost.energy;
+    priced.time += state->schedule->cost.time;
+  }
+  std::ranges::reverse(priced.plan.groups);
+  std::ranges::sort(priced.plan.on_chip);
+  return priced;
+}
+
+PricedPlan CutSearch::best_plan(const Aim& aim) {
+  for (State& state : states_) state.score = Score::unreachable();
+  states_[0].score = {};
+  if (!steps_.empty()) {
+    for (int index = 0; index < steps_.count(); ++index) relax(index, aim);
+    return trace_back();
+  }
+  // Short groups are quick to search, and their scores then bound the long ones.
+  std::vector<Stretch> groups = space_->groups;
+  std::ranges::sort(groups, [](Stretch a, Stretch b) {
+    return std::pair(a.end, b.begin) < std::pair(b.end, a.begin);
+  });
+  for (const Stretch group : groups) add_steps(group, aim);
+  return trace_back();
+}
+
+GroupCost CutSearch::floor() {
+  const Graph& graph = flow_->graph();
+  double compute = 0;
+  Joules energy;
+  Bits matrices;
+  for (OpId op = 0; op < graph.op_count(); ++op) {
+    if (!graph.op(op).contraction) continue;
+    const GroupGraph alone = build_group(*flow_, std::span(&op, 1));
+    const Stage& stage = alone.stages.front();
+    const StageFloor& least = book_.floor(stage);
+    const auto outputs = static_cast<double>(elements(stage.shape));
+    compute += least.time * outputs;
+    energy += least.energy * outputs;
+    const Value& matrix = alone.values[stage.operands[stage.stationary].value];
+    if (matrix.is_matrix) matrices += Bits(elements(matrix.shape) * matrix.bits);
+  }
+  const DdrCost ddr = book_.ddr().cheapest() * to_bytes(matrices).real();
+  const double time = std::max({compute, ddr.time, 1.0});
+  return {to_bytes(matrices), time, energy + ddr.energy + book_.ddr().upkeep() * time};
+}
+
+}  // namespace cimsim

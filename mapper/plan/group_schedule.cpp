@@ -1,0 +1,148 @@
+#include "mapper/plan/group_schedule.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cimsim {
+
+GroupSchedule::GroupSchedule(CostBook& book, const GroupGraph& group)
+    : book_(&book), nest_(group), stages_(group.stages.size()), buffers_(group.values.size()) {}
+
+bool GroupSchedule::set_resources(const Schedule& schedule) {
+  pipelined_ = schedule.pipelined;
+  double_buffered_ = schedule.double_buffered || pipelined_;
+  std::size_t contraction = 0;
+  for (int index = 0; index < stages_.count(); ++index) {
+    const Stage& stage = group().stages[index];
+    StageSchedule& how = stages_[index] = {};
+    how.lag = (double_buffered_ ? 1 : 0) + (pipelined_ ? index : 0);
+    how.placement.vector_cores = book_->arch().core.count;
+    if (!stage.is_contraction()) continue;
+    how.home = schedule.weights.at(contraction++);
+    if (how.home == WeightHome::ddr && !stage.can_bypass_sram) how.home = WeightHome::sram;
+    how.bypasses_sram =
+        stage.can_bypass_sram && (how.home == WeightHome::ddr || how.home == WeightHome::macros);
+  }
+  if (!place_stages()) return false;
+
+  for (int id = 0; id < buffers_.count(); ++id) schedule_buffer(id);
+  for (int index = 0; index < stages_.count(); ++index) {
+    const Stage& stage = group().stages[index];
+    if (stages_[index].bypasses_sram) buffers_[stage.operands[stage.stationary].value] = {};
+    if (can_replace(index)) buffers_[stage.replaceable].replaced = true;
+  }
+  return true;
+}
+
+Shape GroupSchedule::held_extents(const Stage& stage) const {
+  Shape extents = nest_.largest(stage.result);
+  for (int axis = 0; axis < extents.rank(); ++axis) {
+    if (!stage.matrix_axes[axis]) extents[axis] = stage.shape[axis];
+  }
+  return extents;
+}
+
+bool GroupSchedule::place_stages() {
+  claims_.clear();
+  bool streams = false;
+  for (int index = 0; index < stages_.count(); ++index) {
+    const StageSchedule& how = stages_[index];
+    const Stage& stage = group().stages[index];
+    if (how.home == WeightHome::macros || (pipelined_ && !how.on_macros())) {
+      claims_.push_back({&stage, held_extents(stage), how.on_macros()});
+    } else {
+      streams = streams || how.on_macros();
+    }
+  }
+  held_slots_ = 0;
+  if (pipelined_ && streams) return false;
+  if (claims_.empty()) return true;
+  if (nest_.splits_reduction()) return false;
+
+  // Weights that are not held need a set to pass through.
+  const Arch& arch = book_->arch();
+  const Count slots = arch.core.macros * (arch.macro.weight_sets - (streams ? 1 : 0));
+  const std::optional<Holding>& holding = book_->holding(claims_, slots, pipelined_);
+  if (!holding) return false;
+  held_slots_ = holding->slots;
+  int claim = 0;
+  for (StageSchedule& how : stages_) {
+    if (how.home == WeightHome::macros || pipelined_) {
+      how.placement = holding->placements[claim++];
+    } else if (how.on_macros()) {
+      how.placement.first_slot = held_slots_;
+    }
+  }
+  return true;
+}
+
+void GroupSchedule::schedule_buffer(int id) {
+  const Value& value = group().values[id];
+  const LoopNest::Extent& extent = nest_.extent(id);
+  BufferSchedule& buffer = buffers_[id] = {};
+  if (value.origin == Value::Origin::view) return;
+  buffer.exists = !value.on_chip;
+  buffer.transient = !extent.rolls && std::ranges::all_of(value.readers, [&](int reader) {
+    return nest_.stage_depth(group().stages[reader]) == extent.depth;
+  });
+  const int made_lag = value.producer == kNone ? 0 : stages_[value.producer].lag;
+  buffer.release_stage = value.readers.empty() ? value.producer : value.readers.back();
+  buffer.release_lag = stages_[buffer.release_stage].lag;
+  if (value.stored) {
+    buffer.release_lag = std::max(buffer.release_lag, made_lag + (double_buffered_ ? 1 : 0));
+    buffer.release_stage = stages_.count();
+  }
+  buffer.extra_copies =
+      static_cast<int>(std::min<Count>(buffer.release_lag - made_lag, extent.instances - 1));
+}
+
+bool GroupSchedule::can_replace(int index) const {
+  const Stage& stage = group().stages[index];
+  if (stage.replaceable == kNone || pipelined_ || nest_.splits_reduction()) return false;
+  const LoopNest::Extent& operand = nest_.extent(stage.replaceable);
+  const LoopNest::Extent& result = nest_.extent(stage.result);
+  // The operand covers the result in every tile, so equal totals mean equal regions.
+  return buffers_[stage.replaceable].transient && !result.rolls &&
+         operand.total_made == result.total_made;
+}
+
+int GroupSchedule::recomputed_kept_value() const {
+  for (const Stage& stage : group().stages) {
+    if (group().values[stage.result].on_chip &&
+        nest_.extent(stage.result).total_made != elements(stage.shape)) {
+      return stage.result;
+    }
+  }
+  return kNone;
+}
+
+bool GroupSchedule::moves_with_outer_loop(const Value& value) const {
+  return value.on_chip && (value.dies || value.producer != kNone) && !pipelined_ &&
+         !nest_.loops().empty() && value.follows(nest_.loops().front()->loop());
+}
+
+void adopt(GroupSchedule& derived, Schedule schedule) {
+  const GroupGraph& group = derived.group();
+  const Graph& graph = group.storage->graph();
+  derived.set_loops(schedule);
+  if (const OpId obstacle = derived.nest().obstacle(); obstacle != kNone) {
+    throw InputError(fmt::format(
+        "the tile {} splits an axis, or a group of channels, that '{}' needs whole; leave that "
+        "axis untiled, or end the group before that operator",
+        to_string(schedule.tile), graph.op(obstacle).name));
+  }
+  if (const int value = derived.recomputed_kept_value(); value != kNone) {
+    throw InputError(fmt::format(
+        "'{}' cannot stay on chip, because the tile {} computes parts of it twice; keep the halos, "
+        "or let it go to DDR",
+        graph.tensor(group.values[value].tensor).name, to_string(schedule.tile)));
+  }
+  if (derived.set_resources(schedule)) return;
+  schedule.pipelined = false;
+  if (derived.set_resources(schedule)) return;
+  std::ranges::replace(schedule.weights, WeightHome::macros, WeightHome::ddr);
+  ensure(derived.set_resources(schedule), "weights that stream always have room");
+}
+
+}  // namespace cimsim

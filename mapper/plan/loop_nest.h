@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "mapper/plan/plan.h"
+#include "mapper/plan/tiled_loop.h"
+
+namespace cimsim {
+
+/// Absurd tilings of huge tensors must lose in the search, not wrap around.
+inline Count saturating_mul(Count a, Count b) {
+  constexpr Count kCeiling = Count{1} << 52U;
+  Count product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? kCeiling : std::min(product, kCeiling);
+}
+
+/// A group's loops that have more than one tile, outermost first, and what they mean for each
+/// value. A value is made anew whenever a loop down to its `depth` advances, and otherwise stays.
+class LoopNest {
+ public:
+  struct Extent {
+    int depth = kNone;    ///< of the innermost loop that it follows
+    Count most_held = 0;  ///< elements
+    Count most_made = 0;
+    Count total_made = 0;
+    Count instances = 1;  ///< times that it is made
+    bool rolls = false;   ///< it has one buffer, in which halos stay from tile to tile
+  };
+  /// Equal tiles of one value.
+  struct TileClass {
+    Shape extents;
+    Count tiles = 0;
+  };
+
+  explicit LoopNest(const GroupGraph& group) : group_(&group), extents_(group.values.size()) {}
+
+  /// Takes the schedule's tile, order and halo choice. Halos are kept along the innermost loop.
+  void set(const Schedule& schedule);
+
+  const GroupGraph& group() const { return *group_; }
+  const List<const TiledLoop*>& loops() const { return loops_; }
+  int innermost() const { return loops_.count() - 1; }
+  Count tile_count() const { return tile_count_; }
+  bool splits_reduction() const {
+    return !loops_.empty() && loops_.back()->loop() == kReductionLoop;
+  }
+  const Extent& extent(int value) const { return extents_[value]; }
+  /// An operator that needs an axis, or a group of channels, that the tile splits.
+  OpId obstacle() const;
+
+  /// The depth at which the stage runs.
+  int stage_depth(const Stage& stage) const {
+    return splits_reduction() ? innermost() : extent(stage.result).depth;
+  }
+  /// Whether the loop moves over the stage's matrices, not its input vectors.
+  bool moves_matrix(const Stage& stage, const TiledLoop& loop) const;
+  /// The depth of the innermost such loop.
+  int matrix_depth(const Stage& stage) const;
+
+  /// The most that is made of a value at once, on each axis.
+  Shape largest(int value) const;
+  /// Everything that is made of a value, or all of its fresh parts once.
+  void tile_classes(int value, bool fresh_only, List<TileClass>& classes) const;
+
+  /// Remembered, since the search asks for each many times.
+  const TiledLoop& tiled(int loop, Count tile, bool keeps_halos);
+
+ private:
+  Extent measure(int id) const;
+
+  const GroupGraph* group_;
+  std::map<std::tuple<int, Count, bool>, TiledLoop> tiled_;
+  List<const TiledLoop*> loops_;
+  Count tile_count_ = 1;
+  List<Extent> extents_;
+  mutable List<TiledLoop::SizeClass> sizes_;
+};
+
+}  // namespace cimsim

@@ -1,0 +1,44 @@
+#include "mapper/plan/plan_estimate.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "mapper/plan/group_cost.h"
+#include "mapper/plan/planned_group.h"
+
+namespace cimsim {
+
+std::vector<GroupEstimate> estimate_plan(const Storage& storage, const Chip& chip,
+                                         const Plan& plan) {
+  const Arch& arch = chip.arch();
+  const auto all_slots = static_cast<double>(arch.core.macros * arch.macro.weight_sets);
+  const double array_bytes = all_slots *
+                             static_cast<double>(arch.core.count * arch.macro.rows *
+                                                 arch.macro.cols * arch.macro.bits_per_cell) /
+                             8;
+  PlanReader reader(storage, chip, plan);
+  GroupEstimator estimator;
+  Footprint footprint;
+  std::vector<GroupEstimate> estimates;
+  double head_start = 0;  // the DDR time that the group before leaves for fetching weights
+  while (!reader.done()) {
+    const PlannedGroup planned = reader.next();
+    GroupEstimate& estimate = estimates.emplace_back();
+    if (!planned.schedule) {
+      estimate.resident.kept = estimate.resident.total = to_bytes(planned.bystanders);
+      continue;
+    }
+    footprint.measure(*planned.schedule);
+    const GroupCost cost = estimator.estimate(*planned.schedule, footprint);
+    const double saved = plan.prefetch ? std::min(head_start, cost.opening_weights) : 0;
+    const double free_share = 1 - static_cast<double>(planned.schedule->held_slots()) / all_slots;
+    head_start =
+        std::min(cost.ddr_idle, free_share * array_bytes * reader.book().ddr().streaming().time);
+    estimate = {planned.schedule->nest().tile_count(), footprint.resident_set(planned.bystanders),
+                cost.ddr_bytes, Cycles(std::llround(cost.time - saved)),
+                cost.energy - reader.book().ddr().upkeep() * saved};
+  }
+  return estimates;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,288 @@
+#include "mapper/plan/schedule_space.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "mapper/plan/ladder.h"
+
+namespace cimsim {
+namespace {
+
+constexpr Count kFineRungs = 4;
+constexpr Count kSquareRungs = 8;
+constexpr Count kCoarseRungs = 1;
+// Images at least this high are also cut into a few stripes, along which halos roll.
+constexpr Count kStripedHeight = 64;
+constexpr Count kMostStripes = 32;
+
+// Even tiles for each count on the ladder, falling, each in whole `unit`s; without the whole.
+std::vector<Count> tile_sizes(Count extent, Count rungs, Count unit = 1) {
+  const Count units = ceil_div(extent, unit);
+  std::vector<Count> sizes;
+  for (Count count = 2; count <= units; count = next_rung(count, rungs, units)) {
+    const Count size = ceil_div(units, count) * unit;
+    if (sizes.empty() || size < sizes.back()) sizes.push_back(size);
+  }
+  return sizes;
+}
+
+// Below one unit, tiles are only for an SRAM that takes nothing larger.
+void add_fractions(Count unit, Count extent, std::vector<Count>& sizes) {
+  for (Count size = std::min(unit, extent); size > 1;) {
+    size = std::max<Count>(size / 4, 1);
+    sizes.push_back(size);
+  }
+}
+
+void add_image_tiles(const Shape& full, const PerAxis<int>& axes, std::vector<Shape>& tiles) {
+  Shape image = full;
+  image[0] = 1;
+  const int high = axes[axes.rank() - 2];
+  const int wide = axes[axes.rank() - 1];
+  for (const Count side : tile_sizes(std::max(full[high], full[wide]), kSquareRungs)) {
+    Shape tile = image;
+    for (const int axis : axes) tile[axis] = std::min(tile[axis], side);
+    tiles.push_back(tile);
+  }
+  if (full[high] < kStripedHeight) return;
+  for (Count stripes = 2; stripes <= kMostStripes; stripes = next_rung(stripes, 2)) {
+    for (const Count step : {8, 2}) {
+      Shape tile = image;
+      tile[high] = ceil_div(full[high], stripes);
+      tile[wide] = std::min(step, full[wide]);
+      tiles.push_back(tile);
+    }
+  }
+}
+
+template <class T>
+void impose_on(T& choice, const std::optional<T>& limit) {
+  if (limit) choice = *limit;
+}
+
+}  // namespace
+
+void ScheduleLimits::impose(Schedule& schedule) const {
+  for (int axis = 0; axis < tile.rank(); ++axis) {
+    if (tile[axis] > 0) schedule.tile[axis] = tile[axis];
+  }
+  impose_on(schedule.reduction_tile, reduction_tile);
+  impose_on(schedule.channels_outermost, channels_outermost);
+  impose_on(schedule.keep_halos, keep_halos);
+  impose_on(schedule.double_buffered, double_buffered);
+  impose_on(schedule.pipelined, pipelined);
+  for (std::size_t i = 0; i < std::min(weights.size(), schedule.weights.size()); ++i) {
+    impose_on(schedule.weights[i], weights[i]);
+  }
+}
+
+ScheduleSpace::ScheduleSpace(GroupSchedule& derived, const ScheduleLimits& limits)
+    : derived_(&derived),
+      group_(&derived.group()),
+      limits_(&limits),
+      all_follow_channels_(std::ranges::all_of(group_->stages, [&](const Stage& stage) {
+        return group_->values[stage.result].follows(group_->channel_loop);
+      })) {
+  for (const Stage& stage : group_->stages) {
+    if (stage.is_contraction()) contractions_.push_back(&stage);
+  }
+  schedule_.weights.resize(contractions_.size());
+  channel_tiles_ = channel_tiles();
+  reduction_tiles_ = reduction_tiles();
+}
+
+std::vector<Shape> ScheduleSpace::position_tiles() const {
+  const Shape& full = group_->loop_extents;
+  PerAxis<int> axes;
+  for (int axis = 0; axis < full.rank(); ++axis) {
+    if (axis != group_->channel_loop && full[axis] > 1 && group_->needs_whole[axis] == kNone) {
+      axes.push_back(axis);
+    }
+  }
+  const bool is_image = group_->channel_loop == 1 && axes.rank() >= 2 && axes[axes.rank() - 2] > 1;
+
+  // Whole slabs first: an axis is split once all the axes before it are down to one index.
+  std::vector<Shape> tiles{full};
+  Shape slab = full;
+  for (const int axis : axes) {
+    const bool coarse = is_image && axis == axes[axes.rank() - 1];
+    for (const Count size : tile_sizes(full[axis], coarse ? kCoarseRungs : kFineRungs)) {
+      slab[axis] = size;
+      tiles.push_back(slab);
+    }
+  }
+  if (is_image) add_image_tiles(full, axes, tiles);
+
+  std::vector<Shape> distinct;
+  for (Shape tile : tiles) {
+    for (int axis = 0; axis < limits_->tile.rank(); ++axis) {
+      if (limits_->tile[axis] > 0) tile[axis] = limits_->tile[axis];
+    }
+    if (std::ranges::find(distinct, tile) == distinct.end()) distinct.push_back(tile);
+  }
+  // Large tiles tend to be best, and an early good schedule prunes most.
+  std::ranges::stable_sort(distinct, std::greater{},
+                           [](const Shape& tile) { return elements(tile); });
+  return distinct;
+}
+
+std::vector<Count> ScheduleSpace::channel_tiles() const {
+  const int loop = group_->channel_loop;
+  const bool is_fixed = limits_->tile.rank() > 0 && limits_->tile[loop] > 0;
+  if (is_fixed || group_->needs_whole[loop] != kNone) return {};
+  const Count channels = group_->loop_extents[loop];
+  const Stage& last = group_->stages.back();
+  const Chip& chip = derived_->book().chip();
+  Count unit = chip.arch().core.vector_lanes;
+  if (last.is_contraction() && last.op->contraction->column_axis == loop &&
+      !(last.op->contraction->groups > 1 && last.can_use_vector_unit)) {
+    unit = strip_columns(chip, last);
+    const Count group_columns = channels / last.op->contraction->groups;
+    if (last.op->contraction->groups > 1 && group_columns % unit != 0) unit = group_columns;
+  }
+  std::vector<Count> sizes = tile_sizes(channels, kFineRungs, unit);
+  add_fractions(unit, channels, sizes);
+  return sizes;
+}
+
+std::vector<Count> ScheduleSpace::reduction_tiles() const {
+  if (limits_->reduction_tile || group_->reduction_extent == 1) return {};
+  const Stage& stage = group_->stages.front();
+  const Count unit =
+      stage.is_contraction()
+          ? std::max<Count>(derived_->book().arch().macro.rows / stage.op->contraction->taps, 1)
+          : 1;
+  std::vector<Count> sizes = tile_sizes(group_->reduction_extent, kCoarseRungs, unit);
+  add_fractions(unit, group_->reduction_extent, sizes);
+  return sizes;
+}
+
+// False if finer tiles are not worth trying.
+bool ScheduleSpace::try_loops() {
+  if (schedule_.keep_halos != limits_->keep_halos.value_or(schedule_.keep_halos)) return false;
+  derived_->set_loops(schedule_);
+  const LoopNest& nest = derived_->nest();
+  if (schedule_.keep_halos && !limits_->keep_halos) {
+    bool any_rolls = false;
+    for (int id = 0; id < group_->values.count(); ++id)
+      any_rolls = any_rolls || nest.extent(id).rolls;
+    if (!any_rolls) return false;
+  }
+  const Verdict verdict = (*judge_)();
+  if (verdict == Verdict::explore && nest.obstacle() == kNone &&
+      derived_->recomputed_kept_value() == kNone) {
+    try_resources();
+  }
+  return verdict != Verdict::skip_finer;
+}
+
+void ScheduleSpace::try_channel_tiles(const Shape& positions) {
+  const int loop = group_->channel_loop;
+  Shape others = positions;
+  others[loop] = group_->loop_extents[loop];
+  const bool splits_positions = others != group_->loop_extents;
+  const auto try_tile = [&](Count channels, bool outermost) {
+    schedule_.tile[loop] = channels;
+    schedule_.channels_outermost = limits_->channels_outermost.value_or(outermost);
+    schedule_.reduction_tile = limits_->reduction_tile.value_or(0);
+    if (!try_loops()) return false;
+    if (schedule_.keep_halos || outermost) return true;
+    for (const Count size : reduction_tiles_) {
+      schedule_.reduction_tile = size;
+      try_loops();
+    }
+    return true;
+  };
+
+  schedule_.tile = positions;
+  const bool is_split = positions[loop] < others[loop];
+  const bool promising = try_tile(positions[loop], false);
+  if (is_split && splits_positions && !limits_->channels_outermost) try_tile(positions[loop], true);
+  // A stage that does not follow the channels would be run again for each of their tiles.
+  if (!promising || (splits_positions && !all_follow_channels_)) return;
+  for (const Count channels : channel_tiles_) {
+    if (!schedule_.keep_halos) try_tile(channels, false);
+    if (splits_positions) try_tile(channels, true);
+  }
+}
+
+void ScheduleSpace::for_each(const std::function<Verdict()>& judge_loops,
+                             const std::function<void(const Schedule&)>& visit) {
+  judge_ = &judge_loops;
+  visit_ = &visit;
+  for (const Shape& positions : position_tiles()) {
+    for (const bool keep_halos : {true, false}) {
+      schedule_.keep_halos = keep_halos;
+      try_channel_tiles(positions);
+    }
+  }
+}
+
+bool ScheduleSpace::rewrites(const Stage& stage) const {
+  return derived_->nest().stage_depth(stage) > derived_->nest().matrix_depth(stage);
+}
+
+// Gives `home` to the contractions that are neither on the vector unit nor `held`.
+bool ScheduleSpace::try_homes(bool use_vector, WeightHome home, const std::vector<bool>& held) {
+  for (std::size_t i = 0; i < contractions_.size(); ++i) {
+    WeightHome& own = schedule_.weights[i] = !held.empty() && held[i] ? WeightHome::macros : home;
+    if (use_vector && contractions_.at(i)->can_use_vector_unit) own = WeightHome::vector;
+  }
+  const bool many_tiles = derived_->nest().tile_count() > 1;
+  const bool can_pipeline = many_tiles && home == WeightHome::macros && group_->stages.size() > 1;
+  const int overlaps = 1 + (many_tiles ? 1 : 0) + (can_pipeline ? 1 : 0);
+  for (int overlap = 0; overlap < overlaps; ++overlap) {
+    schedule_.double_buffered = overlap > 0;
+    schedule_.pipelined = overlap > 1;
+    limits_->impose(schedule_);
+    if (!derived_->set_resources(schedule_)) return overlap > 0;
+    (*visit_)(schedule_);
+  }
+  return true;
+}
+
+// The largest matrices that would be written again and again are held, as far as they fit.
+void ScheduleSpace::try_holding_some(bool use_vector) {
+  const Chip& chip = derived_->book().chip();
+  const Arch& arch = chip.arch();
+  std::vector<std::pair<Count, int>> sizes;
+  for (int i = 0; i < contractions_.count(); ++i) {
+    const Stage& stage = *contractions_[i];
+    if (!rewrites(stage) || (use_vector && stage.can_use_vector_unit)) continue;
+    const MatrixTile tile(chip, stage, derived_->held_extents(stage), stage.op->reduction_extent);
+    sizes.emplace_back(-tile.blocks(), i);
+  }
+  std::ranges::sort(sizes);
+  Count room = arch.core.count * arch.core.macros * (arch.macro.weight_sets - 1);
+  std::vector<bool> held(contractions_.size());
+  std::vector<std::size_t> chosen;
+  for (const auto& [negative_blocks, index] : sizes) {
+    if (room + negative_blocks < 0) continue;
+    room += negative_blocks;
+    held[chosen.emplace_back(index)] = true;
+  }
+  for (; !chosen.empty(); held[chosen.back()] = false, chosen.pop_back()) {
+    if (!try_homes(use_vector, WeightHome::sram, held)) continue;
+    try_homes(use_vector, WeightHome::ddr, held);
+    return;
+  }
+}
+
+void ScheduleSpace::try_resources() {
+  for (const bool use_vector : {false, true}) {
+    const auto on_macros = std::ranges::count_if(contractions_, [&](const Stage* stage) {
+      return !use_vector || !stage->can_use_vector_unit;
+    });
+    if (use_vector && on_macros == contractions_.count()) return;
+    const bool all_held = try_homes(use_vector, WeightHome::macros);
+    if (on_macros == 0) continue;
+    try_homes(use_vector, WeightHome::ddr);
+    if (std::ranges::none_of(contractions_, [&](const Stage* stage) { return rewrites(*stage); })) {
+      continue;
+    }
+    try_homes(use_vector, WeightHome::sram);
+    if (!all_held && on_macros > 1) try_holding_some(use_vector);
+  }
+}
+
+}  // namespace cimsim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+
+#include "mapper/plan/op_order.h"
+#include "mapper/plan/planner.h"
+#include "mapper/plan/schedule_space.h"
+
+namespace cimsim {
+
+/// At most this many tensors wait on chip at once.
+inline constexpr int kMostKeptTensors = 4;
+/// A tensor can wait on chip if its last reader is at most this many units after its producer.
+inline constexpr int kLongestWait = 12;
+
+/// The plans that one search chooses among.
+struct SearchSpace {
+  List<OpId> order;
+  std::vector<Stretch> groups;
+  /// Groups that cover the order, and are taken even if they overflow when nothing else fits.
+  std::vector<Stretch> last_resort;
+  std::map<Stretch, ScheduleLimits> limits;
+  Tiling tiling = Tiling::fit;
+  bool may_keep = false;
+  bool prefetch = true;
+  std::optional<std::vector<TensorId>> on_chip;  ///< if they are given, not searched; rising
+  Bits room;                                     ///< in the SRAM
+};
+
+/// The space of a fusion mode, or of a mapping file.
+SearchSpace search_space(const Dataflow& flow, const Chip& chip, const PlanOptions& options);
+
+/// Which results may wait on chip across which cuts of an order.
+class KeepRules {
+ public:
+  KeepRules(const Dataflow& flow, const SearchSpace& space);
+
+  bool is_read_from(TensorId tensor, int position) const { return last_read_[tensor] >= position; }
+  /// The ways in which a group's results can join the tensors that are on chip before it.
+  std::vector<std::vector<TensorId>> choices(Stretch group,
+                                             const std::vector<TensorId>& waiting) const;
+
+ private:
+  const Dataflow* flow_;
+  const SearchSpace* space_;
+  List<int> last_read_;  ///< a position, for each tensor
+  List<int> made_at_;
+  List<TensorId>
+      leader_;  ///< the first keepable tensor with the same readers; none if not keepable
+};
+
+}  // namespace cimsim

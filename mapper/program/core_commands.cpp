@@ -1,0 +1,272 @@
+#include "mapper/program/core_commands.h"
+
+#include <algorithm>
+
+namespace cimsim {
+
+CoreCommands::CoreCommands(MachineState& machine, const GroupSchedule& schedule, int stage)
+    : machine_(&machine),
+      group_(&schedule.group()),
+      chip_(&schedule.book().chip()),
+      stage_(&group_->stages[stage]),
+      how_(&schedule.stage(stage)) {}
+
+void CoreCommands::add_needs(const Link& link, const Box& work, Interval reduction,
+                             const Piece& piece, std::vector<Need>& needs) const {
+  const Value& value = group_->values[link.value];
+  const Box box = needed_box(*link.access, value.shape, work, reduction);
+  if (elements(clip(value.span, box)) == 0) return;
+  if (value.origin == Value::Origin::view) {
+    for (const Link& source : value.sources) add_needs(source, box, {0, 1}, piece, needs);
+    return;
+  }
+  const BufferId buffer = (*piece.buffers)[link.value];
+  const auto known = std::ranges::find(needs, buffer, &Need::buffer);
+  if (known == needs.end()) {
+    needs.push_back({buffer, box});
+    return;
+  }
+  for (int axis = 0; axis < box.rank(); ++axis)
+    known->box[axis] = hull(known->box[axis], box[axis]);
+}
+
+void CoreCommands::add_needs(int operand, const Piece& piece, std::vector<Need>& needs) const {
+  add_needs(stage_->operands[operand], piece.outputs, piece.reduction, piece, needs);
+}
+
+std::vector<SramRegion> CoreCommands::operands(int first, int end, const Piece& piece,
+                                               const Box& outputs, Interval reduction) {
+  scratch_.clear();
+  for (int i = first; i < end; ++i) {
+    add_needs(stage_->operands[i], outputs, reduction, piece, scratch_);
+  }
+  std::vector<SramRegion> regions;
+  regions.reserve(scratch_.size());
+  for (const Need& need : scratch_) {
+    regions.push_back(machine_->sram.buffer(need.buffer).region(need.box));
+  }
+  return regions;
+}
+
+Box CoreCommands::panel_box(const MatrixTile& tile, const Placement& placement, const Box& outputs,
+                            Count panel) const {
+  const int column_axis = stage_->op->contraction->column_axis;
+  const Count per_matrix = ceil_div(tile.strips(), placement.job_strips);
+  const Count strip = panel % per_matrix * placement.job_strips;
+  Count matrix = panel / per_matrix;
+  Box box = outputs;
+  for (int axis = box.rank() - 1; axis >= 0; --axis) {
+    const Count begin = outputs[axis].begin;
+    if (axis == column_axis) {
+      box[axis] = {begin + tile.strip_start(strip),
+                   begin + tile.strip_start(strip + placement.job_strips)};
+    } else if (stage_->matrix_axes[axis]) {
+      const Count index = begin + matrix % outputs[axis].size();
+      matrix /= outputs[axis].size();
+      box[axis] = {index, index + 1};
+    }
+  }
+  return box;
+}
+
+template <class Visit>
+void CoreCommands::for_each_job(const MatrixTile& tile, const Placement& placement,
+                                const Piece& piece, const Visit& visit) {
+  const Arch& arch = chip_->arch();
+  const Interval rows = matrix_rows(*stage_, piece.reduction);
+  const Count job_rows = placement.job_blocks * arch.macro.rows;
+  const Count panels = tile.panels(placement);
+  const Count per_matrix = ceil_div(tile.strips(), placement.job_strips);
+  for (Count round = 0; round * placement.panel_cores < panels; ++round) {
+    for (Count step = 0; step * job_rows < rows.size(); ++step) {
+      const Interval part =
+          intersect(rows, {rows.begin + step * job_rows, rows.begin + (step + 1) * job_rows});
+      const SumRole role{piece.role.starts && step == 0,
+                         piece.role.finishes && part.end == rows.end && placement.row_cores == 1,
+                         piece.role.in_sram};
+      const Count first_slot =
+          placement.held
+              ? placement.first_slot + round * placement.job_slots()
+              : machine_->slots.next_in_ring(placement.first_slot, ring_slots(arch, placement));
+      const Count busy = std::min(placement.panel_cores, panels - round * placement.panel_cores);
+      for (Count team = 0; team < busy; ++team) {
+        const Count panel = round * placement.panel_cores + team;
+        const Count strip = panel % per_matrix * placement.job_strips;
+        const Count strips = std::min(placement.job_strips, tile.strips() - strip);
+        const Job job{strips, tile.strip_start(strip + strips) - tile.strip_start(strip),
+                      part.size(), tile.copies(placement, strips, part.size()), role};
+        const Count row_share = placement.row_cores > 1 ? step : 0;
+        const Count slots = strips * ceil_div(job.rows, arch.macro.rows) * job.copies;
+        visit(PlacedJob{
+            job,
+            {panel_box(tile, placement, piece.outputs, panel), part},
+            {placement.first_core +
+                 (team * placement.row_cores + row_share) * placement.vector_cores,
+             placement.vector_cores, machine_->slots.locate(first_slot, slots), job.copies}});
+      }
+    }
+  }
+}
+
+Interval CoreCommands::reduction_of(Interval rows) const {
+  const Count rows_per_index = matrix_rows(*stage_, {0, 1}).end;
+  return {rows.begin / rows_per_index, ceil_div(rows.end, rows_per_index)};
+}
+
+// Weights are laid out ahead of time in the order of use, so a piece's blocks follow each other.
+Count CoreCommands::matrix_address(const Piece& piece) const {
+  const Value& matrix = group_->values[stage_->operands[stage_->stationary].value];
+  Count columns_before = 0;
+  Count columns = 1;
+  for (int axis = 0; axis < piece.outputs.rank(); ++axis) {
+    if (!stage_->matrix_axes[axis]) continue;
+    columns_before = columns_before * stage_->shape[axis] + piece.outputs[axis].begin * columns;
+    columns *= piece.outputs[axis].size();
+  }
+  const auto column = [&](Count reduction) {
+    return column_bytes(matrix_rows(*stage_, {0, reduction}), matrix.bits).value();
+  };
+  return group_->storage->address(matrix.tensor) +
+         columns_before * column(stage_->op->reduction_extent) +
+         columns * column(piece.reduction.begin);
+}
+
+Transfer CoreCommands::weight_transfer(const PlacedJob& placed) {
+  const Stage::Operand& operand = stage_->operands[stage_->stationary];
+  const Value& matrix = group_->values[operand.value];
+  Transfer transfer{.tensor = matrix.tensor};
+  if (matrix.is_matrix) {
+    const Bytes bytes = column_bytes(placed.block.rows, matrix.bits) * placed.job.columns;
+    transfer.runs.push_back({next_address_, bytes});
+    next_address_ += bytes.value();
+  } else {
+    const Box box = needed_box(*operand.access, matrix.shape, placed.block.outputs,
+                               reduction_of(placed.block.rows));
+    group_->storage->append_runs(matrix.tensor, to_region(box), transfer.runs);
+  }
+  return transfer;
+}
+
+CommandId CoreCommands::write(const MatrixTile& tile, const PlacedJob& placed, const Piece& piece,
+                              Allowance& allowance) {
+  Dependencies after{piece.weights_ready};
+  machine_->slots.add_last_users(placed.slots, after);
+  Command& command = machine_->queue.add(CommandKind::write_weights, std::move(after));
+  command.kernel = stage_->kernel;
+  command.block = placed.block;
+  command.slots = placed.slots;
+  command.busy = tile.write_time(placed.job);
+  command.actions.macro.cell_writes =
+      tile.write_actions(placed.job).cell_writes * placed.slots.cores;
+  command.array_write_bytes =
+      tile.weight_bytes(placed.job) * (placed.slots.cores * placed.job.copies);
+  if (how_->bypasses_sram) {
+    command.transfer = weight_transfer(placed);
+    allowance.charge(*command.transfer);
+  } else {
+    command.operands = operands(stage_->stationary, stage_->stationary + 1, piece,
+                                placed.block.outputs, reduction_of(placed.block.rows));
+    command.to_core = tile.weight_bytes(placed.job);
+  }
+  machine_->slots.record_write(placed.slots, command.id);
+  return command.id;
+}
+
+CommandId CoreCommands::write_held_weights(const Piece& piece, Allowance& allowance) {
+  const MatrixTile tile(*chip_, *stage_, extents(piece.outputs), piece.reduction.size());
+  next_address_ = matrix_address(piece);
+  Dependencies writes;
+  for_each_job(tile, how_->placement, piece, [&](const PlacedJob& placed) {
+    writes.push_back(write(tile, placed, piece, allowance));
+  });
+  return machine_->queue.join(std::move(writes));
+}
+
+void CoreCommands::describe(Command& command, const Piece& piece, const MatrixBlock& block,
+                            SumRole role, const CoreWork& work) {
+  const bool on_macros = command.kind == CommandKind::multiply;
+  command.kernel = stage_->kernel;
+  command.block = block;
+  command.busy = work.busy;
+  command.array_busy = work.array_busy;
+  command.to_core = work.to_core;
+  command.from_core = work.from_core;
+
+  const Interval reduction = on_macros ? reduction_of(block.rows) : block.rows;
+  if (!reduction.empty()) {
+    command.operands =
+        operands(0, on_macros ? 1 : stage_->reduced_operands, piece, block.outputs, reduction);
+  }
+  if (role.finishes) {
+    const std::vector<SramRegion> finishing = operands(
+        stage_->reduced_operands, stage_->operands.count(), piece, block.outputs, piece.reduction);
+    command.operands.insert(command.operands.end(), finishing.begin(), finishing.end());
+    command.target = machine_->sram.buffer((*piece.buffers)[stage_->result]).region(block.outputs);
+  }
+  if (!role.starts || !role.finishes) {
+    command.sum_place = role.in_sram ? SumPlace::sram : SumPlace::accumulator;
+    if (role.in_sram) command.sums = machine_->sram.buffer(piece.sums).region(block.outputs);
+  }
+  if (stage_->is_contraction()) {
+    const Interval rows = on_macros ? block.rows : matrix_rows(*stage_, block.rows);
+    command.macs = macs_of(*stage_, block.outputs, rows);
+    command.recomputed_macs =
+        command.macs - macs_of(*stage_, intersect(block.outputs, piece.fresh), rows);
+  }
+}
+
+CommandId CoreCommands::multiply(const Piece& piece, const Placement& placement,
+                                 Allowance& allowance) {
+  const MatrixTile tile(*chip_, *stage_, extents(piece.outputs), piece.reduction.size());
+  const Shape parts = split_evenly(tile.positions(), placement.vector_cores);
+  std::vector<VectorShare> shares;
+  for (Count part = 0; part < elements(parts); ++part) {
+    shares.push_back(tile.share(extents(part_of(whole(tile.positions()), parts, part))));
+  }
+  if (!placement.held) next_address_ = matrix_address(piece);
+
+  Dependencies latest(static_cast<std::size_t>(placement.cores()), piece.ready);
+  for_each_job(tile, placement, piece, [&](const PlacedJob& placed) {
+    if (!placement.held) write(tile, placed, piece, allowance);
+    for (Count part = 0; part < elements(parts); ++part) {
+      MacroSlots own = placed.slots;
+      own.first_core += part;
+      own.cores = 1;
+      CommandId& previous = latest[static_cast<std::size_t>(own.first_core - placement.first_core)];
+      Command& command =
+          machine_->queue.add(CommandKind::multiply, {previous, machine_->slots.writer(own)});
+      const VectorShare& share = shares[static_cast<std::size_t>(part)];
+      command.slots = own;
+      command.actions = tile.multiply_actions(placed.job, share);
+      describe(command, piece, {part_of(placed.block.outputs, parts, part), placed.block.rows},
+               placed.job.role, tile.multiply_work(placed.job, share));
+      machine_->slots.record_use(own, command.id);
+      previous = command.id;
+    }
+  });
+
+  Piece rest = piece;
+  rest.ready = machine_->queue.join(std::move(latest));
+  if (placement.row_cores == 1) return rest.ready;
+  rest.reduction = {};
+  rest.role.starts = false;
+  return compute_on_vector_units(rest, split_evenly(extents(piece.outputs), placement.cores()),
+                                 placement.first_core);
+}
+
+CommandId CoreCommands::compute_on_vector_units(const Piece& piece, const Shape& parts,
+                                                Count first_core) {
+  Dependencies commands;
+  for (Count part = 0; part < elements(parts); ++part) {
+    const Box outputs = part_of(piece.outputs, parts, part);
+    Command& command = machine_->queue.add(CommandKind::vector, {piece.ready});
+    command.slots.first_core = first_core + part;
+    describe(command, piece, {outputs, piece.reduction}, piece.role,
+             vector_work(chip_->arch(), *stage_, extents(outputs), piece.reduction.size(),
+                         piece.role, command.actions));
+    commands.push_back(command.id);
+  }
+  return machine_->queue.join(std::move(commands));
+}
+
+}  // namespace cimsim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+
+#include "mapper/plan/planned_group.h"
+#include "mapper/program/stage_runner.h"
+#include "mapper/program/tile_walk.h"
+
+namespace cimsim {
+
+/// Walks one group's schedule, a step at a time. Step j loads for tile j and runs each stage on the
+/// tile that it has reached. A step's work waits for the computation of the step before.
+class GroupLowering {
+ public:
+  GroupLowering(MachineState& machine, PlannedGroup planned, bool prefetch);
+  GroupLowering(const GroupLowering&) = delete;
+  GroupLowering& operator=(const GroupLowering&) = delete;
+
+  /// Queues the next step's commands. False once the group is complete.
+  bool step();
+
+ private:
+  Tile* tile_at(Count number);
+  void open_buffers(Tile& tile);
+  void load(Tile& tile, int id);
+  Allowance weight_allowance(const Tile& tile, const Stage& stage) const;
+  CommandId run_stage(Tile& tile, int index, CommandId after);
+  void release_used(Tile& tile, int stage);
+  void release_buffer(Tile& tile, int id);
+  void release_kept_input(Tile& tile, int id, int stage);
+  Count next_use(const Buffer& buffer) const;
+  void finish();
+
+  MachineState* machine_;
+  PlannedGroup planned_;
+  const GroupGraph& group_;
+  const GroupSchedule& schedule_;
+  const LoopNest& nest_;
+  GroupState state_;
+  List<StageRunner> runners_;
+  List<CommandId> available_;  ///< for each value, after which DDR has it
+
+  std::deque<Tile> tiles_;  ///< from the oldest that is in use to the one after the newest
+  Count step_ = 0;
+  int stage_ = 0;  ///< the one that is running
+  int longest_lag_ = 0;
+  CommandId gate_ = kNone;
+};
+
+}  // namespace cimsim

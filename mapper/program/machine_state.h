@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+
+#include "mapper/program/slot_table.h"
+#include "mapper/program/sram_allocator.h"
+
+namespace cimsim {
+
+/// What lowering carries from one group to the next.
+struct MachineState {
+  MachineState(const Storage& storage, const Arch& arch, Count command_limit)
+      : queue(command_limit),
+        sram(queue, storage, arch.sram),
+        slots(arch.core.macros * arch.macro.weight_sets) {}
+
+  CommandQueue queue;
+  SramAllocator sram;
+  SlotTable slots;
+  std::map<TensorId, BufferId> on_chip;
+  std::map<TensorId, CommandId> stored;  ///< after which the whole tensor is in DDR
+  CommandId launch = kNone;              ///< of the latest group
+  CommandId cores_free = kNone;          ///< the end of its computation
+
+  /// After which all of this tensor, which may be a view, can be read from DDR.
+  CommandId available(const Storage& storage, TensorId tensor) {
+    Dependencies stores;
+    for (const TensorId root : storage.roots(tensor)) {
+      if (const auto found = stored.find(root); found != stored.end()) {
+        stores.push_back(found->second);
+      }
+    }
+    return queue.join(std::move(stores));
+  }
+};
+
+}  // namespace cimsim

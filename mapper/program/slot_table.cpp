@@ -1,0 +1,34 @@
+#include "mapper/program/slot_table.h"
+
+namespace cimsim {
+
+SlotTable::Slot& SlotTable::at(Count core, Count slot) {
+  const auto index = static_cast<std::size_t>(core * slots_ + slot);
+  if (index >= table_.size()) table_.resize(static_cast<std::size_t>((core + 1) * slots_));
+  return table_[index];
+}
+
+void SlotTable::add_last_users(const MacroSlots& place, Dependencies& after) {
+  for (Count core = place.first_core; core < place.first_core + place.cores; ++core) {
+    for (Count slot = place.slots.begin; slot < place.slots.end; ++slot) {
+      const CommandId user = at(core, slot).last_user;
+      if (after.empty() || after.back() != user) after.push_back(user);
+    }
+  }
+}
+
+void SlotTable::record_write(const MacroSlots& place, CommandId write) {
+  for (Count core = place.first_core; core < place.first_core + place.cores; ++core) {
+    for (Count slot = place.slots.begin; slot < place.slots.end; ++slot) {
+      at(core, slot) = {write, write};
+    }
+  }
+}
+
+void SlotTable::record_use(const MacroSlots& place, CommandId multiply) {
+  for (Count slot = place.slots.begin; slot < place.slots.end; ++slot) {
+    at(place.first_core, slot).last_user = multiply;
+  }
+}
+
+}  // namespace cimsim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <deque>
+
+#include "mapper/program/command_queue.h"
+
+namespace cimsim {
+
+/// The SRAM's free bits, each with the release that freed it. The longest free go first.
+class SpacePool {
+ public:
+  SpacePool(CommandQueue& queue, Bits capacity)
+      : queue_(&queue), free_(capacity), lots_{{capacity, kNone}} {}
+
+  Bits free() const { return free_; }
+  /// Adds the releases that made this room to `after`.
+  void take(Bits size, Dependencies& after);
+  void give(Bits size, CommandId release);
+
+ private:
+  struct Lot {
+    Bits size;
+    CommandId release;
+  };
+
+  CommandQueue* queue_;
+  Bits free_;
+  std::deque<Lot> lots_;
+};
+
+}  // namespace cimsim

@@ -1,0 +1,322 @@
+#include "mapper/program/sram_allocator.h"
+
+#include <algorithm>
+
+namespace cimsim {
+
+SramAllocator::SramAllocator(CommandQueue& queue, const Storage& storage, const SramSpec& sram)
+    : queue_(&queue),
+      storage_(&storage),
+      capacity_(to_bits(sram.size)),
+      policy_(sram.eviction),
+      pool_(queue, capacity_) {}
+
+BufferId SramAllocator::open(Buffer buffer) {
+  const BufferId id = buffer.id = next_buffer_++;
+  buffers_.emplace(id, std::move(buffer));
+  return id;
+}
+
+// Spilled data goes to the addresses that its tensor would have had without fusion.
+Transfer SramAllocator::transfer(const Buffer& buffer, const Box& box) const {
+  Transfer transfer{.tensor = buffer.tensor};
+  const Region region = clip(buffer.span, box);
+  if (buffer.partial_sums) {
+    transfer.runs.push_back({storage_->address(buffer.tensor), to_bytes(buffer.size(box))});
+    return transfer;
+  }
+  storage_->append_runs(buffer.tensor, region, transfer.runs);
+  if (buffer.is_matrix) {
+    // Weights are laid out ahead of time, tile by tile.
+    transfer.runs = {
+        {transfer.runs.front().address, storage_->transfer_bytes(buffer.tensor, region)}};
+  }
+  return transfer;
+}
+
+void SramAllocator::bring_in(Buffer& buffer, Fragment& fragment) {
+  const Bits size = buffer.size(fragment.box);
+  make_room(size);
+  Dependencies after{fragment.ready};
+  pool_.take(size, after);
+  Command& command = queue_->add(CommandKind::load, std::move(after));
+  command.target = buffer.region(fragment.box);
+  command.occupancy_change = size;
+  command.kernel = buffer.folded_into;
+  command.transfer = transfer(buffer, fragment.box);
+  if (fragment.copy == Fragment::Copy::owed) {
+    buffer.loads.charge(*command.transfer);
+    fragment.copy = Fragment::Copy::home;
+  } else {
+    const bool spilled = fragment.copy == Fragment::Copy::spill_area;
+    const Cause cause = spilled ? Cause::read_spill : cause_of_rereading(buffer.loads.cause);
+    Allowance{cause, cause}.charge(*command.transfer);
+    command.transfer->spill_area = spilled;
+  }
+  fragment.resident = true;
+  fragment.ready = command.id;
+}
+
+void SramAllocator::load(BufferId id, const Box& box, const Allowance& allowance, CommandId after) {
+  Buffer& buffer = buffers_.at(id);
+  buffer.loads = {allowance.cause, allowance.repeat_cause, buffer.loads.fresh + allowance.fresh,
+                  buffer.loads.repeated + allowance.repeated};
+  Fragment& fragment = buffer.fragments.emplace_back(Fragment{.box = box,
+                                                              .resident = false,
+                                                              .copy = Fragment::Copy::owed,
+                                                              .ready = after,
+                                                              .last_touch = ++clock_});
+  // Everything in the SRAM is needed before what is only now being fetched.
+  const Bits room = policy_ == Eviction::farthest ? pool_.free() : capacity_;
+  if (buffer.size(box) <= room) bring_in(buffer, fragment);
+}
+
+CommandId SramAllocator::store(BufferId id, const Box& box, Allowance& allowance, CommandId after) {
+  Buffer& buffer = buffers_.at(id);
+  Command& command = queue_->add(CommandKind::store, {after});
+  command.operands = {buffer.region(box)};
+  command.transfer = transfer(buffer, box);
+  allowance.charge(*command.transfer);
+  Fragment& fragment = buffer.fragments.back();
+  if (fragment.box == box) fragment.copy = Fragment::Copy::home;
+  fragment.readers.push_back(command.id);
+  return command.id;
+}
+
+Bits SramAllocator::size(std::span<const Need> needs) const {
+  Bits total;
+  for (const Need& need : needs) {
+    if (need.replaces == kNone) total += buffer(need.buffer).size(need.box);
+  }
+  return total;
+}
+
+bool SramAllocator::is_ready_to_grant(std::span<const Need> needs) const {
+  Bits fresh;
+  for (const Need& need : needs) {
+    const Buffer& holder = buffer(need.buffer);
+    if (need.use == Need::Use::create) {
+      if (need.replaces == kNone) fresh += holder.size(need.box);
+    } else if (std::ranges::any_of(holder.fragments, [&](const Fragment& fragment) {
+                 return !fragment.resident && overlaps(fragment.box, need.box);
+               })) {
+      return false;
+    }
+  }
+  return fresh <= pool_.free();
+}
+
+void SramAllocator::create(Need& need, CommandId after) {
+  Buffer& buffer = buffers_.at(need.buffer);
+  Dependencies waits{after};
+  Bits size;
+  if (need.replaces == kNone) {
+    size = buffer.size(need.box);
+    make_room(size);
+    pool_.take(size, waits);
+  } else {
+    for (Fragment& fragment : buffers_.at(need.replaces).fragments) {
+      fragment.lent = true;
+      waits.push_back(fragment.ready);
+      waits.insert(waits.end(), fragment.readers.begin(), fragment.readers.end());
+    }
+  }
+  Command& command = queue_->add(CommandKind::allocate, std::move(waits));
+  command.target = buffer.region(need.box);
+  command.overlays = need.replaces;
+  command.occupancy_change = size;
+  need.ready = command.id;
+  buffer.fragments.push_back({.box = need.box, .ready = command.id, .last_touch = clock_});
+}
+
+void SramAllocator::acquire(std::span<Need> needs, CommandId after) {
+  ++clock_;
+  const bool crowded = !is_ready_to_grant(needs);
+  for (const Need& need : needs) {
+    if (need.use == Need::Use::create) continue;
+    Buffer& buffer = buffers_.at(need.buffer);
+    if (crowded) buffer.split_at(need.box);
+    for (Fragment& fragment : buffer.fragments) {
+      if (overlaps(fragment.box, need.box)) fragment.last_touch = clock_;
+    }
+  }
+  for (Need& need : needs) {
+    if (need.use == Need::Use::create) continue;
+    Buffer& buffer = buffers_.at(need.buffer);
+    Dependencies writers;
+    for (Fragment& fragment : buffer.fragments) {
+      if (fragment.last_touch != clock_) continue;
+      if (!fragment.resident) bring_in(buffer, fragment);
+      writers.push_back(fragment.ready);
+    }
+    need.ready = queue_->join(std::move(writers));
+  }
+  for (Need& need : needs) {
+    if (need.use == Need::Use::create) create(need, after);
+  }
+}
+
+void SramAllocator::finish(std::span<const Need> needs, CommandId done) {
+  for (const Need& need : needs) {
+    std::list<Fragment>& fragments = buffers_.at(need.buffer).fragments;
+    if (need.use == Need::Use::create) {
+      fragments.back().ready = done;
+      continue;
+    }
+    for (Fragment& fragment : fragments) {
+      if (fragment.last_touch != clock_) continue;
+      if (need.use == Need::Use::read) {
+        queue_->note(fragment.readers, done);
+      } else {
+        fragment.ready = done;
+        fragment.copy = Fragment::Copy::none;
+      }
+    }
+  }
+  ++clock_;
+}
+
+CommandId SramAllocator::free_fragment(const Buffer& buffer, const Fragment& fragment,
+                                       bool evicts) {
+  Dependencies after = fragment.readers;
+  after.push_back(fragment.ready);
+  const Bits size = fragment.lent ? Bits(0) : buffer.size(fragment.box);
+  Command& command = queue_->add(CommandKind::release, std::move(after));
+  command.target = buffer.region(fragment.box);
+  command.occupancy_change = Bits(0) - size;
+  command.evicts = evicts;
+  const CommandId id = command.id;
+  pool_.give(size, id);
+  return id;
+}
+
+// The plan loads whole regions, so what no piece of the work asked for is still fetched.
+CommandId SramAllocator::pass_through(Buffer& buffer, Fragment fragment) {
+  if (buffer.size(fragment.box) <= capacity_) {
+    ++clock_;
+    bring_in(buffer, fragment);
+    return free_fragment(buffer, fragment, false);
+  }
+  const Box box = bounds(clip(buffer.span, fragment.box));
+  const auto axis =
+      static_cast<int>(std::ranges::max_element(box, {}, &Interval::size) - box.begin());
+  const Count middle = box[axis].begin + box[axis].size() / 2;
+  Fragment rest = fragment;
+  fragment.box[axis].end = rest.box[axis].begin = middle;
+  const CommandId first = pass_through(buffer, fragment);
+  return queue_->join({first, pass_through(buffer, rest)});
+}
+
+CommandId SramAllocator::release(BufferId id, const Box& box) {
+  Buffer& buffer = buffers_.at(id);
+  if (!std::ranges::all_of(buffer.fragments, [&](const Fragment& fragment) {
+        return !overlaps(fragment.box, box) || intersect(fragment.box, box) == fragment.box;
+      })) {
+    buffer.split_at(box);
+  }
+  Dependencies releases;
+  std::vector<Fragment> owed;
+  std::erase_if(buffer.fragments, [&](const Fragment& fragment) {
+    if (!overlaps(fragment.box, box)) return false;
+    if (fragment.resident) releases.push_back(free_fragment(buffer, fragment, false));
+    if (fragment.copy == Fragment::Copy::owed) owed.push_back(fragment);
+    return true;
+  });
+  for (const Fragment& fragment : owed) releases.push_back(pass_through(buffer, fragment));
+  return queue_->join(std::move(releases));
+}
+
+CommandId SramAllocator::close(BufferId id) {
+  const CommandId done = release(id, bounds(buffer(id).span));
+  buffers_.erase(id);
+  std::erase_if(retired_, [&](const Retired& entry) { return entry.buffer == id; });
+  return done;
+}
+
+void SramAllocator::retire(BufferId id, const std::optional<Box>& box, Count due) {
+  retired_.push_back({id, box, due});
+}
+
+CommandId SramAllocator::release_due(Count now) {
+  Dependencies releases;
+  const auto is_due = [&](const Retired& entry) { return entry.due <= now; };
+  for (auto next = std::ranges::find_if(retired_, is_due); next != retired_.end();
+       next = std::ranges::find_if(retired_, is_due)) {
+    const Retired entry = *next;
+    retired_.erase(next);
+    releases.push_back(entry.box ? release(entry.buffer, *entry.box) : close(entry.buffer));
+  }
+  return queue_->join(std::move(releases));
+}
+
+void SramAllocator::consolidate(BufferId id) {
+  Buffer& buffer = buffers_.at(id);
+  if (!std::ranges::all_of(buffer.fragments, &Fragment::resident)) return;
+  Dependencies uses;
+  for (const Fragment& fragment : buffer.fragments) {
+    uses.push_back(fragment.ready);
+    uses.insert(uses.end(), fragment.readers.begin(), fragment.readers.end());
+  }
+  buffer.fragments = {
+      {.box = bounds(buffer.span), .ready = queue_->join(std::move(uses)), .last_touch = clock_}};
+  ++clock_;
+}
+
+// The fewest slices at the far end of the box, across its slowest axis, that have this size.
+Box SramAllocator::tail(const Buffer& buffer, const Box& box, Bits size) const {
+  const Region region = clip(buffer.span, box);
+  Box part = box;
+  Count slice = buffer.size(box).value();
+  for (const int axis : storage_->memory_order(buffer.tensor)) {
+    const Range& range = region[axis];
+    slice /= range.count;
+    const Count slices = std::min(ceil_div(size.value(), slice), range.count);
+    part[axis].begin = range.start + (range.count - slices) * range.step;
+    if (slices > 1) break;
+  }
+  return part;
+}
+
+void SramAllocator::evict(Buffer& buffer, FragmentRef victim, Bits size) {
+  const Box part = tail(buffer, victim->box, size);
+  buffer.split_at(part);
+  if (victim->copy == Fragment::Copy::none) {
+    Command& command = queue_->add(CommandKind::store, {victim->ready});
+    command.operands = {buffer.region(victim->box)};
+    command.transfer = transfer(buffer, victim->box);
+    command.transfer->spill_area = true;
+    Allowance{Cause::write_spill, Cause::write_spill}.charge(*command.transfer);
+    victim->readers.push_back(command.id);
+    victim->copy = Fragment::Copy::spill_area;
+  }
+  victim->ready = free_fragment(buffer, *victim, true);
+  victim->readers.clear();
+  victim->resident = false;
+  buffer.merge_absent(victim, clock_, *queue_);
+}
+
+void SramAllocator::make_room(Bits size) {
+  if (size > pool_.free()) release_due(kWhenNeeded);
+  while (size > pool_.free()) {
+    Buffer* owner = nullptr;
+    FragmentRef victim;
+    std::pair<Count, Count> strongest_claim;
+    for (auto& [id, buffer] : buffers_) {
+      const Count distance = policy_ == Eviction::farthest ? forecast_(buffer) : 0;
+      for (auto part = buffer.fragments.begin(); part != buffer.fragments.end(); ++part) {
+        if (!part->resident || part->last_touch == clock_) continue;
+        // Of one buffer's parts, the one just used is the last to be needed again.
+        const std::pair claim(distance,
+                              policy_ == Eviction::lru ? -part->last_touch : part->last_touch);
+        if (owner != nullptr && claim <= strongest_claim) continue;
+        owner = &buffer;
+        victim = part;
+        strongest_claim = claim;
+      }
+    }
+    ensure(owner != nullptr, "nothing in the SRAM can be evicted");
+    evict(*owner, victim, size - pool_.free());
+  }
+}
+
+}  // namespace cimsim
