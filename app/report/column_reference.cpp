@@ -1,6 +1,7 @@
 #include "app/report/column_reference.h"
 
 #include "app/report/comparison.h"
+#include "app/report/dram_table.h"
 #include "app/report/input_tables.h"
 #include "app/report/run_tables.h"
 #include "app/report/verification.h"
@@ -32,6 +33,7 @@ Table column_reference() {
   describe("verify", {verification_table({}, blank)});
   describe("inspect --workload", workload_tables(blank.inputs));
   describe("inspect", chip_tables(blank.inputs));
+  describe("dram", {dram_table(*blank.inputs.chip, "", {}, {})});
   return reference;
 }
 

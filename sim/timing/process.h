@@ -13,7 +13,8 @@ namespace cimsim {
 using Tick = Count;
 inline constexpr Seconds kTick{1e-14};
 
-inline Tick current_tick() { return static_cast<Tick>(sc_core::sc_time_stamp().value()); }
+inline Tick to_tick(const sc_core::sc_time& time) { return static_cast<Tick>(time.value()); }
+inline Tick current_tick() { return to_tick(sc_core::sc_time_stamp()); }
 inline sc_core::sc_time to_sc_time(Tick ticks) {
   return sc_core::sc_time::from_value(static_cast<sc_dt::uint64>(ticks));
 }

@@ -9,7 +9,7 @@ Ddr::Ddr(const sc_core::sc_module_name& name, Simulation& simulation, const DdrS
 DdrActions Ddr::background() { return controller_.background(clock_.cycle_at(current_tick())); }
 
 sc_core::sc_time Ddr::on_request(MemoryRequest& request, const sc_core::sc_time& time) {
-  const DdrCycle arrival = clock_.cycle_from(static_cast<Tick>(time.value()));
+  const DdrCycle arrival = clock_.cycle_from(to_tick(time));
   const std::size_t number =
       controller_.accept(request.runs, request.is_write() ? kWrite : kRead, arrival);
   if (number >= unserved_.size()) unserved_.resize(number + 1);

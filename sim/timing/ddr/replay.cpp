@@ -27,7 +27,7 @@ class TracePlayer : public Process, public MemoryInitiator {
       accesses_ = accesses_.subspan(1);
       send(request);
     }
-    if (!accesses_.empty()) wake_at(static_cast<Tick>(taken_at().value()));
+    if (!accesses_.empty()) wake_at(to_tick(taken_at()));
   }
 
   void on_response(MemoryRequest& request) override {
@@ -61,6 +61,15 @@ DdrReplay replay(const DdrSpec& spec, std::span<const DdrAccess> accesses,
   result.cycles = Clock(spec.clock_period).cycle_at(current_tick());
   result.time = spec.clock_period * static_cast<double>(result.cycles);
   return result;
+}
+
+DdrReplayEnergy energy_of(const DdrReplay& result, const Chip& chip) {
+  DdrReplayEnergy energy;
+  for (const ComponentEnergy& part : chip.energy_breakdown({.ddr = result.actions}, result.time)) {
+    if (part.boundary != Boundary::system) continue;
+    (part.component == "ddr_io" ? energy.io : energy.core) += part.energy;
+  }
+  return energy;
 }
 
 }  // namespace cimsim
