@@ -1,0 +1,13 @@
+#pragma once
+
+#include "mapper/graph/graph.h"
+#include "tests/properties/dice.h"
+
+namespace cimsim {
+
+enum class Mix { everything, mostly_views };
+
+/// A network of a few operators on small tensors.
+Graph random_graph(Dice& dice, Mix mix = Mix::everything);
+
+}  // namespace cimsim

@@ -1,0 +1,181 @@
+#include <iostream>
+
+#include "arch/hardware_file.h"
+#include "mapper/import/workload.h"
+#include "mapper/plan/plan_estimate.h"
+#include "mapper/program/lower.h"
+#include "sim/functional/verify.h"
+#include "sim/timing/simulate.h"
+#include "tests/properties/random_chip.h"
+#include "tests/properties/random_graph.h"
+#include "tests/properties/random_plan.h"
+#include "tests/support/catch.h"
+
+namespace cimsim {
+namespace {
+
+void expect(bool holds, const std::string& property) {
+  if (!holds) throw std::runtime_error("expected " + property);
+}
+
+template <class Number>
+void expect_order(Number low, Number high, const std::string& property) {
+  using Text = Catch::StringMaker<Number>;
+  expect(low <= high, property + ": " + Text::convert(low) + " against " + Text::convert(high));
+}
+
+template <class Number>
+void expect_equal(Number a, Number b, const std::string& property) {
+  expect_order(a, b, property);
+  expect_order(b, a, property);
+}
+
+template <class Names, class Choice>
+std::string name_of(const Names& names, Choice choice) {
+  return std::string(names.at(static_cast<std::size_t>(choice)));
+}
+
+std::string describe(const PlanOptions& options) {
+  return "--fusion " + name_of(kFusionNames, options.fusion) + " --tiling " +
+         name_of(kTilingNames, options.chosen_tiling()) + " --keep-on-chip " +
+         (options.keeps_on_chip() ? "yes" : "no") + " --objective " +
+         name_of(kObjectiveNames, options.objective) + "; SRAM share " +
+         std::to_string(options.sram_share) + (options.prefetch ? "" : "; no prefetch");
+}
+
+/// One random network on one random chip, under one plan.
+class Trial {
+ public:
+  explicit Trial(std::uint64_t seed)
+      : seed_(seed),
+        dice_(seed),
+        workload_(workload_yaml(random_graph(dice_))),
+        hardware_(random_chip(dice_)),
+        graph_(parse_workload_yaml(workload_, "workload.yaml")),
+        chip_(parse_arch(hardware_)),
+        storage_(graph_, chip_.arch().core.accumulator_bits),
+        options_(random_options(dice_)) {}
+
+  /// Throws at the first property that does not hold.
+  void run() {
+    plan_ = make_plan(storage_, chip_, options_);
+    if (dice_.one_in(2)) {
+      // Groups that were chosen for a larger SRAM overflow this one.
+      if (dice_.one_in(2)) {
+        plan_ = make_plan(storage_, Chip(parse_arch(hardware_, {"sram.size=1MiB"})), options_);
+      }
+      scramble(dice_, storage_, chip_, plan_);
+    }
+    const Arch& arch = chip_.arch();
+    const Verification moved =
+        verify(storage_, arch, *lower(storage_, chip_, plan_), {.seed = seed_});
+    const Counters counters = simulate(
+        arch, *lower(storage_, chip_, plan_),
+        {.group_count = static_cast<int>(plan_.groups.size()), .op_count = graph_.op_count()});
+    spilled_ = counters.total.spill_count > 0;
+    check_totals(counters.total, moved);
+    check_groups(counters);
+    check_peaks(counters.total);
+  }
+
+  bool spilled() const { return spilled_; }
+
+  /// Files that reproduce it.
+  std::string describe() const {
+    return "# workload.yaml\n" + workload_ + "# chip.yaml\n" + hardware_ + "# " +
+           cimsim::describe(options_) + "\n" +
+           (plan_.groups.empty() ? "" : "# mapping.yaml\n" + mapping_yaml(storage_, plan_));
+  }
+
+ private:
+  void check_totals(const Tally& total, const Verification& moved) const {
+    expect_equal(total.traffic.read(), moved.ddr_read, "read causes to sum to the bytes read");
+    expect_equal(total.traffic.written(), moved.ddr_written, "write causes to sum to the writes");
+    expect_order(traffic_floor(storage_), total.traffic.total(), "traffic to reach the floor");
+    expect_order(total.sram_peak, chip_.arch().sram.size, "the SRAM to hold its peak");
+    expect_equal(total.executed_macs - total.recomputed_macs, macs(graph_), "the graph's MACs");
+    expect_equal(total.commands, moved.commands, "both runs to see the same program");
+  }
+
+  void check_groups(const Counters& counters) const {
+    const std::vector<GroupEstimate> estimates = estimate_plan(storage_, chip_, plan_);
+    Traffic traffic;
+    Bytes estimated;
+    Bytes resident;
+    for (std::size_t i = 0; i < estimates.size(); ++i) {
+      traffic += counters.groups[i].traffic;
+      estimated += estimates[i].ddr_bytes;
+      resident = std::max(resident, estimates[i].resident.total);
+    }
+    const Tally& total = counters.total;
+    expect(traffic == total.traffic, "the groups' causes to sum to the run's");
+    expect_equal(estimated + total.eviction_bytes, traffic.total(),
+                 "the estimate and the evictions to make up the traffic");
+    if (resident <= chip_.arch().sram.size) {
+      expect(total.spill_count == 0 && total.eviction_bytes == Bytes(0),
+             "no eviction from a plan that fits");
+    }
+  }
+
+  void check_peaks(const Tally& total) const {
+    const Arch& arch = chip_.arch();
+    const double seconds = (total.cycles / arch.clock).value() * (1 + 1e-9);
+    expect_order(total.traffic.total(), total.ddr_bus_bytes, "the bus to carry the useful bytes");
+    expect_order(total.ddr_bus_bytes.real(), seconds * arch.ddr.peak_bytes_per_second(),
+                 "the DDR to stay below its peak");
+    // Each multiply takes at least its MACs' time at the peak for its own widths.
+    double array_seconds = 0;
+    const auto program = lower(storage_, chip_, plan_);
+    for (Command command; program->next(command);) {
+      if (command.kind != CommandKind::multiply) continue;
+      const Operator& op = graph_.op(command.kernel->main);
+      const auto bits = [&](int input) {
+        return storage_.bits(op.inputs[static_cast<std::size_t>(input)]);
+      };
+      array_seconds += static_cast<double>(command.macs) /
+                       chip_.peak_macs_per_second(bits(op.contraction->streamed),
+                                                  bits(op.contraction->stationary));
+    }
+    expect_order(array_seconds, seconds, "the arrays to stay below their peak");
+  }
+
+  std::uint64_t seed_;
+  Dice dice_;
+  std::string workload_;
+  std::string hardware_;
+  Graph graph_;
+  Chip chip_;
+  Storage storage_;
+  PlanOptions options_;
+  Plan plan_;
+  bool spilled_ = false;
+};
+
+TEST_CASE("random plans compute their networks, and their figures add up") {
+  const std::vector<std::uint64_t> seeds = case_seeds(200);
+  std::size_t unmappable = 0;
+  std::size_t spilled = 0;
+  for (const std::uint64_t seed : seeds) {
+    INFO("seed " << seed);
+    Trial trial(seed);
+    try {
+      trial.run();
+      spilled += trial.spilled() ? 1 : 0;
+    } catch (const UnmappableError&) {
+      ++unmappable;
+    } catch (const std::exception& error) {
+      FAIL_CHECK("fault at seed " << seed << "; its files are on standard error");
+      std::cerr << "## seed " << seed << ": " << error.what() << "\n" << trial.describe();
+    }
+  }
+  std::cout << seeds.size() << " random plans: " << spilled << " spilled, " << unmappable
+            << " were refused as unmappable\n";
+  // The cases prove little if most are refused, or if none is short of room.
+  if (seeds.size() >= 100) {
+    CHECK(unmappable < seeds.size() / 5);
+    CHECK(spilled > seeds.size() / 20);
+  }
+}
+
+}  // namespace
+}  // namespace cimsim

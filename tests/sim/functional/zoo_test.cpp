@@ -1,0 +1,54 @@
+#include "arch/hardware_file.h"
+#include "mapper/import/workload.h"
+#include "mapper/plan/planner.h"
+#include "mapper/program/lower.h"
+#include "sim/functional/verify.h"
+#include "tests/support/catch.h"
+#include "tests/support/paths.h"
+
+namespace cimsim {
+namespace {
+
+using Settings = std::map<std::string, Count>;
+
+/// Every bundled network, with parameters that make it small.
+std::map<std::string, Settings> small_zoo() {
+  const Settings image{{"size", 32}, {"width", 4}, {"classes", 10}};
+  const Settings llama{{"layers", 2},    {"heads", 4},   {"kv_heads", 2},
+                       {"head_size", 8}, {"hidden", 48}, {"vocabulary", 50}};
+  return {{"resnet50", image},
+          {"resnet18", image},
+          {"mobilenet_v2", image},
+          {"vgg16", image},
+          {"googlenet", image},
+          {"efficientnet_b0", image},
+          {"densenet121", {{"size", 32}, {"growth", 4}}},
+          {"unet", image},
+          {"fsrcnn", {{"height", 18}, {"width", 32}}},
+          {"kws_conv1d", {}},
+          {"ds_cnn", {}},
+          {"bert_base", {{"seq", 9}, {"layers", 2}, {"heads", 2}}},
+          {"vit_b_16", {{"size", 32}, {"layers", 2}, {"heads", 2}}},
+          {"llama7b_prefill", llama},
+          {"llama7b_decode", llama}};
+}
+
+TEST_CASE("small versions of the bundled networks verify") {
+  // The SRAM shrinks with them, so that they are still tiled.
+  const Chip chip(parse_arch("extends: edge", {"sram.size=8KiB"}));
+  for (const auto& [name, params] : small_zoo()) {
+    const Graph graph =
+        read_workload(source_path("workloads/" + name + ".yaml"), {.params = params});
+    const Storage storage(graph, chip.arch().core.accumulator_bits);
+    for (const Fusion fusion : {Fusion::naive, Fusion::automatic}) {
+      INFO(name << " with --fusion " << kFusionNames.at(static_cast<std::size_t>(fusion)));
+      const Plan plan = make_plan(storage, chip, {.fusion = fusion});
+      Verification result;
+      CHECK_NOTHROW(result = verify(storage, chip.arch(), *lower(storage, chip, plan)));
+      CHECK(result.ddr_read + result.ddr_written >= traffic_floor(storage));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cimsim
