@@ -24,6 +24,8 @@ struct Value {
   std::string name;           ///< of an input or a constant
   /// A constant's elements; none if they are unknown. NaN marks a single unknown one.
   std::vector<double> data;
+  /// Of a constant that an expansion made: the smaller one that it repeats.
+  Value* repeated = nullptr;
 
   std::string op;
   std::vector<Value*> operands;

@@ -48,7 +48,7 @@ class Binder {
   BoundInputs bind() {
     check_parameters();
     for (const auto& [name, shape] : options_->input_shapes) apply_shape(name, shape);
-    bind_batch();
+    if (!bind_named_batch()) bind_batch();
     for (const Declaration& input : declared_) default_leading_symbol(input);
     for (const Declaration& input : declared_) bound_.inputs.push_back(resolve(input));
     if (!unbound_.empty()) {
@@ -105,6 +105,7 @@ class Binder {
       throw InputError(option + " is not an input of the model; " + suggestion_among(name, names));
     }
     // Files made by hand declare no axes where they mean an unknown rank.
+    if (input->axes && input->axes->empty() && shape == Shape{1}) return;
     if (!input->axes || input->axes->empty()) input->axes.emplace(shape.rank());
     if (std::ssize(*input->axes) != shape.rank()) {
       throw InputError(fmt::format("{} is {}, but the model's has {} axes", option,
@@ -112,7 +113,9 @@ class Binder {
     }
     for (int axis = 0; axis < shape.rank(); ++axis) {
       const std::string& symbol = (*input->axes)[axis].symbol;
-      if (!symbol.empty()) set_symbol(symbol, shape[axis], option);
+      // Some exporters give unrelated axes one name, so two given shapes need not agree.
+      if (options_->params.contains(symbol)) set_symbol(symbol, shape[axis], option);
+      if (!symbol.empty()) symbols_.try_emplace(symbol, shape[axis]);
     }
   }
 
@@ -121,7 +124,21 @@ class Binder {
     return given == options_->input_shapes.end() ? nullptr : &given->second;
   }
 
-  /// The batch is the first axis of the first input that has others too.
+  /// Sequence models may have their batch second, where only its name shows it.
+  bool bind_named_batch() {
+    for (const DeclaredAxis& axis : declared_[0].axes.value_or(std::vector<DeclaredAxis>{})) {
+      if (lower_case(axis.symbol).find("batch") == std::string::npos) continue;
+      if (options_->batch) set_symbol(axis.symbol, *options_->batch, "--batch");
+      if (symbols_.try_emplace(axis.symbol, 1).second) append_once(defaulted_, axis.symbol);
+      bound_.named_batch = symbols_.at(axis.symbol);
+      leading_axes_are_batches_ = declared_[0].axes->front().symbol == axis.symbol;
+      chosen_batch_ = bound_.named_batch;
+      return true;
+    }
+    return false;
+  }
+
+  /// Otherwise the batch is the first axis of the first input that has others too.
   void bind_batch() {
     const auto first = std::ranges::find_if(
         declared_, [](const Declaration& input) { return input.axes && input.axes->size() > 1; });
@@ -147,11 +164,12 @@ class Binder {
   }
 
   void default_leading_symbol(const Declaration& input) {
-    if (!input.axes || input.axes->empty()) return;
+    if (!leading_axes_are_batches_ || !input.axes || input.axes->empty()) return;
     const std::string& symbol = input.axes->front().symbol;
     if (symbol.empty() || value_of(symbol)) return;
     symbols_[symbol] = chosen_batch_.value_or(1);
-    if (!chosen_batch_) append_once(defaulted_, symbol);
+    if (!chosen_batch_ || (bound_.named_batch == 1 && !options_->batch))
+      append_once(defaulted_, symbol);
   }
 
   std::optional<Count> value_of(const std::string& symbol) const {
@@ -199,7 +217,7 @@ class Binder {
     try {
       if (!input.is_tensor) throw InputError("it is not a tensor, and only tensors are supported");
       BoundInput bound{.name = input.name, .type = ElementType::from_code(input.type_code)};
-      if (const Shape* given = given_shape(input)) {
+      if (const Shape* given = given_shape(input); given != nullptr && !input.axes->empty()) {
         bound.dims.assign(given->begin(), given->end());
       } else if (!input.axes) {
         unbound(input, "input " + excerpt(input.name));
@@ -226,6 +244,7 @@ class Binder {
   std::vector<std::string> unbound_;
   std::string first_unbound_input_;
   bool has_unbound_symbol_ = false;
+  bool leading_axes_are_batches_ = true;
   BoundInputs bound_;
 };
 

@@ -20,6 +20,8 @@ struct BoundInputs {
   /// Where an option replaces a batch that the file fixes: the new one and the file's.
   Count batch = 1;
   Count stored_batch = 1;
+  /// The extent of a dynamic axis whose name says that it is the batch.
+  std::optional<Count> named_batch;
   /// Says which dynamic axes were taken to be 1. Empty if none was.
   std::string assumption;
 };

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "common/arithmetic.h"
+#include "common/text.h"
 #include "common/text_file.h"
 #include "mapper/import/onnx/emit.h"
 #include "mapper/import/onnx/inputs.h"
@@ -20,6 +22,17 @@ namespace {
 constexpr Bytes kLargestModel{Count{2} << 30};
 constexpr Count kNewestOpset = 26;
 
+/// Declared shapes are often stale, so they decide nothing, but a difference is worth a look.
+void note_other_shapes(Scope& scope, const Body& graph, const Values& outputs) {
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
+    const std::string& name = graph.outputs[index].name;
+    const Dims& declared = scope.declared[name];
+    if (declared.empty() || contains(declared, -1) || declared == outputs[index]->dims) continue;
+    scope.draft.note(fmt::format("output {} is {}, although the file declares {}", excerpt(name),
+                                 describe(outputs[index]->dims), describe(declared)));
+  }
+}
+
 Graph build(const Model& model, const BoundInputs& bound, const std::string& name,
             const WorkloadOptions& options) {
   Scope scope{.opset = model.opset,
@@ -34,14 +47,19 @@ Graph build(const Model& model, const BoundInputs& bound, const std::string& nam
     scope.tensors[input.name] = scope.draft.input(input.name, input.dims, input.type);
   }
   Values outputs = translate(scope, model.graph);
+  if (options.input_shapes.empty() && !options.batch)
+    note_other_shapes(scope, model.graph, outputs);
   simplify(scope.draft, outputs);
-  return emit_graph(scope.draft, outputs, model.graph.outputs, name, options);
+  Graph graph = emit_graph(scope.draft, outputs, model.graph.outputs, name, options);
+  graph.batch = bound.named_batch.value_or(graph.batch);
+  return graph;
 }
 
 /// A file that fixes its batch spells it out in its reshapes, where it cannot always be found. The
-/// work and the results must grow with the batch, or else it went onto the wrong axis.
+/// work must grow with the batch, or else it went onto the wrong axis.
 void check_replaced_batch(const Graph& graph, const Model& model, BoundInputs bound,
                           const WorkloadOptions& options) {
+  if (std::ranges::count(model.graph.nodes, "Reshape", &Node::type) == 0) return;
   const Count batch = std::exchange(bound.batch, bound.stored_batch);
   for (BoundInput& input : bound.inputs) {
     if (input.dims.size() > 1 && input.dims[0] == batch) input.dims[0] = bound.stored_batch;

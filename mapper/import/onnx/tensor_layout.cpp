@@ -205,6 +205,7 @@ Value* expand(Draft& draft, Value* x, const Dims& dims) {
   const Dims full = broadcast(x->dims, dims);
   if (element_count(full) == x->size()) return reshape(draft, x, full);
   Value* result = draft.apply("expand", {x}, {{"shape", full}}, full);
+  if (x->is_constant()) result->repeated = x;
   if (has_data(*x) && draft.can_fold(full)) draft.fill(result, broadcast_data(*x, full));
   return result;
 }

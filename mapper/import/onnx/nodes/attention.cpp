@@ -91,10 +91,7 @@ Value* attend(const Call& call, Attention attention, bool is_causal) {
   for (Value* next : attention.masks) mask = scale_and_shift(draft, next, nullptr, mask);
   scores = scale_and_shift(draft, scores, nullptr, mask);
   Value* weights = draft.apply("softmax", {scores}, {{"axis", Axes{3}}}, scores->dims);
-  if (call.node().domain.empty()) {
-    const Count mode = call.integer("qk_matmul_output_mode", 0);
-    call.set_output(3, mode == 3 ? weights : scores);
-  }
+
   return matmul(draft, weights, repeat_heads(draft, attention.values, dims[1]));
 }
 

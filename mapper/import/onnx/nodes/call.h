@@ -18,6 +18,8 @@ struct Scope {
   Count batch = 1;
   std::unordered_map<std::string, Value*> tensors;
   std::unordered_map<std::string, Values> sequences;
+  /// For each result of a QuantizeLinear, the width that its input had before.
+  std::unordered_map<std::string, std::optional<Count>> widths_before_quantiser;
   /// The shapes that the file declares, with −1 for what is dynamic.
   std::unordered_map<std::string, Dims> declared;
 };

@@ -89,38 +89,6 @@ Value* non_zero(const Call& call) {
                                kInt64);
 }
 
-Value* scatter_nd(const Call& call) {
-  const Value* x = call.input(0);
-  const Value* indices = call.input(1);
-  const Value* updates = call.input(2);
-  Value* result = call.draft().constant(x->dims, {}, x->type);
-  if (!x->is_known() || !indices->is_known() || !updates->is_known() ||
-      call.word("reduction", {"none", "add", "mul", "max", "min"}) != "none") {
-    return result;
-  }
-  const Count depth = indices->rank() > 0 ? indices->dims.back() : 0;
-  if (depth < 1 || depth > x->rank() ||
-      updates->size() != indices->size() / depth * element_count(x->dims, depth, x->rank())) {
-    throw InputError("the shapes of its data, indices and updates do not match");
-  }
-  std::vector<double> data = x->data;
-  const Dims strides = row_major_strides(x->dims);
-  const Count length = strides[depth - 1];
-  for (Count row = 0; row < indices->size() / depth; ++row) {
-    Count offset = 0;
-    for (Count axis = 0; axis < depth; ++axis) {
-      const Count index = saturate(indices->data[row * depth + axis]);
-      if (index < -x->dims[axis] || index >= x->dims[axis]) {
-        throw InputError("an index is outside " + describe(x->dims));
-      }
-      offset += (index + x->dims[axis]) % x->dims[axis] * strides[axis];
-    }
-    std::copy_n(updates->data.begin() + row * length, length, data.begin() + offset);
-  }
-  if (call.draft().can_fold(x->dims)) call.draft().fill(result, std::move(data));
-  return result;
-}
-
 /// The values are not worked out; a later node that needs them says so.
 Value* of_same_shape(const Call& call) {
   return call.draft().constant(call.input(0)->dims, {}, call.input(0)->type);
@@ -137,7 +105,6 @@ Translators constant_translators() {
       {"Range", {range}},
       {"EyeLike", {eye_like}},
       {"NonZero", {non_zero, true}},
-      {"ScatterND", {scatter_nd, true}},
   };
   for (const char* type : {"Scatter", "ScatterElements", "Tan", "Asin", "Acos", "Atan", "Sinh",
                            "Cosh", "Asinh", "Acosh", "Atanh"}) {

@@ -97,7 +97,7 @@ Value* fused_conv(const Call& call) {
 }
 
 Value* gemm_node(const Call& call) {
-  return gemm(call, call.input(0, 2), call.input(1, 2, 2), call.optional_input(2));
+  return gemm(call, call.input(0, 2), call.input(1, 2), call.optional_input(2));
 }
 
 Value* fused_gemm(const Call& call) {

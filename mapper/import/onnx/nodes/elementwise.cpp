@@ -26,9 +26,9 @@ const std::map<std::string, Activation>& activations() {
         {"IsNaN", {"is_nan"}},
     };
     for (const char* type :
-         {"Relu", "Sigmoid", "Tanh", "HardSwish", "Mish",       "Softplus", "Softsign",
-          "Erf",  "Exp",     "Log",  "Sqrt",      "Reciprocal", "Neg",      "Abs",
-          "Sign", "Floor",   "Ceil", "Round",     "Sin",        "Cos",      "Not"}) {
+         {"Relu", "Sigmoid", "Tanh", "HardSwish",  "Mish", "Softplus", "Softsign", "Erf",
+          "Exp",  "Log",     "Sqrt", "Reciprocal", "Neg",  "Abs",      "Sign",     "Floor",
+          "Ceil", "Round",   "Sin",  "Cos",        "Not",  "Silu"}) {
       table[type] = {lower_case(type)};
     }
     return table;
@@ -112,7 +112,14 @@ Value* is_infinite(const Call& call) {
   return pointwise(draft, "greater", {x, draft.number(std::numeric_limits<double>::max())});
 }
 
+Value* clip_to(Draft& draft, Value* x, Attributes bounds) {
+  if (bounds == Attributes{{"min", 0.0}, {"max", 6.0}}) return pointwise(draft, "relu6", {x});
+  if (bounds.size() == 2 && bounds["min"] > bounds["max"]) bounds["min"] = bounds["max"];
+  return bounds.empty() ? x : pointwise(draft, "clip", {x}, bounds);
+}
+
 Value* clip(const Call& call) {
+  if (Value* narrowed = narrowed_quantiser(call)) return narrowed;
   Draft& draft = call.draft();
   Value* x = call.input(0);
   Attributes bounds;
@@ -130,8 +137,7 @@ Value* clip(const Call& call) {
       x = pointwise(draft, index == 1 ? "max" : "min", {x, bound});
     }
   }
-  if (bounds == Attributes{{"min", 0.0}, {"max", 6.0}}) return pointwise(draft, "relu6", {x});
-  return bounds.empty() ? x : pointwise(draft, "clip", {x}, bounds);
+  return clip_to(draft, x, bounds);
 }
 
 Value* prelu(const Call& call) {
@@ -160,6 +166,16 @@ Value* swish(const Call& call, double default_alpha) {
   Value* x = call.input(0);
   Value* scaled = multiply(draft, x, draft.number(call.real("alpha", default_alpha)));
   return multiply(draft, x, pointwise(draft, "sigmoid", {scaled}));
+}
+
+/// The first step of models that were converted from Core ML and Caffe.
+Value* image_scaler(const Call& call) {
+  Draft& draft = call.draft();
+  Value* x = call.input(0, 2);
+  const std::vector<double>& bias = call.get("bias").reals;
+  Value* shift =
+      bias.empty() ? nullptr : draft.constant(along_axis(x->rank(), 1, std::ssize(bias)), bias);
+  return scale_and_shift(draft, x, draft.number(call.real("scale", 1)), shift);
 }
 
 }  // namespace
@@ -194,6 +210,7 @@ Translators elementwise_translators() {
       {"IsInf", {is_infinite}},
       {"Clip", {clip}},
       {"PRelu", {prelu}},
+      {"ImageScaler", {image_scaler}},
       {"Gelu", {standard_gelu}},
       {"Swish", {[](const Call& call) { return swish(call, 1); }}},
       {"com.microsoft.QuickGelu", {[](const Call& call) { return swish(call, 1.702); }}},

@@ -3,6 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
+
 #include "mapper/graph/builder.h"
 #include "mapper/import/onnx/nodes/translators.h"
 
@@ -30,12 +33,13 @@ Value* dequantised(const Call& call, Count index) {
   const bool is_stored_narrow =
       x->type.kind == ElementType::Kind::integer || x->type.is_quantised();
   // 32-bit integers are sums or biases, whose width the chip decides.
-  if (is_stored_narrow && x->type.bits < 32) state_bits(x, x->type.bits);
+  if (is_stored_narrow && x->type.bits < 32 && !x->bits) state_bits(x, x->type.bits);
   return retype(call.draft(), x, {});
 }
 
 Value* quantise(const Call& call) {
   const Count code = call.integer("output_dtype", 0);
+  call.scope().widths_before_quantiser[call.node().outputs[0]] = call.input(0)->bits;
   return with_bits(call.input(0),
                    code != 0 ? ElementType::from_code(code).bits : width_of(call, 2));
 }
@@ -199,6 +203,25 @@ Value* qonnx_float_quant(const Call& call) {
 Value* qonnx_bipolar(const Call& call) { return with_bits(call.input(0), 1); }
 
 }  // namespace
+
+Value* narrowed_quantiser(const Call& call) {
+  Value* x = call.input(0);
+  const auto& quantisers = call.scope().widths_before_quantiser;
+  const auto quantiser = quantisers.find(call.node().inputs[0]);
+  const bool is_stored = x->is_constant() && x->type.is_quantised() && x->size() > 1;
+  if ((quantiser == quantisers.end() && !is_stored) || !call.has_input(1) || !call.has_input(2) ||
+      !call.input(1)->scalar() || !call.input(2)->scalar()) {
+    return nullptr;
+  }
+  const Count span = std::max<Count>(call.known_integer(2) - call.known_integer(1), 1);
+  if (is_stored) {
+    x = call.draft().apply("clip", {x}, {}, x->dims);
+    x->bits.reset();
+  } else {
+    x->bits = quantiser->second;
+  }
+  return with_bits(x, static_cast<Count>(std::bit_width(static_cast<std::uint64_t>(span))));
+}
 
 Translators quantised_translators() {
   return {

@@ -3,12 +3,13 @@
 namespace cimsim::onnx_import {
 namespace {
 
-Translators all_translators() {
+Translators merged_families() {
   Translators all;
   for (const auto family :
        {attention_translators, constant_translators, contraction_translators, einsum_translators,
         elementwise_translators, indexing_translators, norm_translators, quantised_translators,
-        recurrent_translators, reduction_translators, shaping_translators, window_translators}) {
+        recurrent_translators, reduction_translators, scatter_translators, shaping_translators,
+        window_translators}) {
     all.merge(family());
   }
   return all;
@@ -22,10 +23,15 @@ bool is_qonnx(const std::string& domain) {
 
 }  // namespace
 
+const Translators& all_translators() {
+  static const Translators kAll = merged_families();
+  return kAll;
+}
+
 const Translator* find_translator(const Node& node) {
-  static const Translators kAll = all_translators();
-  const auto found = kAll.find(is_qonnx(node.domain) ? "qonnx." + node.type : node.full_type());
-  return found == kAll.end() ? nullptr : &found->second;
+  const Translators& all = all_translators();
+  const auto found = all.find(is_qonnx(node.domain) ? "qonnx." + node.type : node.full_type());
+  return found == all.end() ? nullptr : &found->second;
 }
 
 }  // namespace cimsim::onnx_import

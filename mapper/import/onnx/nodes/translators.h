@@ -19,6 +19,7 @@ struct Translator {
 /// QONNX's.
 using Translators = std::map<std::string, Translator, std::less<>>;
 
+const Translators& all_translators();
 /// Null if the node is not supported.
 const Translator* find_translator(const Node& node);
 
@@ -32,6 +33,7 @@ Translators norm_translators();
 Translators quantised_translators();
 Translators recurrent_translators();
 Translators reduction_translators();
+Translators scatter_translators();
 Translators shaping_translators();
 Translators window_translators();
 
@@ -44,6 +46,9 @@ Value* softmax(const Call& call, const std::string& op, Value* x, Count opset);
 /// An activation that an attribute names, such as "Relu", with its alpha and beta if any.
 Value* named_activation(Draft& draft, const std::string& name, Value* x,
                         const std::vector<double>& parameters);
+/// A Clip between a quantiser and its integers, which is how a width below the type's is written.
+/// Null for any other Clip.
+Value* narrowed_quantiser(const Call& call);
 /// Stride, dilation and padding, as the graph's operators take them.
 Attributes window_attributes(const Call& call, Count spatial_axes);
 

@@ -123,13 +123,21 @@ Value* drop_neutral_operand(Draft& /*draft*/, Value* value) {
 }
 
 Value* drop_expanded_operand(Draft& draft, Value* value) {
-  if (!is_pointwise(value->op)) return nullptr;
+  const bool is_product = value->op == "matmul" && value->operands.size() == 2;
+  if (!is_product && !is_pointwise(value->op)) return nullptr;
   for (std::size_t index = 0; index < value->operands.size(); ++index) {
-    if (value->operands[index]->op != "expand") continue;
     Values operands = value->operands;
-    operands[index] = operands[index]->operands[0];
+    const Value& expanded = *operands[index];
+    operands[index] = expanded.op == "expand" ? expanded.operands[0] : expanded.repeated;
+    if (operands[index] == nullptr ||
+        (is_product && matrix_of(*operands[index]) != matrix_of(expanded)))
+      continue;
     Dims dims;
-    for (const Value* operand : operands) dims = broadcast(dims, operand->dims);
+    for (const Value* operand : operands) {
+      dims = broadcast(
+          dims, is_product ? joined(part(operand->dims, 0, operand->rank() - 2), matrix_of(*value))
+                           : operand->dims);
+    }
     if (dims == value->dims) return simplified(draft, draft.reapply(*value, operands));
   }
   return nullptr;

@@ -108,8 +108,7 @@ Value* unrepeated(Draft& draft, const Value& value, int depth) {
   const bool scales = is_one_of(value.op, {"mul", "div"}) && value.operands.size() == 2 &&
                       value.operands[1]->scalar() && value.dims == source.dims;
   const bool regroups =
-      value.op == "reshape" && source.rank() > 2 &&
-      part(source.dims, source.rank() - 2, source.rank()) == part(value.dims, front, value.rank());
+      value.op == "reshape" && source.rank() > 2 && matrix_of(source) == matrix_of(value);
   Value* shared = swaps || scales || regroups ? unrepeated(draft, source, depth - 1) : nullptr;
   if (shared == nullptr || regroups) return shared;
   return swaps ? swap_last_axes(draft, shared)

@@ -42,6 +42,10 @@ void simplify(Draft& draft, Values& outputs) {
   for (Value*& output : outputs) output = replacements.at(output);
 }
 
+Dims matrix_of(const Value& value) {
+  return value.rank() < 2 ? Dims{} : part(value.dims, value.rank() - 2, value.rank());
+}
+
 std::optional<Count> varying_axis(const Value& constant, const Value& result) {
   if (!constant.is_constant() || without_unit_axes(constant.dims).size() != 1) return std::nullopt;
   const Dims dims = raised_to_rank(constant.dims, result.rank());

@@ -34,6 +34,8 @@ Value* absorb_pad(Draft& draft, Value* value);
 Value* recognise_global_pool(Draft& draft, Value* value);
 Value* share_repeated_heads(Draft& draft, Value* value);
 
+/// The last two extents; none if there are fewer.
+Dims matrix_of(const Value& value);
 /// The only axis of `result` along which a constant operand varies.
 std::optional<Count> varying_axis(const Value& constant, const Value& result);
 

@@ -1,7 +1,10 @@
 #include <cmath>
 
+#include "common/text_file.h"
+#include "mapper/import/onnx/nodes/translators.h"
 #include "tests/mapper/import/onnx/model_maker.h"
 #include "tests/support/catch.h"
+#include "tests/support/paths.h"
 #include "tests/support/scratch.h"
 
 namespace cimsim::onnx_import {
@@ -140,6 +143,58 @@ TEST_CASE("quantisers leave their widths and no operator") {
   CHECK(operand(replaced, 0, 1).bits == 2);
   CHECK(operand(replaced, 2, 1).bits == 2);
   CHECK_THAT(replaced.notes.at(0), has_text("--weight-bits replaces"));
+}
+
+TEST_CASE("a clip after a quantiser narrows it") {
+  ModelMaker m;
+  const auto clipped = [&](const std::string& x, double low, double high) {
+    const std::string clip =
+        m.node("Clip", {x, m.stored({}, {low}, kInt8Code), m.stored({}, {high}, kInt8Code)});
+    return m.node("DequantizeLinear", {clip, m.number(0.1)});
+  };
+  const std::string x =
+      clipped(m.node("QuantizeLinear", {m.input("x", {1, 4}), m.number(0.1)}), -8, 7);
+  m.node("MatMul", {x, clipped(m.weights({4, 2}, kInt8Code), -3, 3)});
+  const Graph graph = m.import();
+  REQUIRE(types_of(graph) == "linear");
+  CHECK(operand(graph, 0, 0).bits == 4);
+  CHECK(operand(graph, 0, 1).bits == 3);
+}
+
+TEST_CASE("an assignment to a slice is a concatenation") {
+  ModelMaker m;
+  const std::string x = m.input("x", {2, 3});
+  const std::string column = m.input("column", {2, 1});
+  const std::vector<double> old = pattern(6);
+  m.node("ScatterND", {x, m.stored({2, 1, 2}, {0, 1, 1, 1}, kInt64Code), column});
+  CHECK(first_result(m.import()) ==
+        std::vector{old[0], pattern(2)[0], old[2], old[3], pattern(2)[1], old[5]});
+  m.node("ScatterND", {x, m.stored({2, 1, 2}, {0, 1, 1, 2}, kInt64Code), column});
+  CHECK_THROWS_WITH(m.import(), has_text("a fixed slice"));
+}
+
+TEST_CASE("an axis that is named as the batch need not be the first") {
+  ModelMaker m;
+  m.node("Relu", {m.dynamic_input("x", {"seq", "batch", "4"})});
+  CHECK_THROWS_WITH(m.import(), has_text("size of seq;"));
+  const Graph graph = m.import({.batch = 2, .params = {{"seq", 7}}});
+  CHECK(output_shape(graph) == "7x2x4");
+  CHECK(graph.batch == 2);
+}
+
+TEST_CASE("an output that differs from its declaration is noted") {
+  ModelMaker m;
+  m.output(m.node("Relu", {m.input("x", {3})}));
+  m.model.graph.outputs[0].axes = {{{.extent = 4}}};
+  CHECK(m.import().notes.at(0) == "output 'Relu1_out' is 3, although the file declares 4");
+}
+
+TEST_CASE("the manual names every supported operator") {
+  const std::string manual = read_text_file(source_path("docs/importing.md"));
+  for (const auto& [type, translator] : all_translators()) {
+    INFO(type);
+    CHECK(manual.find(" " + type.substr(type.rfind('.') + 1)) != std::string::npos);
+  }
 }
 
 TEST_CASE("an embedding fetches only its rows") {

@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "common/text_file.h"
 #include "mapper/import/workload.h"
+#include "tests/mapper/import/same_graph.h"
 #include "tests/support/catch.h"
 #include "tests/support/paths.h"
 #include "tests/support/scratch.h"
@@ -31,33 +32,6 @@ WorkloadOptions with_shapes(std::string_view shapes) {
     }
   }
   return options;
-}
-
-/// Everything about each operator that a figure can depend on.
-std::vector<std::string> outline(const Graph& graph) {
-  const auto describe = [&](TensorId id) {
-    const Tensor& tensor = graph.tensor(id);
-    return " " + to_string(tensor.shape) + "/" + std::to_string(tensor.bits) + "/" +
-           std::to_string(static_cast<int>(tensor.role)) + "/" +
-           std::to_string(tensor.consumers.size()) + "/" + std::to_string(tensor.producer);
-  };
-  std::vector<std::string> lines{std::to_string(graph.batch)};
-  for (const Operator& op : graph.ops) {
-    lines.push_back(op.name + " " + op.type + describe(op.output));
-    for (const TensorId input : op.inputs) lines.back() += describe(input);
-  }
-  return lines;
-}
-
-void check_round_trip(const Graph& graph) {
-  const Graph again = parse_workload_yaml(workload_yaml(graph), "again.yaml");
-  const std::vector<std::string> before = outline(graph);
-  const std::vector<std::string> after = outline(again);
-  REQUIRE(after.size() == before.size());
-  const auto [was, is] = std::ranges::mismatch(before, after);
-  if (was != before.end()) CHECK(*is == *was);
-  CHECK(macs(again) == macs(graph));
-  CHECK(weight_elements(again) == weight_elements(graph));
 }
 
 std::map<std::string, Count> type_counts(const Graph& graph) {

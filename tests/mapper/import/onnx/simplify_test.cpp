@@ -195,6 +195,15 @@ TEST_CASE("heads that share keys read them without copies") {
   check_becomes(m, "reshape transpose mul reshape matmul reshape");
 }
 
+TEST_CASE("an operand that the operator can broadcast is not expanded first") {
+  ModelMaker m;
+  const std::string weights = m.node("Expand", {m.weights({4, 5}), m.list({3, 4, 5})});
+  const std::string product = m.node("MatMul", {m.input("x", {3, 2, 4}), weights});
+  m.node("Add", {product, m.node("Expand", {m.input("mask", {3, 1, 5}), m.list({3, 2, 5})})});
+  check_becomes(m, "matmul add");
+  CHECK(weight_elements(m.import()) == 20);
+}
+
 TEST_CASE("nodes that do nothing, or whose results are unused, leave no operator") {
   ModelMaker m;
   const std::string x = m.input("x", {2, 6});
