@@ -25,6 +25,8 @@ foreach(folder configs workloads)
        SYMBOLIC)
 endforeach()
 
+include(cmake/Install.cmake)
+
 if(CIMSIM_TESTS)
   enable_testing()
   add_subdirectory(tools)

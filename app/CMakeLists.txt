@@ -5,7 +5,22 @@ cimsim_library(run app/run cimsim_import cimsim_timing)
 set_source_files_properties(run/inputs.cpp PROPERTIES
                             COMPILE_DEFINITIONS CIMSIM_VERSION="${PROJECT_VERSION}")
 cimsim_library(report app/report cimsim_run)
-cimsim_library(cli app/cli cimsim_report cimsim_functional CLI11::CLI11)
+cimsim_library(sweep app/sweep cimsim_report)
+cimsim_library(cli app/cli cimsim_sweep cimsim_functional CLI11::CLI11)
+
+find_file(CIMSIM_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+          DOC "chart.min.js of Chart.js 3 (Debian: libjs-chart.js)")
+file(GLOB page_parts CONFIGURE_DEPENDS report/pages/*)
+list(APPEND page_parts ${CIMSIM_CHART_JS})
+add_custom_command(
+  OUTPUT embedded_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded_files.cpp "-DINPUTS=${page_parts}"
+          -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${page_parts} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  VERBATIM)
+target_sources(cimsim_report PRIVATE embedded_files.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp PROPERTIES
+                            COMPILE_OPTIONS -Wno-overlength-strings)
 
 add_executable(cimsim EXCLUDE_FROM_ALL main.cpp)
 target_link_libraries(cimsim PRIVATE cimsim_cli)

@@ -33,3 +33,15 @@ cimsim_test(timing sim/timing cimsim_ddr_validation)
 cimsim_test(functional sim/functional cimsim_functional cimsim_import)
 cimsim_test(properties properties cimsim_functional cimsim_timing cimsim_import)
 cimsim_test(app app cimsim_report)
+
+# The program is tested from outside. Debian's Python comes first: it sees Debian's packages.
+find_program(CIMSIM_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB program_tests CONFIGURE_DEPENDS app/*_test.py)
+foreach(path IN LISTS program_tests)
+  get_filename_component(module ${path} NAME_WE)
+  string(REGEX REPLACE "_test$" "" name ${module})
+  add_test(NAME ${name} COMMAND ${CIMSIM_PYTHON} -B -m unittest ${module}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/app)
+  set_tests_properties(${name} PROPERTIES LABELS program
+                       ENVIRONMENT CIMSIM_PROGRAM=$<TARGET_FILE:cimsim>)
+endforeach()

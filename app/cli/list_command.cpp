@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/output.h"
 #include "app/report/column_reference.h"
+#include "app/sweep/layout.h"
 #include "arch/hardware_file.h"
 #include "common/bundled.h"
 #include "common/text.h"
@@ -56,7 +57,8 @@ Table settings_table() {
 }
 
 int list(const Arguments& arguments) {
-  Output(arguments, table_names()).deliver({bundled_table(), settings_table(), column_reference()});
+  const Table columns = column_reference(single_row("summary", verdict_cells(0, "", false, false)));
+  Output(arguments, table_names()).deliver({bundled_table(), settings_table(), columns});
   return 0;
 }
 

@@ -8,7 +8,7 @@
 
 namespace cimsim {
 
-Table column_reference() {
+Table column_reference(const Table& sweep) {
   Table reference{"columns"};
   const auto describe = [&reference](const char* command, const std::vector<Table>& tables) {
     for (const Table& table : tables) {
@@ -31,6 +31,7 @@ Table column_reference() {
   describe("run", run_tables(blank));
   describe("compare", {verdict_table(baselines)});
   describe("verify", {verification_table({}, blank)});
+  describe("sweep", {sweep});
   describe("inspect --workload", workload_tables(blank.inputs));
   describe("inspect", chip_tables(blank.inputs));
   describe("dram", {dram_table(*blank.inputs.chip, "", {}, {})});

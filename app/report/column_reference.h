@@ -5,6 +5,7 @@
 namespace cimsim {
 
 /// Every column of every table with its meaning, from the code that fills them.
-Table column_reference();
+/// `sweep` is the table of that command, which lies above this library.
+Table column_reference(const Table& sweep);
 
 }  // namespace cimsim

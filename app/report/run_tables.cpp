@@ -68,14 +68,14 @@ Table energy_table(const RunResult& result) {
 
 }  // namespace
 
-Row summary_row(const RunResult& result) {
-  const RunOptions& options = result.inputs.options;
+Row identity_row(const RunInputs& inputs) {
+  const RunOptions& options = inputs.options;
   const PlanOptions& plan = options.planning;
-  Row row = row_of_run(result.id);
+  Row row = row_of_run(run_id(inputs));
   row.add("label", options.label, "From `--label`");
   add_version(row);
-  row.add("workload", result.inputs.graph->name, "The network's name");
-  row.add("arch", result.inputs.chip->arch().name, "The chip's name");
+  row.add("workload", inputs.graph ? inputs.graph->name : options.workload, "The network's name");
+  row.add("arch", inputs.chip ? inputs.chip->arch().name : options.arch, "The chip's name");
   row.add("overrides", overrides_text(options), "`--set`, `--param` and `--input`, joined by `;`");
   row.add("fusion", fusion_name(plan), "The fusion mode, or `mapping` for a mapping file");
   row.add("tiling", std::string(kTilingNames[static_cast<std::size_t>(plan.chosen_tiling())]),
@@ -84,8 +84,13 @@ Row summary_row(const RunResult& result) {
           "What the mapper minimised");
   row.add("keep_on_chip", plan.keeps_on_chip(), "Whether results could wait in the SRAM");
   row.add("sram_share", plan.sram_share, "From `--sram-share`");
-  row.add("prefetch", result.plan.prefetch, "Whether weights could be written early");
-  add_precision(row, *result.inputs.graph);
+  row.add("prefetch", plan.prefetch, "From `--prefetch`");
+  if (inputs.graph) add_precision(row, *inputs.graph);
+  return row;
+}
+
+Row summary_row(const RunResult& result) {
+  Row row = identity_row(result.inputs);
   row.add("group_count", std::ssize(result.plan.groups), "Sets of operators that run together");
   Figures(result).add_columns(row);
   return row;

@@ -5,6 +5,8 @@
 
 namespace cimsim {
 
+/// The first columns of the summary, which need no run. The graph and the chip may be absent.
+Row identity_row(const RunInputs& inputs);
 Row summary_row(const RunResult& result);
 Table groups_table(const RunResult& result);
 

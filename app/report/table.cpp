@@ -103,15 +103,19 @@ std::string json_value(const Value& value) {
   return json + '"';
 }
 
+std::string json_row(const std::vector<Column>& columns, const std::vector<Value>& values) {
+  std::string json = "{";
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    json += fmt::format("{}{}: {}", i == 0 ? "" : ", ", json_value(columns[i].name),
+                        json_value(values[i]));
+  }
+  return json + '}';
+}
+
 void write_json(std::ostream& out, const Table& table) {
   out << '[';
   for (const auto& row : table.rows) {
-    out << (&row == table.rows.data() ? "\n  {" : ",\n  {");
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      out << (i == 0 ? "" : ", ") << json_value(table.columns[i].name) << ": "
-          << json_value(row[i]);
-    }
-    out << '}';
+    out << (&row == table.rows.data() ? "\n  " : ",\n  ") << json_row(table.columns, row);
   }
   out << "\n]";
 }

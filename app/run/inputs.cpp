@@ -36,7 +36,11 @@ std::string run_id(const RunInputs& inputs) {
   const RunOptions& options = inputs.options;
   const PlanOptions& plan = options.planning;
   Digest digest;
-  digest << cimsim_version() << arch_to_yaml(inputs.chip->arch()) << graph_digest(*inputs.graph)
+  digest << cimsim_version()
+         << (inputs.chip ? arch_to_yaml(inputs.chip->arch())
+                         : options.arch + overrides_text(options))
+         << (inputs.graph ? graph_digest(*inputs.graph)
+                          : options.workload + overrides_text(options))
          << plan.fusion << plan.chosen_tiling() << plan.keeps_on_chip() << plan.objective
          << plan.sram_share << plan.prefetch << (plan.mapping ? read_text_file(*plan.mapping) : "")
          << options.fps << options.label;

@@ -22,7 +22,8 @@ RunInputs load_inputs(const RunOptions& options);
 /// One idle operator on the default chip, for naming a table's columns without a run.
 RunInputs blank_inputs();
 
-/// A hash of the resolved inputs, the options and the version.
+/// A hash of the resolved inputs, the options and the version. Where the graph or the chip
+/// could not be read, its name stands in.
 std::string run_id(const RunInputs& inputs);
 
 /// The names of a group's operators, joined by ';'.

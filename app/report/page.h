@@ -1,0 +1,18 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+
+namespace cimsim {
+
+// A page is one HTML file that opens offline. Its parts are pages/NAME.html and pages/NAME.js,
+// with Chart.js, page.css and page.js; the build embeds them all. Between these two calls, write
+// one JSON value with json_value(): the scripts find it as `data`.
+void begin_page(std::ostream& out, const std::string& name);
+void end_page(std::ostream& out, const std::string& name);
+
+/// The text of an embedded file, by its name. cmake/Embed.cmake writes the definition.
+std::string_view embedded_file(std::string_view name);
+
+}  // namespace cimsim

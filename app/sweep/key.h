@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+
+#include "app/report/table.h"
+#include "app/run/run_options.h"
+
+namespace cimsim {
+
+/// Something that a sweep can fix or vary: an option of `run` ("fusion", "weight_bits"), a
+/// workload's "param.NAME" or "input.NAME", or a hardware setting ("sram.size").
+class SweepKey {
+ public:
+  /// Throws InputError, starting with `place`, if there is no such key.
+  SweepKey(const std::string& name, const std::string& place);
+
+  const std::string& name() const { return name_; }
+  bool is_hardware_setting() const { return option_->name == "set"; }
+  bool names_files() const;
+  Step step() const { return option_->step; }
+
+  void apply(RunOptions& options, const std::string& value, const std::string& place) const;
+
+  struct Cell {
+    std::string column;
+    Value value;
+  };
+  /// As sweep.csv shows it. Throws InputError if the key cannot take the value.
+  Cell cell(const std::string& value, const std::string& place) const;
+
+ private:
+  std::string name_;
+  const RunOption* option_ = nullptr;
+  /// What comes before the value when the option takes NAME=VALUE.
+  std::string prefix_;
+};
+
+/// "weight-bits" gives "weight_bits".
+std::string key_of_option(std::string_view option);
+
+}  // namespace cimsim

@@ -1,0 +1,47 @@
+#include "app/sweep/layout.h"
+
+#include <algorithm>
+
+#include "app/report/run_tables.h"
+
+namespace cimsim {
+
+SweepLayout::SweepLayout(const Space& space) : space_(space), sample_(summary_row(blank_result())) {
+  for (std::size_t i = 0; i < space.axes().size(); ++i) {
+    const Axis& axis = space.axes()[i];
+    auto [name, value] = axis.cell(axis.size() - 1);
+    const bool taken = std::ranges::count(sample_.columns, name, &Column::name) > 0;
+    if (taken && axis.key().is_hardware_setting()) name += "_setting";
+    varied_columns_.push_back(name);
+    if (taken && !axis.key().is_hardware_setting()) continue;
+    shown_axes_.push_back(i);
+    sample_.add(name, value, "A varied key");
+  }
+}
+
+std::vector<Column> SweepLayout::columns() const {
+  std::vector<Column> columns = sample_.columns;
+  for (const Column& column : verdict_cells(0, "", false, false).columns) columns.push_back(column);
+  return columns;
+}
+
+std::vector<Value> SweepLayout::values(Count point, const Record& record) const {
+  std::vector<Value> values = record.summary;
+  const std::vector<Count> coordinates = space_.coordinates(point);
+  for (const std::size_t axis : shown_axes_) {
+    values.push_back(space_.axes()[axis].cell(coordinates[axis]).value);
+  }
+  return values;
+}
+
+Row verdict_cells(Count point, const std::string& message, bool feasible, bool pareto) {
+  Row row;
+  row.add("point", point, "The row's number, from 0");
+  row.add("status", message.empty() ? "ok" : "failed", "`ok` or `failed`");
+  row.add("message", message, "Why it failed");
+  row.add("feasible", feasible, "It ran and meets every requirement");
+  row.add("pareto", pareto, "It is feasible, and no feasible point of its workload beats it");
+  return row;
+}
+
+}  // namespace cimsim

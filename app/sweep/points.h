@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+
+#include "app/run/inputs.h"
+#include "app/sweep/space.h"
+
+namespace cimsim {
+
+/// A point with its files read.
+struct Point {
+  /// Names its result: a hash of the resolved inputs and of this very program.
+  std::string key;
+  /// The graph or the chip is absent if there is a fault.
+  RunInputs inputs;
+  /// Why values that are each legal do not go together.
+  std::string fault;
+};
+
+/// Reads the inputs of points, and remembers the latest few networks.
+class PointReader {
+ public:
+  /// Reads each network and chip that the space names. Throws InputError if one is faulty, or if
+  /// every point is.
+  explicit PointReader(const Space& space);
+
+  const Space& space() const { return space_; }
+  Point read(Count point);
+  /// What the readers of the networks assumed.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  void check_files();
+  std::shared_ptr<const Graph> graph_at(const std::vector<Count>& coordinates);
+
+  const Space& space_;
+  std::string program_;
+  std::map<std::vector<Count>, std::shared_ptr<const Graph>> graphs_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace cimsim

@@ -1,0 +1,134 @@
+#include "app/sweep/spec.h"
+
+#include <algorithm>
+
+#include "common/text.h"
+
+namespace cimsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Leaves = std::vector<std::pair<std::string, YamlNode>>;
+
+/// `sram: {size: ...}` means the same as `sram.size: ...`.
+void collect_leaves(const YamlNode& map, const std::string& prefix, Leaves& leaves) {
+  for (const auto& [name, value] : map.entries()) {
+    if (value.is_map()) {
+      collect_leaves(value, prefix + name + ".", leaves);
+    } else {
+      leaves.emplace_back(prefix + name, value);
+    }
+  }
+}
+
+Leaves leaves_of(const YamlNode& document, std::string_view section, const std::string& prefix) {
+  Leaves leaves;
+  if (const auto map = document.find(section)) collect_leaves(*map, prefix, leaves);
+  return leaves;
+}
+
+/// A list, such as an address mapping, is spelt as on the command line.
+std::string one_value(const YamlNode& node) {
+  if (!node.is_list()) return node.text();
+  std::string text;
+  for (const YamlNode& item : node.items()) text += (text.empty() ? "" : ", ") + item.text();
+  return "[" + text + "]";
+}
+
+void read_fixed(const YamlNode& document, const fs::path& folder, SweepSpec& spec) {
+  for (const RunOption& option : run_option_table()) {
+    const std::string name = key_of_option(option.name);
+    Leaves leaves;
+    if (option.repeatable) {
+      leaves = leaves_of(document, name, name == "set" ? "" : name + ".");
+    } else if (const auto value = document.find(name)) {
+      if (value->is_list()) value->fail("takes one value; put a list under vary");
+      leaves.emplace_back(name, *value);
+    }
+    for (const auto& [key, value] : leaves) {
+      spec.fixed.push_back(
+          Axis::fixed(SweepKey(key, value.place()), one_value(value), value.place(), folder));
+    }
+  }
+}
+
+void read_varied(const YamlNode& document, const fs::path& folder, SweepSpec& spec) {
+  for (const auto& [key, values] : leaves_of(document, "vary", "")) {
+    SweepKey known(key, values.place());
+    std::vector<std::string> items;
+    for (const YamlNode& item : listed(values)) items.push_back(one_value(item));
+    spec.varied.emplace_back(std::move(known), items, values.place(), folder);
+  }
+  const auto together = document.find("together");
+  if (!together) return;
+  const bool nested =
+      together->is_list() && std::ranges::any_of(together->items(), &YamlNode::is_list);
+  spec.together = nested ? together->items() : std::vector{*together};
+}
+
+void check_keys(const YamlNode& document) {
+  std::vector<std::string> keys = {"version", "vary",   "together", "sample", "seed",
+                                   "require", "pareto", "best",     "groups"};
+  for (const RunOption& option : run_option_table()) keys.push_back(key_of_option(option.name));
+  document.allow_keys({keys.begin(), keys.end()});
+}
+
+}  // namespace
+
+std::vector<YamlNode> listed(const YamlNode& node) {
+  if (node.is_list()) return node.items();
+  std::vector<YamlNode> items;
+  std::string item;
+  for (const std::string& part : split(node.text(), ',')) {
+    item += item.empty() ? part : "," + part;
+    if (trim(item).starts_with('[') && item.find(']') == std::string::npos) continue;
+    items.push_back(YamlNode::scalar(std::string(trim(item)), node.place(), node.key()));
+    item.clear();
+  }
+  if (!item.empty()) node.fail("has a [ that is never closed");
+  return items;
+}
+
+SweepSpec read_sweep_file(const fs::path& path) {
+  const YamlNode document = YamlNode::read_file(path);
+  check_version(document, 1);
+  check_keys(document);
+  SweepSpec spec;
+  read_fixed(document, path.parent_path(), spec);
+  read_varied(document, path.parent_path(), spec);
+  if (const auto sample = document.find("sample")) spec.sample = sample->positive_integer();
+  if (const auto seed = document.find("seed")) spec.seed = seed->integer();
+  if (const auto require = document.find("require")) spec.requirements = listed(*require);
+  if (const auto pareto = document.find("pareto")) spec.pareto = listed(*pareto);
+  if (const auto groups = document.find("groups")) spec.groups = groups->boolean();
+  spec.best = document.find("best");
+  return spec;
+}
+
+SweepSpec overridden(SweepSpec file, const SweepSpec& command_line) {
+  const auto is_restated = [&command_line](const Axis& axis) {
+    const auto same = [&axis](const Axis& other) {
+      return other.key().name() == axis.key().name();
+    };
+    return std::ranges::any_of(command_line.fixed, same) ||
+           std::ranges::any_of(command_line.varied, same);
+  };
+  const auto append = [](auto& list, const auto& more) {
+    list.insert(list.end(), more.begin(), more.end());
+  };
+  std::erase_if(file.fixed, is_restated);
+  std::erase_if(file.varied, is_restated);
+  append(file.fixed, command_line.fixed);
+  append(file.varied, command_line.varied);
+  append(file.together, command_line.together);
+  append(file.requirements, command_line.requirements);
+  if (command_line.sample) file.sample = command_line.sample;
+  if (command_line.seed) file.seed = command_line.seed;
+  if (!command_line.pareto.empty()) file.pareto = command_line.pareto;
+  if (command_line.best) file.best = command_line.best;
+  file.groups = file.groups || command_line.groups;
+  return file;
+}
+
+}  // namespace cimsim

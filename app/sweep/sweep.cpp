@@ -1,0 +1,88 @@
+#include "app/sweep/sweep.h"
+
+#include <fmt/core.h>
+
+#include "app/report/failure.h"
+#include "app/report/progress.h"
+#include "app/report/run_tables.h"
+#include "app/report/terminal.h"
+#include "app/sweep/workers.h"
+#include "common/arithmetic.h"
+
+namespace cimsim {
+namespace {
+
+/// The row says which point it is, and has no figures.
+Record failed_record(const Point& point, const std::string& message, bool retry) {
+  static const std::size_t width = summary_row(blank_result()).values.size();
+  Record record{identity_row(point.inputs).values, printable(message), retry};
+  record.summary.resize(width);
+  return record;
+}
+
+Record simulated_record(const Point& point, bool with_groups) {
+  try {
+    const RunResult result = run(point.inputs);
+    Record record{summary_row(result).values};
+    if (with_groups) {
+      for (const auto& row : groups_table(result).rows) record.groups += csv_line(row);
+    }
+    return record;
+  } catch (...) {
+    const Failure failure = current_failure();
+    return failed_record(point, failure.message, failure.exit_status == 1);
+  }
+}
+
+}  // namespace
+
+Sweep::Sweep(const SweepSpec& spec, const std::filesystem::path& folder)
+    : space_(spec),
+      reader_(space_),
+      folder_(folder),
+      store_(folder / "points"),
+      groups_(spec.groups) {}
+
+std::optional<Record> Sweep::record(const std::string& key) const {
+  auto record = store_.load(key);
+  if (record && groups_ && record->message.empty() && record->groups.empty()) return std::nullopt;
+  return record;
+}
+
+bool Sweep::is_finished(Count number) {
+  const auto found = record(point(number).key);
+  return found && !found->retry;
+}
+
+WorkDone Sweep::work(const WorkOptions& options) {
+  const Count total = ceil_div(space_.size() - options.shard.remainder, options.shard.count);
+  WorkDone done;
+  Progress progress;
+  const auto save = [&](const std::string& key, const Record& record) {
+    store_.save(key, record);
+    ++done.run;
+    if (!record.message.empty()) ++done.failed;
+    progress.show(fmt::format("{} of {} points", done.run + done.reused, total),
+                  static_cast<double>(done.run) / static_cast<double>(total - done.reused));
+  };
+  Workers workers(options.jobs, options.timeout);
+  for (Count i = 0; i < total; ++i) {
+    const Point next = point(options.shard.remainder + i * options.shard.count);
+    if (const auto found = record(next.key); found && !found->retry) {
+      ++done.reused;
+      if (!found->message.empty()) ++done.failed;
+    } else if (!next.fault.empty()) {
+      save(next.key, failed_record(next, next.fault, false));
+    } else {
+      workers.start([&] { return to_stored_text(simulated_record(next, groups_)); },
+                    [&save, next](const Workers::Outcome& outcome) {
+                      const auto record = from_stored_text(outcome.result);
+                      save(next.key, record ? *record : failed_record(next, outcome.failure, true));
+                    });
+    }
+  }
+  workers.finish();
+  return done;
+}
+
+}  // namespace cimsim
