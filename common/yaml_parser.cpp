@@ -229,18 +229,25 @@ class TreeBuilder : public YAML::EventHandler {
   int documents_ = 0;
 };
 
+/// What is wrong with a line that was pasted or typed in a way that YAML does not allow.
+const char* typing_fault(std::string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+  if (line.starts_with('\t')) return "this line is indented with a tab; YAML needs spaces";
+  if (line.starts_with("\xC2\xA0") || line.find(":\xC2\xA0") != kNowhere) {
+    return "this line has a no-break space; YAML needs plain spaces";
+  }
+  return line.starts_with("```") ? "this is a Markdown fence; remove the line" : nullptr;
+}
+
 /// yaml-cpp's messages seldom name the usual causes.
 InputError syntax_error(const YAML::Exception& error, std::string_view text,
                         const std::string& source) {
-  std::size_t start = 0;
-  for (int line = 1; line <= error.mark.line + 1 && start < text.size(); ++line) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    const std::string_view rest = text.substr(std::min(text.find_first_not_of(' ', start), end));
-    if (rest.starts_with('\t') || rest.starts_with("\xC2\xA0")) {
-      return {fmt::format("{}:{}", source, line),
-              "this line is indented with a tab or no-break space; YAML needs plain spaces"};
+  for (int line = 1; line <= error.mark.line + 1 && !text.empty(); ++line) {
+    const std::size_t end = text.find('\n');
+    if (const char* fault = typing_fault(text.substr(0, end))) {
+      return {fmt::format("{}:{}", source, line), fault};
     }
-    start = end + 1;
+    text.remove_prefix(end + 1);
   }
   return {fmt::format("{}:{}", source, error.mark.line + 1),
           fmt::format("this is not valid YAML ({}); check the indentation, brackets and quotes",

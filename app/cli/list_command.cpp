@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "app/cli/commands.h"
 #include "app/cli/output.h"
 #include "app/report/column_reference.h"
@@ -12,15 +14,18 @@ namespace {
 
 std::vector<std::string_view> table_names() { return {"summary", "settings", "columns"}; }
 
-/// The first sentence of the comment that opens a bundled file.
+/// The first sentence of the comment that opens a bundled file, or a long one's first clause.
 std::string description(const std::filesystem::path& file) {
+  constexpr std::size_t kLongest = 96;
   std::string comment;
   for (const std::string& line : split(read_text_file(file), '\n')) {
     if (!line.starts_with("# ")) break;
     comment += line.substr(1);
   }
   comment += ' ';
-  return std::string(trim(comment.substr(0, comment.find(". "))));
+  std::size_t end = comment.find(". ");
+  if (end > kLongest) end = std::min({end, comment.find(": "), comment.find(" (")});
+  return std::string(trim(comment.substr(0, end)));
 }
 
 Table bundled_table() {

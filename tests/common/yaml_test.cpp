@@ -65,6 +65,8 @@ TEST_CASE("what yaml-cpp lets pass is refused with its line") {
       {"a: &x 'it''s\n", "f.yaml:1: a quote is never closed"},
       {"a: \"one\nb: two\"\n", "f.yaml:1: a quote is never closed"},
       {"a:\n\tb: 1\n", "f.yaml:2: this line is indented with a tab"},
+      {"```yaml\na: 1\n```\n", "f.yaml:1: this is a Markdown fence"},
+      {"a: 1\nb:\u00A02\nc: 3\n", "f.yaml:2: this line has a no-break space"},
       {"a: &a [*a]\n", "f.yaml:1: this alias is inside its own anchor"},
       {"a: 1\nb: caf\xE9\n", "f.yaml:2: byte 0xE9 is not UTF-8"},
       {"a: !include other.yaml\n", "f.yaml:1: the tag '!include'"},
