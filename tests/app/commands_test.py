@@ -50,7 +50,8 @@ class Reports(ProgramTest):
     def test_the_run_id_follows_meaning_not_spelling(self) -> None:
         self.write("respelt.yaml", "# a comment\n" + SMALL_NETWORK.replace("relu", "ReLU"))
         plain = self.row(*SMALL)["run_id"]
-        self.assertEqual(self.row("--workload", "respelt.yaml", "--set", "sram.size=262144B")["run_id"], plain)
+        respelt = self.row("--workload", "respelt.yaml", "--set", "sram.size=262144B")
+        self.assertEqual(respelt["run_id"], plain)
         for change in (["--set", "sram.banks=4"], ["--param", "size=13"], ["--prefetch", "no"]):
             self.assertNotEqual(self.row(*SMALL, *change)["run_id"], plain)
 
@@ -116,8 +117,8 @@ class Inspection(ProgramTest):
 
 class Errors(ProgramTest):
     def test_bad_options_get_one_line(self) -> None:
+        self.assert_refused([], "nothing to do")
         for words, message in (
-                ([], "nothing to do"),
                 (["compar"], "did you mean compare?"),
                 (["--worklod", "x"], "did you mean --workload?"),
                 (["--workload", "resnet5"], "did you mean resnet50?"),

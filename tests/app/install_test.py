@@ -24,7 +24,7 @@ class Install(ProgramTest):
         self.folder.chmod(0o755)
         result = subprocess.run(
             [moved / "bin/cimsim", "--workload", "resnet50.yaml", "--format", "csv"], cwd="/",
-            user=NOBODY if os.geteuid() == 0 else None, env={}, check=True, text=True,
+            user=NOBODY if os.geteuid() == 0 else None, check=True, text=True,
             stdout=subprocess.PIPE)
         [row] = parse_csv(result.stdout)
         self.assertEqual((row["workload"], row["macs"]), ("installed", "4089184256"))

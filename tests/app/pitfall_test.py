@@ -41,9 +41,8 @@ class Pitfall(ProgramTest):
 class Timing(ProgramTest):
     def slowdown(self, operator: str, setting: str) -> float:
         self.write("net.yaml", f"inputs: [{{name: x, shape: [1, 128, 56, 56]}}]\nops: [{operator}]")
-        slow, fast = (int(self.row("--workload", "net.yaml", *more)["cycles"])
-                      for more in (["--set", setting], []))
-        return slow / fast
+        slow = self.row("--workload", "net.yaml", "--set", setting)
+        return int(slow["cycles"]) / int(self.row("--workload", "net.yaml")["cycles"])
 
     def test_half_the_channels_nearly_halve_a_memory_bound_layer(self) -> None:
         self.assertGreater(self.slowdown("{name: a, type: relu}", "ddr.channels=1"), 1.7)

@@ -22,7 +22,7 @@ class Points(ProgramTest):
     def test_each_row_is_the_single_run(self) -> None:
         rows = self.rows(*GRID, "--groups")
         self.assertEqual(rows, parse_csv(self.read("sweep/sweep.csv")))
-        self.assertEqual(column(rows, "sram_size_bytes")[::2], ["16384", "32768", "65536", "131072"])
+        self.assertEqual(column(rows, "sram_size_bytes")[::2], [str(16384 << n) for n in range(4)])
         single = ("--workload", "small.yaml", "--set", "sram.size=32KiB", "--fusion", "none")
         self.assertLessEqual(self.row(*single).items(), rows[2].items())
         groups = parse_csv(self.read("sweep/sweep_groups.csv"))
@@ -54,7 +54,8 @@ together: [technology.vdd, param.size]
         space = (*SMALL, "--vary", "fps=1..1000000", "--vary", "core.vector_lanes=1..100")
         few, more = (column(self.rows(*space, "--sample", n), "run_id") for n in ("3", "6"))
         self.assertEqual(few, more[:3])
-        self.assertNotEqual(few, column(self.rows(*space, "--sample", "3", "--seed", "2"), "run_id"))
+        reseeded = self.rows(*space, "--sample", "3", "--seed", "2")
+        self.assertNotEqual(few, column(reseeded, "run_id"))
         nearly_all = self.rows(*SMALL, "--vary", "fps=1..12", "--sample", "11")
         self.assertEqual(len(set(column(nearly_all, "fps"))), 11)
 
@@ -73,9 +74,9 @@ together: [technology.vdd, param.size]
                 (["--vary", "batch=1,2", "--vary", "fps=1", "--together", "batch,fps"], "length"),
                 (["--vary", "batch=1", "--require", "area <= 1"], "did you mean area_mm2?"),
                 (["--vary", "batch=1", "--pareto", "tops"], "min:COLUMN"),
-                (["--vary", "batch=1", "--shard", "3/2"], "I/N"),
-                ([], "nothing is varied")):
+                (["--vary", "batch=1", "--shard", "3/2"], "I/N")):
             self.assert_refused([*SMALL, *words], message)
+        self.assert_refused([*SMALL], "nothing is varied")
         self.assertEqual(self.cimsim(*GRID, "--dry-run").stdout, "8 points\n")
         self.assertFalse((self.folder / "sweep").exists())
 
@@ -97,7 +98,7 @@ together: [technology.vdd, param.size]
 
 class Answers(ProgramTest):
     def test_the_front_and_the_best_point_agree_with_a_plain_search(self) -> None:
-        rows = self.rows(*GRID, "--vary", "core.count=1,2,4", "--require", "sram_size_bytes > 16384",
+        rows = self.rows(*GRID, "--vary", "core.count=1,2,4", "--require", "sram_size_bytes>16384",
                          "--pareto", "min:area_mm2,max:tops", "--best", "min:cycles")
         feasible = [row for row in rows if row["sram_size_bytes"] != "16384"]
         costs = {row["point"]: (float(row["area_mm2"]), -float(row["tops"])) for row in feasible}
@@ -181,9 +182,9 @@ class NothingIsLost(ProgramTest):
     def test_a_full_disk_leaves_the_earlier_table(self) -> None:
         earlier = self.table("out", *GRID)
         wider = (*GRID, "--vary", "batch=1,2")
-        for limit in (100, 10_000):
+        for limit in ((100, 100), (10_000, 10_000)):
             self.cimsim(*wider, "--out", "out", status=1,
-                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
             self.assertEqual(self.read("out/sweep.csv"), earlier)
         self.assertEqual(self.table("out", *wider), self.table("fresh", *wider))
 
