@@ -22,6 +22,6 @@ target_sources(cimsim_report PRIVATE embedded_files.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp PROPERTIES
                             COMPILE_OPTIONS -Wno-overlength-strings)
 
-add_executable(cimsim EXCLUDE_FROM_ALL main.cpp)
+add_executable(cimsim main.cpp)
 target_link_libraries(cimsim PRIVATE cimsim_cli)
 set_target_properties(cimsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
