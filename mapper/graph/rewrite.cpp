@@ -3,11 +3,24 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <span>
 
 namespace cimsim {
 namespace {
 
 std::size_t slot(int id) { return static_cast<std::size_t>(id); }
+
+/// Keeps the order otherwise, and returns the state's part of the list.
+std::span<TensorId> move_state_last(const Graph& graph, std::vector<TensorId>& ids) {
+  const auto is_state = [&graph](TensorId id) {
+    return graph.tensor(id).role == TensorRole::state;
+  };
+  std::vector<TensorId> state;
+  std::ranges::copy_if(ids, std::back_inserter(state), is_state);
+  std::erase_if(ids, is_state);
+  std::ranges::copy(state, std::back_inserter(ids));
+  return std::span(ids).last(state.size());
+}
 
 }  // namespace
 
@@ -25,9 +38,8 @@ std::vector<bool> used_tensors(const Graph& graph) {
 }
 
 void renumber(Graph& graph) {
-  const auto is_data = [&graph](TensorId id) { return graph.tensor(id).role != TensorRole::state; };
-  std::ranges::stable_partition(graph.inputs, is_data);
-  std::ranges::stable_partition(graph.outputs, is_data);
+  move_state_last(graph, graph.inputs);
+  const auto written_state = move_state_last(graph, graph.outputs);
 
   std::vector<TensorId> new_ids(graph.tensors.size(), kNone);
   std::vector<Tensor> kept;
@@ -52,9 +64,7 @@ void renumber(Graph& graph) {
   }
   std::ranges::for_each(graph.outputs, take);
   graph.tensors = std::move(kept);
-
-  const auto written = std::ranges::partition_point(graph.outputs, is_data);
-  std::sort(written, graph.outputs.end());
+  std::ranges::sort(written_state);
 }
 
 void nest_concats(Graph& graph) {

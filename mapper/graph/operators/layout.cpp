@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "mapper/graph/operators/inference.h"
@@ -170,7 +171,8 @@ AxisMap gathered_axis(const Inference& in, const Tensor& indices, Count extent) 
   if (indices.values.empty()) return AxisMap::all(extent);
   AxisMap map{.first = extent, .last = 0};
   for (const double value : indices.values) {
-    if (!(value >= static_cast<double>(-extent) && value < static_cast<double>(extent))) {
+    if (std::isnan(value) || value < static_cast<double>(-extent) ||
+        value >= static_cast<double>(extent)) {
       in.fail(fmt::format("an index is {}, but the axis is {} long", value, extent));
     }
     const Count index = (static_cast<Count>(value) + extent) % extent;

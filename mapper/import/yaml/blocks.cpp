@@ -111,6 +111,7 @@ void Definitions::check_entry(const YamlNode& entry) const {
     keys.emplace_back("state");
   } else {
     std::vector<std::string_view> names;
+    names.reserve(blocks_.size() + operator_types().size());
     for (const auto& [name, body] : blocks_) names.emplace_back(name);
     for (const OperatorType& each : operator_types()) names.push_back(each.name);
     const std::optional<std::string> nearest = nearest_name(lower_case(type.text()), names);

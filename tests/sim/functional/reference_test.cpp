@@ -1,4 +1,4 @@
-#include <cmath>
+#include <numbers>
 
 #include "mapper/import/workload.h"
 #include "sim/functional/reference/evaluate.h"
@@ -71,7 +71,7 @@ TEST_CASE("windows give worked-out values") {
 }
 
 TEST_CASE("reductions and norms give worked-out values") {
-  const double e = std::exp(1);
+  const double e = std::numbers::e;
   CHECK_THAT(counted("[1, 2]", "type: softmax"), near({1 / (1 + e), e / (1 + e)}));
   CHECK(counted("[2, 2]", "type: layernorm, epsilon: 0, affine: false") == Values{-1, 1, -1, 1});
   CHECK_THAT(counted("[1, 2]", "type: rmsnorm, inputs: [x, g], epsilon: 1.5",
