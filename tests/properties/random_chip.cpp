@@ -23,7 +23,7 @@ std::string random_chip(Dice& dice) {
   state("  preset", dice.pick({"lpddr4x-4266", "ddr4-3200", "hbm2"}));
   state("  channels", dice.pick({"1", "2", "4"}));
   state("sram", "");
-  state("  size", dice.one_in(8) ? "1 MiB" : size(7, 12));
+  state("  size", dice.one_in(8) ? "1 MiB" : size(5, 12));
   state("  banks", dice.pick({"1", "2", "4"}));
   state("  width", dice.pick({"4 B", "16 B"}));
   state("  eviction", dice.pick({"lru", "farthest"}));

@@ -22,7 +22,7 @@ class Grower {
   Graph grow(Mix mix) && {
     builder_.set_batch(batch_);
     results_.push_back(first_tensor());
-    const auto wanted = static_cast<std::size_t>(dice_.between(2, 8));
+    const auto wanted = static_cast<std::size_t>(dice_.between(2, dice_.one_in(8) ? 14 : 8));
     while (results_.size() < wanted) {
       const TensorId x = dice_.one_in(4) ? dice_.pick(results_) : results_.back();
       try {

@@ -1,5 +1,7 @@
 #include "tests/properties/random_plan.h"
 
+#include "common/yaml.h"
+#include "mapper/plan/fusion_policy.h"
 #include "mapper/plan/plan_estimate.h"
 
 namespace cimsim {
@@ -46,7 +48,54 @@ Schedule random_schedule(Dice& dice, const Storage& storage, const GroupPlan& gr
   return schedule;
 }
 
+std::vector<OpId> random_order(Dice& dice, const Graph& graph) {
+  std::vector<OpId> order;
+  const auto is_done = [&](OpId id) { return id == kNone || std::ranges::count(order, id) > 0; };
+  while (order.size() < graph.ops.size()) {
+    std::vector<OpId> ready;
+    for (OpId id = 0; id < graph.op_count(); ++id) {
+      const bool fed = std::ranges::all_of(graph.op(id).inputs, [&](TensorId input) {
+        return is_done(graph.tensor(input).producer);
+      });
+      if (fed && !is_done(id)) ready.push_back(id);
+    }
+    order.push_back(dice.one_in(3) ? dice.pick(ready) : ready.front());
+  }
+  return order;
+}
+
+void keep_more_on_chip(Dice& dice, const Storage& storage, const Chip& chip, Plan& plan) {
+  const Dataflow flow(storage);
+  for (std::size_t index = 0; index < plan.groups.size(); ++index) {
+    const std::vector<OpId>& ops = plan.groups[index].ops;
+    for (const OpId id : ops) {
+      const TensorId result = storage.graph().op(id).output;
+      const bool crosses = std::ranges::any_of(
+          flow.readers(result), [&](OpId reader) { return std::ranges::count(ops, reader) == 0; });
+      if (!crosses || std::ranges::binary_search(plan.on_chip, result) || dice.one_in(2)) continue;
+      plan.on_chip.insert(std::ranges::lower_bound(plan.on_chip, result), result);
+      if (!is_legal(storage, chip, plan, index)) std::erase(plan.on_chip, result);
+    }
+  }
+}
+
 }  // namespace
+
+std::string random_groups(Dice& dice, const Storage& storage) {
+  const Dataflow flow(storage);
+  const Count usual_size = dice.pick({2, 4, 12});
+  std::string text = "version: 1\ngroups:\n  - ops:\n";
+  std::vector<OpId> group;
+  for (const OpId id : random_order(dice, storage.graph())) {
+    group.push_back(id);
+    if (group.size() > 1 && (dice.one_in(usual_size) || fusion_stopper(flow, group) != kNone)) {
+      group = {id};
+      text += "  - ops:\n";
+    }
+    text += "    - " + yaml_quote(storage.graph().op(id).name) + "\n";
+  }
+  return text;
+}
 
 PlanOptions random_options(Dice& dice) {
   PlanOptions options;
@@ -73,6 +122,7 @@ void scramble(Dice& dice, const Storage& storage, const Chip& chip, Plan& plan) 
       group.schedule = before;
     }
   }
+  if (dice.one_in(2)) keep_more_on_chip(dice, storage, chip, plan);
 }
 
 }  // namespace cimsim

@@ -7,7 +7,11 @@ namespace cimsim {
 
 PlanOptions random_options(Dice& dice);
 
-/// Gives a plan's groups schedules that are legal, but neither good nor sure to fit.
+/// A mapping file that cuts a random topological order into random legal groups.
+std::string random_groups(Dice& dice, const Storage& storage);
+
+/// Gives a plan's groups schedules, and keeps results on chip, in ways that are legal but neither
+/// good nor sure to fit.
 void scramble(Dice& dice, const Storage& storage, const Chip& chip, Plan& plan);
 
 }  // namespace cimsim

@@ -1,8 +1,10 @@
 #include <iostream>
+#include <set>
 
 #include "arch/hardware_file.h"
 #include "mapper/import/workload.h"
 #include "mapper/plan/plan_estimate.h"
+#include "mapper/plan/planned_group.h"
 #include "mapper/program/lower.h"
 #include "sim/functional/verify.h"
 #include "sim/timing/simulate.h"
@@ -10,9 +12,12 @@
 #include "tests/properties/random_graph.h"
 #include "tests/properties/random_plan.h"
 #include "tests/support/catch.h"
+#include "tests/support/scratch.h"
 
 namespace cimsim {
 namespace {
+
+constexpr Count kUsualCases = 300;
 
 void expect(bool holds, const std::string& property) {
   if (!holds) throw std::runtime_error("expected " + property);
@@ -43,6 +48,49 @@ std::string describe(const PlanOptions& options) {
          std::to_string(options.sram_share) + (options.prefetch ? "" : "; no prefetch");
 }
 
+constexpr std::size_t kFeatureCount = 20;
+
+void note(std::set<std::string>& found, bool present, const char* feature) {
+  if (present) found.insert(feature);
+}
+
+void note_features(const Graph& graph, const Command& command, std::set<std::string>& found) {
+  const bool multiplies = command.kind == CommandKind::multiply;
+  const bool writes = command.kind == CommandKind::write_weights;
+  const bool spills = command.kind == CommandKind::store && command.transfer->spill_area;
+  note(found, command.evicts, "evictions");
+  note(found, spills && !command.operands[0].partial_sums, "spilled results");
+  note(found, spills && command.operands[0].partial_sums, "spilled partial sums");
+  note(found, command.overlays != kNone, "results in place");
+  note(found, command.recomputed_macs > 0, "recomputation");
+  note(found, command.sum_place == SumPlace::accumulator, "sums in accumulators");
+  note(found, command.sum_place == SumPlace::sram, "sums in the SRAM");
+  note(found, multiplies && command.slots.copies > 1, "copies of weights");
+  note(found, multiplies && !command.kernel->folded.empty(), "folding");
+  note(found, writes && command.slots.cores > 1, "multicast weights");
+  note(found, writes && command.transfer, "weights from DDR");
+  note(found, writes && !command.transfer, "weights from the SRAM");
+  note(found,
+       command.kind == CommandKind::vector && graph.op(command.kernel->main).contraction &&
+           !command.block.rows.empty(),
+       "contractions on vector units");
+}
+
+void note_features(const GroupSchedule& schedule, std::set<std::string>& found) {
+  const LoopNest& nest = schedule.nest();
+  const bool tiled = nest.tile_count() > 1;
+  note(found, tiled && schedule.pipelined() && schedule.group().stages.size() > 1, "pipelines");
+  note(found, tiled && schedule.double_buffered(), "double buffers");
+  note(found, tiled && schedule.held_slots() > 0, "held weights");
+  note(found, nest.splits_reduction(), "tiled reductions");
+  for (int id = 0; id < schedule.group().values.count(); ++id) {
+    const Value& value = schedule.group().values[id];
+    note(found, nest.extent(id).rolls, "rolling buffers");
+    note(found, value.on_chip, "results kept on chip");
+    note(found, tiled && value.origin == Value::Origin::view, "tiles through views");
+  }
+}
+
 /// One random network on one random chip, under one plan.
 class Trial {
  public:
@@ -58,36 +106,59 @@ class Trial {
 
   /// Throws at the first property that does not hold.
   void run() {
-    plan_ = make_plan(storage_, chip_, options_);
-    if (dice_.one_in(2)) {
-      // Groups that were chosen for a larger SRAM overflow this one.
-      if (dice_.one_in(2)) {
-        plan_ = make_plan(storage_, Chip(parse_arch(hardware_, {"sram.size=1MiB"})), options_);
-      }
-      scramble(dice_, storage_, chip_, plan_);
-    }
+    choose_plan();
     const Arch& arch = chip_.arch();
     const Verification moved =
         verify(storage_, arch, *lower(storage_, chip_, plan_), {.seed = seed_});
     const Counters counters = simulate(
         arch, *lower(storage_, chip_, plan_),
         {.group_count = static_cast<int>(plan_.groups.size()), .op_count = graph_.op_count()});
-    spilled_ = counters.total.spill_count > 0;
     check_totals(counters.total, moved);
     check_groups(counters);
     check_peaks(counters.total);
   }
 
-  bool spilled() const { return spilled_; }
+  std::set<std::string> features() const {
+    std::set<std::string> found;
+    const auto program = lower(storage_, chip_, plan_);
+    for (Command command; program->next(command);) note_features(graph_, command, found);
+    for (PlanReader reader(storage_, chip_, plan_); !reader.done();) {
+      const PlannedGroup planned = reader.next();
+      if (planned.schedule) note_features(*planned.schedule, found);
+    }
+    return found;
+  }
 
   /// Files that reproduce it.
   std::string describe() const {
     return "# workload.yaml\n" + workload_ + "# chip.yaml\n" + hardware_ + "# " +
-           cimsim::describe(options_) + "\n" +
-           (plan_.groups.empty() ? "" : "# mapping.yaml\n" + mapping_yaml(storage_, plan_));
+           cimsim::describe(options_) + "\n" + "# mapping.yaml\n" +
+           (plan_.groups.empty() ? groups_ : mapping_yaml(storage_, plan_));
   }
 
  private:
+  Plan plan_from(const std::string& mapping, PlanOptions options) const {
+    const ScratchFolder folder;
+    options.mapping = folder.write("mapping.yaml", mapping);
+    return make_plan(storage_, chip_, options);
+  }
+
+  void choose_plan() {
+    if (dice_.one_in(3)) {
+      groups_ = random_groups(dice_, storage_);
+      plan_ = plan_from(groups_, options_);
+      if (!dice_.one_in(4)) scramble(dice_, storage_, chip_, plan_);
+    } else if (dice_.one_in(3)) {
+      // Groups that were chosen for a larger SRAM overflow this one.
+      plan_ = make_plan(storage_, Chip(parse_arch(hardware_, {"sram.size=1MiB"})), options_);
+      scramble(dice_, storage_, chip_, plan_);
+    } else {
+      plan_ = make_plan(storage_, chip_, options_);
+      const std::string saved = mapping_yaml(storage_, plan_);
+      expect(mapping_yaml(storage_, plan_from(saved, {})) == saved, "the mapping file to replay");
+    }
+  }
+
   void check_totals(const Tally& total, const Verification& moved) const {
     expect_equal(total.traffic.read(), moved.ddr_read, "read causes to sum to the bytes read");
     expect_equal(total.traffic.written(), moved.ddr_written, "write causes to sum to the writes");
@@ -147,20 +218,20 @@ class Trial {
   Chip chip_;
   Storage storage_;
   PlanOptions options_;
+  std::string groups_;  ///< a mapping file from which the plan was made
   Plan plan_;
-  bool spilled_ = false;
 };
 
 TEST_CASE("random plans compute their networks, and their figures add up") {
-  const std::vector<std::uint64_t> seeds = case_seeds(200);
+  const std::vector<std::uint64_t> seeds = case_seeds(kUsualCases);
   std::size_t unmappable = 0;
-  std::size_t spilled = 0;
+  std::map<std::string, Count> features;
   for (const std::uint64_t seed : seeds) {
     INFO("seed " << seed);
     Trial trial(seed);
     try {
       trial.run();
-      spilled += trial.spilled() ? 1 : 0;
+      for (const std::string& feature : trial.features()) ++features[feature];
     } catch (const UnmappableError&) {
       ++unmappable;
     } catch (const std::exception& error) {
@@ -168,12 +239,13 @@ TEST_CASE("random plans compute their networks, and their figures add up") {
       std::cerr << "## seed " << seed << ": " << error.what() << "\n" << trial.describe();
     }
   }
-  std::cout << seeds.size() << " random plans: " << spilled << " spilled, " << unmappable
-            << " were refused as unmappable\n";
-  // The cases prove little if most are refused, or if none is short of room.
-  if (seeds.size() >= 100) {
-    CHECK(unmappable < seeds.size() / 5);
-    CHECK(spilled > seeds.size() / 20);
+  std::cout << seeds.size() << " random plans: " << unmappable << " were refused as unmappable\n";
+  for (const auto& [feature, count] : features)
+    std::cout << "  " << count << " with " << feature << "\n";
+  // The cases prove little if many are refused, or if none reaches some part of the mapper.
+  if (std::ssize(seeds) >= kUsualCases) {
+    CHECK(unmappable < seeds.size() / 8);
+    CHECK(features.size() == kFeatureCount);
   }
 }
 
