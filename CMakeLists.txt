@@ -29,6 +29,7 @@ include(cmake/Install.cmake)
 
 if(CIMSIM_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tools)
   add_subdirectory(tests)
 endif()

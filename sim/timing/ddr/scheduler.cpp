@@ -32,9 +32,9 @@ DdrScheduler::DdrScheduler(const DdrSpec& spec, RequestTable& requests)
 // Nearly all of the model's host time is spent below this function and `advance`.
 [[gnu::flatten]] DdrCycle DdrScheduler::push(unsigned bank, const Burst& burst, DdrCycle time) {
   const Direction way = burst.way;
-  if (time > std::min(column_clock_, row_clock_)) advance(time - 1);
-  if (way == kRead) move_on(move_clock_);
+  if (way == kRead && batch_just_ended_) move_on(move_clock_);
   while (waiting_[way] == capacity_[way]) issue(choose());
+  if (time > std::min(column_clock_, row_clock_)) advance(time - 1);
   if (waiting_[way] + 1 == capacity_[way]) time = std::max(time, move_clock_);
 
   if (way == kRead && batch_left_ == 0 && ((full_ | with_waiting_[kRead]) & only(bank)) == 0) {
@@ -52,7 +52,7 @@ DdrScheduler::DdrScheduler(const DdrSpec& spec, RequestTable& requests)
 }
 
 [[gnu::flatten, gnu::noinline]] void DdrScheduler::advance(DdrCycle time, DdrCycle quiet_since) {
-  move_on(move_clock_);
+  if (batch_just_ended_) move_on(move_clock_);
   while (true) {
     if (busy_ == 0) {
       const DdrCycle start = idle_batch_start(quiet_since);
@@ -201,6 +201,7 @@ void DdrScheduler::start_write_batch(DdrCycle time) {
 
 /// Moves waiting bursts on, oldest first, while their banks' queues have room.
 void DdrScheduler::move_on(DdrCycle time) {
+  batch_just_ended_ = false;
   while (true) {
     const Direction way = batch_left_ > 0 ? kWrite : kRead;
     const BankSet able = with_waiting_[way] & ~full_;
@@ -212,8 +213,10 @@ void DdrScheduler::move_on(DdrCycle time) {
     waiting.remove(0);
     if (waiting.empty()) with_waiting_[way] &= ~only(bank);
     --waiting_[way];
-    // Reads wait for the next call, since the feed may fill the buffer again first.
-    if (way == kWrite && --batch_left_ == 0) return;
+    if (way == kWrite && --batch_left_ == 0) {
+      batch_just_ended_ = true;
+      return;
+    }
   }
 }
 
