@@ -12,6 +12,14 @@ constexpr int kJobsInStallReport = 4;
 
 bool uses_cores(const Job& job) { return job.computes() || job.kind == CommandKind::write_weights; }
 
+/// A long list gives its memory back, or in time every place in the window would hold that much.
+template <class T>
+void empty_for_reuse(std::vector<T>& list) {
+  constexpr std::size_t kMostKept = 32;
+  list.clear();
+  if (list.capacity() > kMostKept) list.shrink_to_fit();
+}
+
 /// Reuses the storage of the job that had this place in the window.
 void take_over(const Command& command, Job& job) {
   job.id = command.id;
@@ -175,7 +183,8 @@ void Sequencer::end(Job& job, Cycles now) {
   for (Job* dependent : job.dependents) {
     if (--dependent->waiting_for == 0) make_ready(*dependent);
   }
-  job.dependents.clear();
+  empty_for_reuse(job.dependents);
+  empty_for_reuse(job.transfer.runs);
 }
 
 void Sequencer::change_occupancy(const Job& job, Cycles now) {

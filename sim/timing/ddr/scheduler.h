@@ -88,7 +88,7 @@ class DdrScheduler {
   Count batch_left_ = 0;  ///< writes that move on before any more reads do
   /// Reads wait a moment longer, since the feed may fill the buffer again first.
   bool batch_just_ended_ = false;
-  unsigned turn_ = 0;     ///< the bank that wins a tie
+  unsigned turn_ = 0;  ///< the bank that wins a tie
   DdrCycle column_clock_ = 0;
   DdrCycle row_clock_ = 0;
   DdrCycle move_clock_ = 0;  ///< one burst moves on to its bank's queue in each cycle

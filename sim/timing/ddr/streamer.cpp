@@ -9,7 +9,8 @@ namespace cimsim {
 DdrStreamer::DdrStreamer(const DdrSpec& spec, RequestTable& requests)
     : requests_(&requests),
       capacity_{spec.read_queue, spec.write_queue},
-      bank_capacity_(spec.bank_queue) {}
+      bank_capacity_(spec.bank_queue),
+      bank_count_(spec.bank_groups * spec.banks_per_group) {}
 
 DdrCycle DdrStreamer::serve(DdrDevice& device, const RowSweep& sweep, DdrCycle time) {
   device.refresh_until(time);
@@ -77,12 +78,16 @@ void DdrStreamer::issue(DdrDevice& device, const RowSweep& sweep, Count bursts, 
 DdrCycle DdrStreamer::room_for_last_burst(const RowSweep& sweep, Count gap, DdrCycle offered) {
   const Count bank_room = bank_capacity_ * std::ssize(sweep.banks);
   Count room = capacity_[sweep.way];
+  Count banks_left = bank_count_;
   DdrCycle time = offered;
   Count index = queued_.size();
   while (room >= 0 && index-- > 0) {
     const Stretch& stretch = queued_[index];
-    if (index + 1 == queued_.size() || queued_[index + 1].lowest_bank != stretch.lowest_bank) {
+    const bool other_banks =
+        index + 1 == queued_.size() || queued_[index + 1].lowest_bank != stretch.lowest_bank;
+    if (other_banks && banks_left > 0) {
       room += std::min(bank_room, stretch.bursts);
+      banks_left -= std::ssize(sweep.banks);
     }
     room -= stretch.bursts;
     if (room < 0) time = std::max(offered, stretch.start + (-room - 1) * gap);

@@ -43,6 +43,7 @@ class DdrStreamer {
   RequestTable* requests_;
   std::array<Count, 2> capacity_;  ///< of the read queue and the write buffer
   Count bank_capacity_;
+  Count bank_count_;
   Ring<Stretch> queued_;  ///< those that a controller would still hold
   DdrCycle last_command_ = 0;
 };

@@ -145,7 +145,7 @@ TEST_CASE("any organisation serves every burst, and none beats its peak") {
         "ddr.banks_per_group=" + pick({"1", "2", "8"}),
         "ddr.read_queue=" + pick({"1", "5", "64"}),
         "ddr.write_queue=" + pick({"1", "5", "64"}),
-        "ddr.bank_queue=" + pick({"1", "8"}),
+        "ddr.bank_queue=" + pick({"1", "8", "200"}),
         "ddr.dual_command=" + pick({"true", "false"}),
         "ddr.timing.refi=" + pick({"900", "12480"}),
         "ddr.address_mapping=" +
