@@ -104,6 +104,11 @@ bool is_remark(const CsvRow& row, const Header& header) {
   return is_title || row.cell(0).starts_with('#') || row.cells == header.row.cells;
 }
 
+bool is_total(const CsvRow& row, const Header& header) {
+  const std::string name = key_of(row.cell(header.name_column.value_or(0)));
+  return name == "total" || name == "totals" || name == "grandtotal";
+}
+
 /// One row, with its numbers in the order of the fields.
 struct Layer {
   std::string name;
@@ -206,6 +211,10 @@ Graph read_layer_table(CsvReader rows, const std::string& source, const std::str
   std::map<std::size_t, std::string> unread;
   while (const std::optional<CsvRow> row = rows.next()) {
     if (is_remark(*row, header)) continue;
+    if (is_total(*row, header)) {
+      builder.add_note(rows.place(*row) + ": the row of totals is not a layer, and is left out");
+      continue;
+    }
     add_layer(builder, read_layer(*row, header, rows.place(*row)), header.fields == &conv_fields(),
               batch);
     note_unread_cells(*row, header, rows.place(*row), unread);

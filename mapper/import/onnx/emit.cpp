@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -44,6 +45,13 @@ std::optional<double> immediate(const Value& value) {
   }
   const std::optional<double> number = value.operands[1]->scalar();
   return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+/// A single-precision number as its author wrote it: 1e-05, not 9.999999747378752e-06.
+double as_written(double number) {
+  if (!(std::abs(number) < std::numeric_limits<float>::max())) return number;
+  const auto single = static_cast<float>(number);
+  return single == number ? parse_real(fmt::format("{}", single)).value_or(number) : number;
 }
 
 /// The first axis is the batch if the inputs and the first conv agree on it.
@@ -130,6 +138,9 @@ class Emitter {
       spec.inputs = {ids_.at(first)};
     } else {
       for (const Value* operand : value.operands) spec.inputs.push_back(operand_id(*operand));
+    }
+    for (auto& [key, attribute] : spec.attributes) {
+      if (auto* number = std::get_if<double>(&attribute)) *number = as_written(*number);
     }
     const TensorId id = builder_.add(std::move(spec));
     ensure(builder_.tensor(id).shape == to_shape(value.dims),

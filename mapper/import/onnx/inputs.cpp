@@ -100,8 +100,8 @@ class Binder {
     const auto input = std::ranges::find(declared_, name, &Declaration::name);
     const std::string option = "--input " + excerpt(name);
     if (input == declared_.end()) {
-      std::vector<std::string> names;
-      for (const Declaration& other : declared_) names.push_back(other.name);
+      std::vector<std::string> names(declared_.size());
+      std::ranges::transform(declared_, names.begin(), &Declaration::name);
       throw InputError(option + " is not an input of the model; " + suggestion_among(name, names));
     }
     // Files made by hand declare no axes where they mean an unknown rank.
@@ -126,16 +126,19 @@ class Binder {
 
   /// Sequence models may have their batch second, where only its name shows it.
   bool bind_named_batch() {
-    for (const DeclaredAxis& axis : declared_[0].axes.value_or(std::vector<DeclaredAxis>{})) {
-      if (lower_case(axis.symbol).find("batch") == std::string::npos) continue;
-      if (options_->batch) set_symbol(axis.symbol, *options_->batch, "--batch");
-      if (symbols_.try_emplace(axis.symbol, 1).second) append_once(defaulted_, axis.symbol);
-      bound_.named_batch = symbols_.at(axis.symbol);
-      leading_axes_are_batches_ = declared_[0].axes->front().symbol == axis.symbol;
-      chosen_batch_ = bound_.named_batch;
-      return true;
-    }
-    return false;
+    if (!declared_[0].axes) return false;
+    const std::vector<DeclaredAxis>& axes = *declared_[0].axes;
+    const auto axis = std::ranges::find_if(axes, [](const DeclaredAxis& candidate) {
+      return lower_case(candidate.symbol).find("batch") != std::string::npos;
+    });
+    if (axis == axes.end()) return false;
+    const std::string& symbol = axis->symbol;
+    if (options_->batch) set_symbol(symbol, *options_->batch, "--batch");
+    if (symbols_.try_emplace(symbol, 1).second) append_once(defaulted_, symbol);
+    bound_.named_batch = symbols_.at(symbol);
+    leading_axes_are_batches_ = axis == axes.begin();
+    chosen_batch_ = bound_.named_batch;
+    return true;
   }
 
   /// Otherwise the batch is the first axis of the first input that has others too.

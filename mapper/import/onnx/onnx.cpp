@@ -52,6 +52,11 @@ Graph build(const Model& model, const BoundInputs& bound, const std::string& nam
   simplify(scope.draft, outputs);
   Graph graph = emit_graph(scope.draft, outputs, model.graph.outputs, name, options);
   graph.batch = bound.named_batch.value_or(graph.batch);
+  if (graph.batch > 1 && !bound.named_batch && !options.batch) {
+    graph.notes.push_back(
+        fmt::format("the input's first axis is taken as the batch, so a run counts as {} samples",
+                    graph.batch));
+  }
   return graph;
 }
 

@@ -56,6 +56,12 @@ TEST_CASE("titles and comments are skipped, and other columns are noted") {
   CHECK(graph.notes == std::vector<std::string>{"t.csv:4: column 5, 'Sparsity', is not used"});
 }
 
+TEST_CASE("a spreadsheet's row of totals is no layer") {
+  const Graph graph = table("Layer,M,N,K\na,2,3,5\nb,1,1,1\nTotal,3,4,6\n");
+  CHECK(macs(graph) == 31);
+  CHECK_THAT(graph.notes.at(0), has_text("t.csv:4"));
+}
+
 TEST_CASE("a bad table is refused with its line and the cause") {
   CHECK_THROWS_WITH(conv_table("a,8,8,3,3,2,5,0\n"), has_text("t.csv:2: Strides is '0'"));
   CHECK_THROWS_WITH(conv_table("\na,8,8,3,3,2\n"), has_text("t.csv:3: Num Filter is missing"));

@@ -1,7 +1,9 @@
 // What exporters write becomes few operators, which still compute the same.
 
+#include <array>
 #include <cmath>
 #include <numbers>
+#include <random>
 
 #include "mapper/import/onnx/emit.h"
 #include "mapper/import/onnx/translate.h"
@@ -44,6 +46,50 @@ std::string transposed(ModelMaker& m, const std::string& x, const Axes& order) {
 std::string nhwc_conv(ModelMaker& m, const std::string& x, Count kernel = 1) {
   const std::string first = transposed(m, x, {0, 3, 1, 2});
   return transposed(m, m.node("Conv", {first, m.weights({4, 4, kernel, kernel})}), {0, 2, 3, 1});
+}
+
+/// One random step from tensors of 4x4x4x4 to another. The extents are equal so that a wrong axis
+/// gives wrong values, where it might otherwise give an error.
+std::string random_step(ModelMaker& m, const std::vector<std::string>& earlier,
+                        std::mt19937& random) {
+  const auto pick = [&](Count choices) { return static_cast<Count>(random() % choices); };
+  const std::string& x = earlier.back();
+  const std::string& other = earlier[pick(std::ssize(earlier))];
+  const Count axis = pick(4);
+  const std::string binary = std::array{"Add", "Sub", "Mul", "Max"}[pick(4)];
+  switch (pick(10)) {
+    case 0:
+      return nhwc_conv(m, x);
+    case 1:
+      return nhwc_conv(m, m.node("Pad", {x, m.list({0, 2, 1, 0, 0, 0, 1, 0})}), 3);
+    case 2:
+      return m.node("Conv", {x, m.weights({4, 4, 1, 1})});
+    case 3:
+      return m.node("MatMul", {x, m.weights({4, 4})});
+    case 4:
+      return m.node(binary, {m.node("Tanh", {other}), x});
+    case 5:
+      return m.node(binary, {x, mean(m, other, {axis, (axis + 1 + pick(3)) % 4})});
+    case 6: {
+      const std::string both = m.node("Concat", {x, other}, {{"axis", ints({axis})}});
+      return m.node("Slice", {both, m.list({2}), m.list({6}), m.list({axis})});
+    }
+    case 7:
+      return transposed(m, x, axis < 2 ? Axes{0, 2, 3, 1} : Axes{0, 3, 1, 2});
+    default:
+      return m.node(binary, {x, m.weights(along_axis(axis + 1, pick(axis + 1), 4))});
+  }
+}
+
+TEST_CASE("simplifying a random network keeps its values") {
+  std::mt19937 random(4);
+  for (int network = 0; network < 150; ++network) {
+    ModelMaker m;
+    std::vector<std::string> tensors{m.input("x", {4, 4, 4, 4})};
+    while (tensors.size() < 9) tensors.push_back(random_step(m, tensors, random));
+    INFO("network " << network);
+    CHECK(largest_difference(first_result(m.import()), first_result(as_written(m))) < 1e-3);
+  }
 }
 
 TEST_CASE("activations are recognised however they are written") {
