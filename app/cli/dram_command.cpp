@@ -10,9 +10,9 @@ int dram(const Arguments& arguments) {
   const std::filesystem::path path = arguments.at("--trace").text();
   const auto chip = load_chip(read_run_options(arguments));
   const DdrSpec& ddr = chip->arch().ddr;
-  const std::vector<DdrAccess> accesses =
-      read_ddr_trace(CsvReader::read_file(path), path.string(), ddr);
+  const auto [accesses, notes] = read_ddr_trace(CsvReader::read_file(path), path.string(), ddr);
   Output output(arguments, {"summary"});
+  tell("note", notes);
   output.deliver({dram_table(*chip, path.filename().string(), accesses, replay(ddr, accesses))});
   return 0;
 }

@@ -33,7 +33,7 @@ void add_pattern(DeviceErrors& device, const Chip& chip, const Reference& refere
   const DdrSpec& ddr = chip.arch().ddr;
   const std::string pattern = reference.text("pattern");
   const auto accesses =
-      read_ddr_trace(CsvReader::read_file(patterns / (pattern + ".csv")), pattern, ddr);
+      read_ddr_trace(CsvReader::read_file(patterns / (pattern + ".csv")), pattern, ddr).accesses;
   const std::clock_t start = std::clock();
   const DdrReplay result = replay(ddr, accesses);
   device.host_time += Seconds(static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);

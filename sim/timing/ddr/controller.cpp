@@ -172,7 +172,7 @@ void DdrController::stream_sweeps() {
   for (Channel* channel : swept_) {
     const RowSweep& sweep = channel->sweep;
     DdrScheduler& scheduler = channel->scheduler;
-    scheduler.drain(sweep.way == kWrite);
+    scheduler.drain(offered, sweep.way == kWrite);
     feed_time_ = std::max(feed_time_, channel->streamer.serve(scheduler.device(), sweep, offered));
     scheduler.bus_taken_until(channel->streamer.last_command());
     channel->fed += sweep.bursts;

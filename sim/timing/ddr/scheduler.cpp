@@ -34,7 +34,11 @@ DdrScheduler::DdrScheduler(const DdrSpec& spec, RequestTable& requests)
   const Direction way = burst.way;
   if (way == kRead && batch_just_ended_) move_on(move_clock_);
   while (waiting_[way] == capacity_[way]) issue(choose());
-  if (time > std::min(column_clock_, row_clock_)) advance(time - 1);
+  if (time > std::min(column_clock_, row_clock_)) {
+    advance(time - 1);
+    column_clock_ = std::max(column_clock_, time);
+    row_clock_ = std::max(row_clock_, time);
+  }
   if (waiting_[way] + 1 == capacity_[way]) time = std::max(time, move_clock_);
 
   if (way == kRead && batch_left_ == 0 && ((full_ | with_waiting_[kRead]) & only(bank)) == 0) {
@@ -67,6 +71,7 @@ DdrScheduler::DdrScheduler(const DdrSpec& spec, RequestTable& requests)
 }
 
 DdrCycle DdrScheduler::next_command(DdrCycle quiet_since) const {
+  if (batch_just_ended_) return column_clock_;
   return busy_ == 0 ? idle_batch_start(quiet_since) : time_of(choose());
 }
 
@@ -84,9 +89,9 @@ bool DdrScheduler::holds_any_up_to(Count serial, bool writes_too) const {
   return false;
 }
 
-void DdrScheduler::drain(bool writes_too) {
+void DdrScheduler::drain(DdrCycle time, bool writes_too) {
   while (busy_ != 0 || (writes_too && waiting_[kWrite] > 0)) {
-    if (busy_ == 0) start_write_batch(last_write_);
+    if (busy_ == 0) start_write_batch(time);
     issue(choose());
   }
 }

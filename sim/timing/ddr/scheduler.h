@@ -38,8 +38,9 @@ class DdrScheduler {
   bool empty() const { return busy_ == 0 && waiting_[kWrite] == 0; }
   /// Whether a burst up to this serial number is still queued; buffered writes count if asked.
   bool holds_any_up_to(Count serial, bool writes_too) const;
-  /// Serves the queues, and the write buffer too if asked, so that others can drive the device.
-  void drain(bool writes_too);
+  /// Serves the queues, and from `time` on the write buffer too if asked, so that others can drive
+  /// the device.
+  void drain(DdrCycle time, bool writes_too);
   /// Others have kept the bus busy until `time`.
   void bus_taken_until(DdrCycle time) { bus_taken_until_ = time; }
 

@@ -23,11 +23,11 @@ class TraceReader {
       : csv_(&csv), ddr_(&ddr), width_(header.cells.size()) {
     for (std::size_t position = 0; position < width_; ++position) name_column(header, position);
     for (std::size_t column = 0; column < kRequiredColumns; ++column) {
-      if (positions_[column]) continue;
-      fail(header, fmt::format("the column {} is missing; a trace starts with {}", kColumns[column],
-                               kHeader));
+      if (!positions_[column]) fail(header, missing_column(kColumns[column]));
     }
   }
+
+  const std::vector<std::string>& unknown_columns() const { return unknown_; }
 
   DdrAccess read(const CsvRow& row) {
     if (row.cells.size() > width_) {
@@ -48,18 +48,23 @@ class TraceReader {
   }
 
   void name_column(const CsvRow& header, std::size_t position) {
-    const std::string name = lower_case(header.cells[position]);
+    std::string name = lower_case(header.cells[position]);
+    std::ranges::replace(name, ' ', '_');
     const auto* const found = std::ranges::find(kColumns, name);
     if (found == kColumns.end()) {
-      const auto nearest = nearest_name(name, {kColumns.begin(), kColumns.end()});
-      fail(header,
-           fmt::format("{} is not a column of a DDR trace; {}", excerpt(header.cells[position]),
-                       nearest ? fmt::format("did you mean {}?", *nearest)
-                               : fmt::format("the first line must be {}", kHeader)));
+      unknown_.push_back(header.cells[position]);
+      return;
     }
     auto& known = positions_[static_cast<std::size_t>(found - kColumns.begin())];
     if (known) fail(header, fmt::format("the column {} appears twice; remove one", name));
     known = position;
+  }
+
+  std::string missing_column(std::string_view column) const {
+    const auto slip = nearest_name(column, {unknown_.begin(), unknown_.end()});
+    return fmt::format("the column {} is missing; {}", column,
+                       slip ? fmt::format("is it {}?", excerpt(*slip))
+                            : fmt::format("the first line must be the header {}", kHeader));
   }
 
   bool is_write(const CsvRow& row) const {
@@ -73,9 +78,11 @@ class TraceReader {
   Count number(const CsvRow& row, Column column, Count least) const {
     const std::string_view cell = row.cell(*positions_[column]);
     const std::optional<Count> value = parse_integer(cell);
-    if (value && *value >= least) return *value;
-    fail(row, fmt::format("{} is {}; use a whole number, at least {}", kColumns[column],
-                          cell.empty() ? "missing" : excerpt(cell), least));
+    // 1.000 may be a thousand, and 1.67772E+07 has lost its last digits.
+    const bool in_doubt = cell.find('.') != std::string_view::npos && !cell.ends_with(".0");
+    if (value && *value >= least && !in_doubt) return *value;
+    fail(row, fmt::format("{} is {}; use a whole number in plain digits, at least {}",
+                          kColumns[column], cell.empty() ? "missing" : excerpt(cell), least));
   }
 
   void check_size(const CsvRow& row, const StridedRuns& runs) {
@@ -98,24 +105,33 @@ class TraceReader {
   const DdrSpec* ddr_;
   std::size_t width_;
   std::array<std::optional<std::size_t>, kColumns.size()> positions_;
+  std::vector<std::string> unknown_;
   Count bursts_ = 0;
 };
 
+std::optional<CsvRow> next_without_comments(CsvReader& csv) {
+  std::optional<CsvRow> row = csv.next();
+  while (row && (row->cell(0) == "#" || row->cell(0).starts_with("# "))) row = csv.next();
+  return row;
+}
+
 }  // namespace
 
-std::vector<DdrAccess> read_ddr_trace(CsvReader csv, const std::string& source,
-                                      const DdrSpec& ddr) {
-  std::vector<DdrAccess> accesses;
-  if (const std::optional<CsvRow> header = csv.next()) {
+DdrTrace read_ddr_trace(CsvReader csv, const std::string& source, const DdrSpec& ddr) {
+  DdrTrace trace;
+  if (const auto header = next_without_comments(csv)) {
     TraceReader reader(csv, *header, ddr);
-    while (const std::optional<CsvRow> row = csv.next()) accesses.push_back(reader.read(*row));
+    while (const auto row = next_without_comments(csv)) trace.accesses.push_back(reader.read(*row));
+    for (const std::string& column : reader.unknown_columns()) {
+      trace.notes.push_back(fmt::format("{}: the column {} is not used", source, excerpt(column)));
+    }
   }
-  if (accesses.empty()) {
+  if (trace.accesses.empty()) {
     throw InputError(source, fmt::format("the trace has no transfers; write the line {} and then "
                                          "one like R,0,4096,1,0 for each",
                                          kHeader));
   }
-  return accesses;
+  return trace;
 }
 
 }  // namespace cimsim

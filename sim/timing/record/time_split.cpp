@@ -27,15 +27,12 @@ void TimeSplit::share_out(Cycles now) {
   core_share_ += each;
   const Count written = std::min(cores - working_, cores_written_from_sram_);
   shares_[index(Activity::weight_write)] += each * real(written);
-  const double rest = each * real(cores - working_ - written);
-  if (launches_ > 0 || chunks == 0) {
-    shares_[index(launches_ > 0 ? Activity::launch : Activity::weight_write)] += rest;
-    return;
-  }
-  const double each_chunk = rest / real(chunks);
-  for (const Activity place : kChunkPlaces) {
-    shares_[index(place)] += each_chunk * real(chunks_[index(place)]);
-  }
+  // A queue builds up at the narrowest place.
+  Activity awaited =
+      std::ranges::max(kChunkPlaces, {}, [this](Activity place) { return chunks_[index(place)]; });
+  if (chunks == 0) awaited = Activity::weight_write;
+  if (launches_ > 0) awaited = Activity::launch;
+  shares_[index(awaited)] += each * real(cores - working_ - written);
 }
 
 void TimeSplit::count(const Job& job, Count change) {

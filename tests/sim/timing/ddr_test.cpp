@@ -178,13 +178,16 @@ TEST_CASE("the model agrees with DRAMsim3, as the manual says") {
   CHECK_THAT(read_text_file(source_path("docs/validation/ddr.md")), has_text(error_table(devices)));
 }
 
-std::vector<DdrAccess> read_trace(const std::string& text) {
+DdrTrace read_trace(const std::string& text) {
   return read_ddr_trace(CsvReader(text, "t.csv"), "t.csv", device("hbm2_1ch"));
 }
 
-TEST_CASE("a trace's columns may come in any order, with those of --dram-trace") {
-  const auto trace = read_trace(
-      "Address;op;stride_bytes;runs;run_bytes;cause\n0x40;w;256;3;7;x\n\n1073741823;Read;0;1;1\n");
+TEST_CASE("a trace may have comments, and more columns in any order") {
+  const auto [trace, notes] = read_trace(
+      "Address;op;Stride Bytes;runs;run_bytes;cause;Remarks\n# a tile\n0x40;w;256;3.0;7;x\n\n"
+      "1073741823;Read;0;1;1\n");
+  REQUIRE(notes.size() == 1);
+  CHECK_THAT(notes[0], has_text("'Remarks' is not used"));
   REQUIRE(trace.size() == 2);
   CHECK(trace[0].write);
   CHECK(trace[0].runs == StridedRuns{64, Bytes(7), 3, 256});
@@ -196,14 +199,16 @@ TEST_CASE("a bad trace is refused with its line and the cause") {
   const auto [text, message] = GENERATE_COPY(table<std::string, std::string>({
       {"", "t.csv: the trace has no transfers"},
       {header, "t.csv: the trace has no transfers"},
-      {"R,0,64,1,0\n", "the first line must be op,address"},
-      {"op,adress\n", "did you mean address?"},
+      {"R,0,64,1,0\n", "the first line must be the header op,address"},
+      {"op,adress\n", "the column address is missing; is it 'adress'?"},
       {"op,address,op\n", "t.csv:1: the column op appears twice"},
       {"op,address,run_bytes,runs\n", "the column stride_bytes is missing"},
       {header + "X,0,64,1,0", "use R or W"},
       {header + "R,-64,64,1,0", "t.csv:2: address is"},
       {header + "R,0,0,1,0", "at least 1"},
       {header + "R,0,6.4,1,0", "t.csv:2: run_bytes is"},
+      {header + "R,0,1.000,1,0", "plain digits"},
+      {header + "R,1.67772E+07,1,1,0", "plain digits"},
       {header + "R,0,64,1", "stride_bytes is missing"},
       {header + "R,1,024,64,1,0", "the row has 6 cells"},
       {header + "R,1073741823,2,1,0", "past the DDR's 1073741824 bytes"},

@@ -167,7 +167,10 @@ TEST_CASE("a transfer ends when its last byte has arrived") {
   }
   SECTION("a store through a narrow port") {
     program.store(0, 2048);
-    CHECK(program.cycles(simple_chip({"noc.width=4B"})) == 512);
+    const Tally total = program.run(simple_chip({"noc.width=4B"})).total;
+    CHECK(total.cycles == Cycles(512));
+    CHECK(time_in(total, Activity::ddr) == kFirstWrite + 31 * 2);
+    CHECK(time_in(total, Activity::noc) == 512 - (kFirstWrite + 31 * 2));
     CHECK(program.cycles(simple_chip({"noc.width=4B", "dma.ports=2"})) == 256);
   }
   SECTION("a load into one narrow bank") {
@@ -190,6 +193,15 @@ TEST_CASE("a transfer ends when its last byte has arrived") {
     for (Count i = 0; i < 3; ++i) program.write_from_ddr(0, 1, 1000, 64 * i, 64);
     CHECK(program.cycles(simple_chip()) == 3000 + kHop);
   }
+}
+
+TEST_CASE("a row hit that overtakes a waiting miss is not served before it arrives") {
+  ListedProgram program;
+  program.load(0, 64);
+  program.load(32768, 64).group = 1;
+  program.add(CommandKind::launch).busy = Cycles(100);
+  program.load(64, 64).after = {2};
+  CHECK(end_of(program.run(simple_chip({"ddr.timing.ras=200"})), 0) == 100 + 14 + 2);
 }
 
 TEST_CASE("cutting a transfer into chunks fetches no burst twice") {

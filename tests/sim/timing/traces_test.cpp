@@ -47,7 +47,7 @@ TEST_CASE("the DDR trace holds the report's bytes, cause by cause, and can be re
     CHECK(Bytes(bytes[std::string(kCauseNames[cause])]) ==
           total.traffic[static_cast<Cause>(cause)]);
   }
-  const auto accesses = read_ddr_trace(CsvReader(trace.str(), "trace"), "trace", arch.ddr);
+  const auto accesses = read_ddr_trace(CsvReader(trace.str(), "trace"), "trace", arch.ddr).accesses;
   CHECK(replay(arch.ddr, accesses).useful_bytes == Bytes(7700 + 3000 + 2500));
 }
 
