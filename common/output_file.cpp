@@ -1,5 +1,6 @@
 #include "common/output_file.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -24,13 +25,15 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(path_) {
     // Process numbers are not unique on a shared file system.
     std::random_device random;
     temporary_ = target_.parent_path() / fmt::format(".cimsim-{:08x}{:08x}", random(), random());
+    unnamed_ = open(fs::absolute(temporary_).parent_path().c_str(), O_TMPFILE | O_WRONLY, 0666);
   }
-  stream_.open(temporary_.empty() ? path_ : temporary_, std::ios::binary);
+  stream_.open(written_path(), std::ios::binary);
   if (!stream_) fail(errno);
-  if (fs::is_regular_file(status)) fs::permissions(temporary_, status.permissions(), error);
+  if (fs::is_regular_file(status)) fs::permissions(written_path(), status.permissions(), error);
 }
 
 OutputFile::~OutputFile() {
+  if (unnamed_ >= 0) close(unnamed_);
   std::error_code ignored;
   if (!temporary_.empty()) fs::remove(temporary_, ignored);
 }
@@ -43,8 +46,17 @@ void OutputFile::finish() {
 void OutputFile::commit() {
   finish();
   if (temporary_.empty()) return;
+  if (unnamed_ >= 0 && linkat(AT_FDCWD, written_path().c_str(), AT_FDCWD, temporary_.c_str(),
+                              AT_SYMLINK_FOLLOW) != 0) {
+    fail(errno);
+  }
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
   temporary_.clear();
+}
+
+fs::path OutputFile::written_path() const {
+  if (unnamed_ >= 0) return fmt::format("/proc/self/fd/{}", unnamed_);
+  return temporary_.empty() ? path_ : temporary_;
 }
 
 void OutputFile::fail(int error_number) const {

@@ -22,12 +22,16 @@ class OutputFile {
   void commit();
 
  private:
+  std::filesystem::path written_path() const;
   [[noreturn]] void fail(int error_number) const;
 
   std::filesystem::path path_;
   std::filesystem::path target_;
   /// Empty when there is nothing to move.
   std::filesystem::path temporary_;
+  /// Where the file system allows, the file has no name before commit(), so that even a killed
+  /// process leaves nothing behind.
+  int unnamed_ = -1;
   std::ofstream stream_;
 };
 

@@ -25,9 +25,16 @@ using KeyChain = std::shared_ptr<const Data::Key>;
 constexpr std::size_t kDeepestNesting = 64;
 constexpr std::size_t kNowhere = std::string_view::npos;
 
+InputError too_deep(const std::string& source, Count line) {
+  return {fmt::format("{}:{}", source, line),
+          fmt::format("lists and maps nest deeper than the limit of {}", kDeepestNesting)};
+}
+
 /// Whether the quoted scalar that opens at `start` ends before a line that must be the next key.
 bool quote_is_closed(std::string_view text, std::size_t start) {
   const char quote = text[start];
+  std::size_t line = kNowhere;
+  std::size_t indent = 0;
   for (std::size_t i = start + 1; i < text.size(); ++i) {
     const bool escape = quote == '"' ? text[i] == '\\' : text.substr(i, 2) == "''";
     if (escape) {
@@ -35,14 +42,37 @@ bool quote_is_closed(std::string_view text, std::size_t start) {
     } else if (text[i] == quote) {
       return true;
     } else if (text[i] == '\n') {
-      const std::size_t line = text.rfind('\n', start) + 1;
-      const std::size_t indent = text.find_first_not_of(' ', line) - line;
+      if (line == kNowhere) {
+        line = text.rfind('\n', start) + 1;
+        indent = text.find_first_not_of(' ', line) - line;
+      }
       const std::size_t next = text.find_first_not_of(' ', i + 1);
       const bool outdented = next != kNowhere && text[next] != '\n' && next - i - 1 <= indent;
       if (outdented && line + indent != start) return false;
     }
   }
   return false;
+}
+
+/// yaml-cpp scans to the end of a bracket before it reports anything inside, so a file of opening
+/// brackets would fill the memory first. This count is rough; TreeBuilder holds the exact limit.
+void refuse_runaway_brackets(std::string_view text, const std::string& source) {
+  constexpr Count kRunaway = 10'000;
+  Count depth = 0;
+  Count line = 1;
+  char skip_to = 0;
+  for (const char c : text) {
+    if (c == '\n') ++line;
+    if (skip_to != 0) {
+      if (c == skip_to || c == '\n') skip_to = 0;
+    } else if (c == '"' || c == '\'' || c == '#') {
+      skip_to = c == '#' ? '\n' : c;
+    } else if (c == ']' || c == '}') {
+      depth = std::max<Count>(depth - 1, 0);
+    } else if ((c == '[' || c == '{') && ++depth > kRunaway) {
+      throw too_deep(source, line);
+    }
+  }
 }
 
 class TreeBuilder : public YAML::EventHandler {
@@ -123,8 +153,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void check_depth(std::size_t depth, int line) const {
-    if (depth <= kDeepestNesting) return;
-    fail(line, fmt::format("lists and maps nest deeper than the limit of {}", kDeepestNesting));
+    if (depth > kDeepestNesting) throw too_deep(*source_, line);
   }
 
   Data start(Kind kind, const YAML::Mark& mark, const std::string& tag) const {
@@ -262,6 +291,7 @@ YamlNode YamlNode::read_file(const std::filesystem::path& path) {
 
 YamlNode YamlNode::parse(std::string_view text, const std::string& source) {
   const std::string decoded = decode_text(text, source) + '\n';
+  refuse_runaway_brackets(decoded, source);
   std::istringstream stream(decoded);
   TreeBuilder builder(decoded, source);
   try {

@@ -81,9 +81,9 @@ void Figures::add_columns(Row& row) const {
   add_frame_rate(row);
   add_causes(row);
   add_efficiency(row);
-  row.add("estimated_cycles", estimated_cycles_, "What the mapper expected");
+  row.add("estimated_cycles", estimated_cycles_, "Cycles that the mapper expected");
   row.add("estimated_ddr_bytes", estimated_ddr_bytes_,
-          "What the mapper expected, without evictions");
+          "Traffic that the mapper expected, without evictions");
   add_time_split(row);
   add_ddr_quality(row);
 }
@@ -94,8 +94,8 @@ void Figures::add_speed(Row& row) const {
                              static_cast<double>(arch().macro.rows * arch().macro.cols);
   const Cycles computing = tally_.time[static_cast<std::size_t>(Activity::compute)] +
                            tally_.time[static_cast<std::size_t>(Activity::vector)];
-  row.add("cycles", tally_.cycles, "Of the chip's clock, for one batch");
-  row.add("latency_ms", seconds() * 1e3, "`cycles` as time");
+  row.add("cycles", tally_.cycles, "Cycles of the chip's clock, for one batch");
+  row.add("latency_ms", seconds() * 1e3, "The time for one batch");
   if (whole_run_) row.add("inferences_per_s", ratio(batch(), seconds()), "Batch / latency");
   row.add("array_utilization", ratio(time_at_peak_.value(), seconds()),
           "MACs done in macros over their peak in that time, from 0 to 1");
@@ -111,15 +111,17 @@ void Figures::add_traffic(Row& row) const {
   row.add("ddr_read_bytes", traffic.read(), "Useful bytes read: the sum of the `read_` columns");
   row.add("ddr_write_bytes", traffic.written(),
           "Useful bytes written: the sum of the `write_` columns");
-  row.add("ddr_total_bytes", traffic.total(), "Read and written");
-  row.add("ddr_bus_bytes", tally_.ddr_bus_bytes, "With the unused part of each burst");
+  row.add("ddr_total_bytes", traffic.total(), "Useful bytes read and written");
+  row.add("ddr_bus_bytes", tally_.ddr_bus_bytes,
+          "Bytes on the bus, with the unused part of each burst");
   if (whole_run_) {
     row.add("ddr_floor_bytes", result_.floor,
             "What no schedule avoids: touched inputs, weight matrices and outputs");
   }
   row.add("ddr_read_gb_per_s", achieved(traffic.read()), "Achieved: bytes read / latency");
   row.add("ddr_write_gb_per_s", achieved(traffic.written()), "Achieved: bytes written / latency");
-  row.add("ddr_total_gb_per_s", achieved(traffic.total()), "Achieved: both");
+  row.add("ddr_total_gb_per_s", achieved(traffic.total()),
+          "Achieved: bytes read and written / latency");
 }
 
 void Figures::add_frame_rate(Row& row) const {
@@ -131,7 +133,8 @@ void Figures::add_frame_rate(Row& row) const {
           "Bytes read for each sample x `fps`");
   row.add("required_write_gb_per_s", required(tally_.traffic.written()),
           "Bytes written for each sample x `fps`");
-  row.add("required_total_gb_per_s", required(tally_.traffic.total()), "Both");
+  row.add("required_total_gb_per_s", required(tally_.traffic.total()),
+          "Bytes read and written for each sample x `fps`");
   if (!whole_run_) return;
   const double idle_share = 1 - seconds() * batches_per_second;
   row.add("meets_fps", idle_share >= 0, "Whether `inferences_per_s` reaches `fps`");
@@ -158,14 +161,15 @@ void Figures::add_efficiency(Row& row) const {
   const double tera_operations = 2 * static_cast<double>(macs_) / kTera;
   const double tops = ratio(tera_operations, seconds());
   const double energy = energy_within(Boundary::system).value();
-  row.add("energy_uj", energy * 1e6, "For one batch, with the DDR");
+  row.add("energy_uj", energy * 1e6, "Energy for one batch, with the DDR's");
   row.add("power_w", ratio(energy, seconds()), "Energy / latency");
   row.add("tops", tops, "2 x `macs` / latency, in 10^12 a second");
-  row.add("system_tops_per_w", ratio(tera_operations, energy), "With the DDR: the headline");
+  row.add("system_tops_per_w", ratio(tera_operations, energy),
+          "Operations over all energy, the DDR's included");
   row.add("chip_tops_per_w", ratio(tera_operations, energy_within(Boundary::chip).value()),
-          "Without the DDR");
+          "Operations over the energy without the DDR's");
   row.add("macro_tops_per_w", ratio(tera_operations, energy_within(Boundary::macro).value()),
-          "Over the macros' energy alone");
+          "Operations over the macros' energy alone");
   if (!whole_run_) return;
   const Chip& chip = *result_.inputs.chip;
   add_area(row, chip);

@@ -93,7 +93,7 @@ void add_precision(Row& row, const Graph& graph) {
 }
 
 void add_area(Row& row, const Chip& chip) {
-  row.add("area_mm2", chip.area().value(), "Of the whole chip");
+  row.add("area_mm2", chip.area().value(), "The area of the whole chip");
 }
 
 void add_macro_limits(Row& row, const Chip& chip) {

@@ -25,7 +25,9 @@ std::size_t width_of(std::string_view text) {
 
 std::string shown(const Value& value) {
   if (const auto* count = std::get_if<Count>(&value)) return with_commas(std::to_string(*count));
-  if (const auto* real = std::get_if<double>(&value)) return rounded(*real);
+  if (const auto* real = std::get_if<double>(&value)) {
+    return std::trunc(*real) == *real ? with_commas(to_text(value)) : rounded(*real);
+  }
   return to_text(value);
 }
 

@@ -21,6 +21,7 @@ std::shared_ptr<const Chip> load_chip(const RunOptions& options) {
 }
 
 RunInputs load_inputs(const RunOptions& options) {
+  if (options.planning.mapping) YamlNode::read_file(*options.planning.mapping);  // to fail early
   auto chip = load_chip(options);
   return {options, load_graph(options), std::move(chip)};
 }

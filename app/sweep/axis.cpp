@@ -145,9 +145,10 @@ std::string Axis::value(Count index) const {
     }
     if (!item.is_range) return item.text;
     const auto steps = static_cast<double>(index);
-    return to_text(item.geometric ? item.first * std::pow(item.step, steps)
-                                  : item.first + item.step * steps) +
-           item.text;
+    const double number =
+        item.geometric ? item.first * std::pow(item.step, steps) : item.first + item.step * steps;
+    // Fifteen digits drop the error of adding tenths, and keep a byte in a range of MiB.
+    return fmt::format("{:.15g}{}", number, item.text);
   }
   throw InternalError("a sweep's index is past its axis");
 }

@@ -15,7 +15,7 @@ SweepLayout::SweepLayout(const Space& space) : space_(space), sample_(summary_ro
     varied_columns_.push_back(name);
     if (taken && !axis.key().is_hardware_setting()) continue;
     shown_axes_.push_back(i);
-    sample_.add(name, value, "A varied key");
+    sample_.add(name, value, "");
   }
 }
 

@@ -50,6 +50,10 @@ together: [technology.vdd, param.size]
         self.assertEqual(set(column(rows, "weight_bits")), {"2"})
         self.assertIn("sram.banks=2", rows[0]["overrides"])
 
+    def test_a_range_may_mix_units(self) -> None:
+        rows = self.rows(*SMALL, "--vary", "sram.size=1MiB..1026KiB:1KiB")
+        self.assertEqual(column(rows, "sram_size_bytes"), ["1048576", "1049600", "1050624"])
+
     def test_a_sample_is_seeded_distinct_and_can_grow(self) -> None:
         space = (*SMALL, "--vary", "fps=1..1000000", "--vary", "core.vector_lanes=1..100")
         few, more = (column(self.rows(*space, "--sample", n), "run_id") for n in ("3", "6"))

@@ -73,7 +73,7 @@ TEST_CASE("what yaml-cpp lets pass is refused with its line") {
       {"a: {<<: 3}\n", "f.yaml:1: << merges maps only"},
       {"{a: 1},\n", "stray comma"},
       {std::string(65, '[') + std::string(65, ']'), "deeper than the limit of 64"},
-      {std::string(5000, '[') + std::string(5000, ']'), "deeper than the limit of 64"},
+      {std::string(1'000'000, '['), "deeper than the limit of 64"},
   };
   for (const auto& [text, message] : cases) CHECK_THROWS_WITH(parse(text), has_text(message));
   CHECK_THROWS_WITH(parse("").entries(), has_text("f.yaml: the file is empty"));

@@ -80,9 +80,14 @@ function draw() {
     data: {datasets},
     options: {scales: {x: scale('x'), y: scale('y')}, plugins: {legend, tooltip}},
   });
-  byId('meanings').textContent = [x, y]
-      .map((name) => `${name}: ${data.meanings[columnIndex.get(name)].replaceAll('`', '')}.`).join(' ') +
-      (data.feasible < data.points - data.failed ? ' Hollow points miss a requirement.' : '');
+  explain([x, y]);
+}
+
+function explain(names) {
+  const meaning = (name) => data.meanings[columnIndex.get(name)].replaceAll('`', '');
+  const lines = names.filter(meaning).map((name) => `${name}: ${meaning(name)}.`);
+  if (data.feasible < data.points - data.failed) lines.push('Hollow points miss a requirement.');
+  byId('meanings').textContent = lines.join('\n');
 }
 
 function setUpControls() {
