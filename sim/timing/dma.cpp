@@ -44,7 +44,11 @@ void Dma::dispatch(Cycles now) {
 }
 
 Agenda<Job*>* Dma::choose_stream() {
-  if (!weights_.empty()) return &weights_;
+  // Weights for a later group are a prefetch, and must not hold up the one that is running.
+  const auto is_earlier = [&](Agenda<Job*>& stream) {
+    return !stream.empty() && stream.first()->group < weights_.first()->group;
+  };
+  if (!weights_.empty() && !is_earlier(loads_) && !is_earlier(stores_)) return &weights_;
   if (loads_.empty() && stores_.empty()) return nullptr;
   const bool store = loads_.empty() || (stores_turn_ && !stores_.empty());
   stores_turn_ = !store;
