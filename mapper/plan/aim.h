@@ -23,6 +23,9 @@ struct Score {
   friend auto operator<=>(const Score&, const Score&) = default;
 };
 
+/// The factor between the prices of time that are tried first.
+inline constexpr double kPriceStep = 3;
+
 /// An objective as a sum. The energy-delay product is searched through sums of energy and time.
 struct Aim {
   Objective objective = Objective::edp;

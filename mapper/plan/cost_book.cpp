@@ -90,14 +90,9 @@ const std::optional<Holding>& CostBook::holding(const List<Claim>& claims, Count
   return recall(holdings_, key, [&] { return hold_weights(*chip_, claims, slots, pipelined); });
 }
 
-const StageFloor& CostBook::floor(const Stage& stage) {
-  return recall(floors_, Fingerprint(stage.fingerprint).add(stage.can_use_vector_unit), [&] {
-    StageFloor least =
-        stage.is_contraction() ? macro_floor(*chip_, stage) : vector_floor(*chip_, stage);
-    if (stage.can_use_vector_unit) {
-      const StageFloor other = vector_floor(*chip_, stage);
-      least = {std::min(least.time, other.time), std::min(least.energy, other.energy)};
-    }
+const StageFloor& CostBook::floor(const Stage& stage, bool on_macros) {
+  return recall(floors_, Fingerprint(stage.fingerprint).add(on_macros), [&] {
+    StageFloor least = on_macros ? macro_floor(*chip_, stage) : vector_floor(*chip_, stage);
     const Joules byte = chip_->energy({.sram_written = Bytes(1), .noc_byte_hops = 1}, Seconds(0));
     least.energy += byte * (static_cast<double>(stage.result_bits) / 8);
     return least;

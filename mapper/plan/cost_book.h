@@ -48,7 +48,7 @@ class CostBook {
   const StageCost& cost(const Stage& stage, const StageSchedule& how, const Shape& extents,
                         const ReductionPart& part);
   const std::optional<Holding>& holding(const List<Claim>& claims, Count slots, bool pipelined);
-  const StageFloor& floor(const Stage& stage);
+  const StageFloor& floor(const Stage& stage, bool on_macros);
 
  private:
   template <class T>

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "mapper/plan/fingerprint.h"
-#include "mapper/plan/group_traffic.h"
 #include "mapper/plan/io_only.h"
 #include "mapper/plan/planned_group.h"
 
@@ -80,35 +79,32 @@ void CutSearch::add_steps(Stretch group, const Aim& aim) {
 }
 
 const PricedSchedule* CutSearch::best_fitting(const Step& step, const Aim& aim, Bits room,
-                                              Score bound) {
+                                              Rival rival) {
   GroupKnowledge& knowledge = *step.knowledge;
   const PricedSchedule* best = knowledge.best_known(aim, room);
-  if (best != nullptr) bound = std::min(bound, aim.score(best->cost));
-  if (reaches(knowledge.lower_bound(aim, room), bound, aim)) return best;
+  if (best != nullptr && aim.score(best->cost) < rival.score) {
+    rival = {aim.score(best->cost), best->cost};
+  }
+  if (reaches(knowledge.lower_bound(aim, room), rival.score, aim)) return best;
 
   const GroupGraph group = build(step);
-  if (space_->tiling == Tiling::io_only) {
+  if (space_->tiling == Tiling::fit) {
+    knowledge.search(book_, group, limits(step.group), aim, room, rival);
+  } else {
     GroupSchedule derived(book_, group);
     const Schedule schedule = io_only_schedule(derived, limits(step.group), space_->room);
     derived.set_loops(schedule);
-    if (step.last_resort || derived.recomputed_kept_value() == kNone) {
-      knowledge.remember(price_schedule(derived, schedule));
-    }
-    knowledge.remember_bound(aim, kBoundless, Score::unreachable());
-    return knowledge.best_known(aim, room);
+    const bool is_legal =
+        derived.nest().obstacle() == kNone && derived.recomputed_kept_value() == kNone;
+    knowledge.settle(is_legal ? std::optional(price_schedule(derived, schedule)) : std::nullopt);
   }
-  if (auto better = search_group(book_, group, limits(step.group), aim, room, bound)) {
-    best = knowledge.remember(std::move(*better));
-    bound = aim.score(best->cost);
-  }
-  knowledge.remember_bound(aim, room, bound);
-  return best;
+  return knowledge.best_known(aim, room);
 }
 
 // The best of the schedules that overflow least, found by granting more and more room.
 const PricedSchedule* CutSearch::best_overflowing(const Step& step, const Aim& aim) {
   for (Bits excess = space_->room / 4 + Bits(8); excess < kBoundless; excess = excess * 2) {
-    if (const auto* best = best_fitting(step, aim, step.room + excess, Score::unreachable())) {
+    if (const auto* best = best_fitting(step, aim, step.room + excess, {})) {
       return best;
     }
   }
@@ -129,27 +125,31 @@ const PricedSchedule* CutSearch::best_overflowing(const Step& step, const Aim& a
 
 void CutSearch::relax(int index, const Aim& aim) {
   const Step& step = steps_[index];
-  const Score before = states_[step.from].score;
-  if (before == Score::unreachable()) return;
+  const State& source = states_[step.from];
+  if (source.score == Score::unreachable()) return;
   State& target = states_[step.to];
-  Score bound = target.score - before;
-  if (bound.overflows < 0) return;
-  if (bound.overflows > 0) bound = Score::unreachable();
+  Rival rival{target.score - source.score,
+              {target.cost.ddr_bytes - source.cost.ddr_bytes, target.cost.time - source.cost.time,
+               target.cost.energy - source.cost.energy}};
+  if (rival.score.overflows < 0) return;
+  if (rival.score.overflows > 0) rival = {};
 
   const PricedSchedule* schedule =
-      step.knowledge == nullptr ? &idle_ : best_fitting(step, aim, step.room, bound);
+      step.knowledge == nullptr ? &idle_ : best_fitting(step, aim, step.room, rival);
   Score penalty;
-  if (schedule == nullptr && step.last_resort && bound == Score::unreachable()) {
+  if (schedule == nullptr && step.last_resort && rival.score == Score::unreachable()) {
     schedule = best_overflowing(step, aim);
     penalty.overflows = 1;
   }
   if (schedule == nullptr) return;
-  const Score score = before + aim.score(schedule->cost) + penalty;
-  if (score < target.score) {
-    target.score = score;
-    target.step = index;
-    target.schedule = schedule;
-  }
+  const GroupCost& cost = schedule->cost;
+  const Score score = source.score + aim.score(cost) + penalty;
+  if (score >= target.score) return;
+  target.score = score;
+  target.cost = {source.cost.ddr_bytes + cost.ddr_bytes, source.cost.time + cost.time,
+                 source.cost.energy + cost.energy};
+  target.step = index;
+  target.schedule = schedule;
 }
 
 PricedPlan CutSearch::trace_back() const {
@@ -193,7 +193,11 @@ GroupCost CutSearch::floor() {
     if (!graph.op(op).contraction) continue;
     const GroupGraph alone = build_group(*flow_, std::span(&op, 1));
     const Stage& stage = alone.stages.front();
-    const StageFloor& least = book_.floor(stage);
+    StageFloor least = book_.floor(stage, true);
+    if (stage.can_use_vector_unit) {
+      const StageFloor other = book_.floor(stage, false);
+      least = {std::min(least.time, other.time), std::min(least.energy, other.energy)};
+    }
     const auto outputs = static_cast<double>(elements(stage.shape));
     compute += least.time * outputs;
     energy += least.energy * outputs;

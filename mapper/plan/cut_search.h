@@ -29,6 +29,7 @@ class CutSearch {
   struct State {
     std::vector<TensorId> waiting;
     Score score = Score::unreachable();
+    GroupCost cost;
     int step = kNone;  ///< by which it is best reached
     const PricedSchedule* schedule = nullptr;
   };
@@ -46,7 +47,7 @@ class CutSearch {
   const ScheduleLimits& limits(Stretch group) const;
   int state_at(int cut, const std::vector<TensorId>& waiting);
   void add_steps(Stretch group, const Aim& aim);
-  const PricedSchedule* best_fitting(const Step& step, const Aim& aim, Bits room, Score bound);
+  const PricedSchedule* best_fitting(const Step& step, const Aim& aim, Bits room, Rival rival);
   const PricedSchedule* best_overflowing(const Step& step, const Aim& aim);
   void relax(int index, const Aim& aim);
   PricedPlan trace_back() const;

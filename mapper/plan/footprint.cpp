@@ -11,30 +11,6 @@ Bits sum(const Parts& parts) {
   return std::accumulate(parts.begin(), parts.end(), Bits(0));
 }
 
-// Results grow as inputs that nothing else needs are given back. Within a run of tiles the total
-// changes evenly, so that its peak is at one end of a run.
-Bits moving_peak(const GroupSchedule& schedule) {
-  const GroupGraph& group = schedule.group();
-  const TiledLoop& loop = *schedule.nest().loops().front();
-  const auto size_at = [&](const List<Window>& windows, bool first_tile) {
-    Bits total;
-    for (int id = 0; id < group.values.count(); ++id) {
-      const Value& value = group.values[id];
-      if (!schedule.moves_with_outer_loop(value)) continue;
-      const Count length = value.shape[value.axis_of(loop.loop())];
-      const Count released = first_tile ? 0 : windows[id].begin;
-      const Count present = value.dies ? length - released : windows[id].end;
-      total += Bits(elements(value.shape) / length * present * value.bits);
-    }
-    return total;
-  };
-  Bits peak = size_at(loop.runs().front().first, true);
-  for (const TiledLoop::Run& run : loop.runs()) {
-    peak = std::max({peak, size_at(run.first, false), size_at(run.last, false)});
-  }
-  return peak;
-}
-
 }  // namespace
 
 void Footprint::add(Part part, Bits size, int first_stage, int last_stage) {
@@ -76,7 +52,7 @@ void Footprint::add_kept(const GroupSchedule& schedule) {
     add(kKept, Bits(elements(value.shape) * value.bits), one_tile ? std::max(value.producer, 0) : 0,
         one_tile && value.dies ? value.readers.back() : stages_.count());
   }
-  if (any_moves) throughout_[kKept] += moving_peak(schedule);
+  if (any_moves) throughout_[kKept] += schedule.nest().loops().front()->kept_peak();
 }
 
 void Footprint::measure(const GroupSchedule& schedule) {

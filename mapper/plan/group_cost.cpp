@@ -192,19 +192,4 @@ GroupCost GroupEstimator::estimate(const GroupSchedule& schedule, Footprint& foo
           positive(time - ddr_busy)};
 }
 
-GroupCost least_cost(CostBook& book, const LoopNest& nest, const List<StageFloor>& floors,
-                     Bytes traffic) {
-  double compute = 0;
-  Joules energy;
-  for (int index = 0; index < floors.count(); ++index) {
-    const auto outputs =
-        static_cast<double>(nest.extent(nest.group().stages[index].result).total_made);
-    compute += floors[index].time * outputs;
-    energy += floors[index].energy * outputs;
-  }
-  const DdrCost ddr = book.ddr().cheapest() * traffic.real();
-  const double time = std::max(compute, ddr.time) + book.arch().launch_overhead.real();
-  return {traffic, time, energy + ddr.energy + book.ddr().upkeep() * time};
-}
-
 }  // namespace cimsim

@@ -62,8 +62,4 @@ class GroupEstimator {
   List<LoopNest::TileClass> classes_;
 };
 
-/// No schedule with these loops takes less time or energy, or moves fewer bytes, than this.
-GroupCost least_cost(CostBook& book, const LoopNest& nest, const List<StageFloor>& floors,
-                     Bytes traffic);
-
 }  // namespace cimsim

@@ -3,13 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
+
+#include "mapper/plan/fingerprint.h"
 
 namespace cimsim {
 
 GroupSchedule::GroupSchedule(CostBook& book, const GroupGraph& group)
     : book_(&book), nest_(group), stages_(group.stages.size()), buffers_(group.values.size()) {}
 
-bool GroupSchedule::set_resources(const Schedule& schedule) {
+void GroupSchedule::set_loops(const Schedule& schedule) {
+  nest_.set(schedule);
+  Fingerprint print;
+  for (const TiledLoop* loop : nest_.loops()) {
+    if (std::ranges::any_of(group().stages,
+                            [&](const Stage& stage) { return nest_.moves_matrix(stage, *loop); })) {
+      print.add(loop->loop(), loop->tile(), loop->keeps_halos());
+    }
+  }
+  matrix_loops_ = print.value();
+}
+
+bool GroupSchedule::set_stages(const Schedule& schedule) {
   pipelined_ = schedule.pipelined;
   double_buffered_ = schedule.double_buffered || pipelined_;
   std::size_t contraction = 0;
@@ -24,8 +39,11 @@ bool GroupSchedule::set_resources(const Schedule& schedule) {
     how.bypasses_sram =
         stage.can_bypass_sram && (how.home == WeightHome::ddr || how.home == WeightHome::macros);
   }
-  if (!place_stages()) return false;
+  return place_stages();
+}
 
+bool GroupSchedule::set_resources(const Schedule& schedule) {
+  if (!set_stages(schedule)) return false;
   for (int id = 0; id < buffers_.count(); ++id) schedule_buffer(id);
   for (int index = 0; index < stages_.count(); ++index) {
     const Stage& stage = group().stages[index];
@@ -43,27 +61,42 @@ Shape GroupSchedule::held_extents(const Stage& stage) const {
   return extents;
 }
 
-bool GroupSchedule::place_stages() {
-  claims_.clear();
-  bool streams = false;
+const std::optional<Holding>& GroupSchedule::holding(bool streams) {
+  Fingerprint key(matrix_loops_);
+  std::uint64_t homes = pipelined_ ? 1 : 0;
   for (int index = 0; index < stages_.count(); ++index) {
     const StageSchedule& how = stages_[index];
+    homes = homes * 3 + (how.on_macros() ? 1 : 0) + (how.home == WeightHome::macros ? 1 : 0);
+    if (index % 32 == 31) key.add(std::exchange(homes, 0));
+  }
+  const auto [entry, is_new] = holdings_.try_emplace(key.add(homes).value());
+  if (!is_new) return entry->second;
+
+  List<Claim> claims;
+  for (int index = 0; index < stages_.count(); ++index) {
     const Stage& stage = group().stages[index];
-    if (how.home == WeightHome::macros || (pipelined_ && !how.on_macros())) {
-      claims_.push_back({&stage, held_extents(stage), how.on_macros()});
-    } else {
-      streams = streams || how.on_macros();
+    if (stages_[index].home == WeightHome::macros || pipelined_) {
+      claims.push_back({&stage, held_extents(stage), stages_[index].on_macros()});
     }
   }
-  held_slots_ = 0;
-  if (pipelined_ && streams) return false;
-  if (claims_.empty()) return true;
-  if (nest_.splits_reduction()) return false;
-
   // Weights that are not held need a set to pass through.
   const Arch& arch = book_->arch();
   const Count slots = arch.core.macros * (arch.macro.weight_sets - (streams ? 1 : 0));
-  const std::optional<Holding>& holding = book_->holding(claims_, slots, pipelined_);
+  return entry->second = book_->holding(claims, slots, pipelined_);
+}
+
+bool GroupSchedule::place_stages() {
+  bool streams = false;
+  bool holds = pipelined_;
+  for (const StageSchedule& how : stages_) {
+    holds = holds || how.home == WeightHome::macros;
+    streams = streams || how.home == WeightHome::sram || how.home == WeightHome::ddr;
+  }
+  held_slots_ = 0;
+  if (!holds) return true;
+  if ((pipelined_ && streams) || nest_.splits_reduction()) return false;
+
+  const std::optional<Holding>& holding = this->holding(streams);
   if (!holding) return false;
   held_slots_ = holding->slots;
   int claim = 0;

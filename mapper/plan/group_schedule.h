@@ -24,9 +24,11 @@ class GroupSchedule {
   GroupSchedule(CostBook& book, const GroupGraph& group);
 
   /// The tile, the loop order and the halos.
-  void set_loops(const Schedule& schedule) { nest_.set(schedule); }
+  void set_loops(const Schedule& schedule);
   /// The rest, after `set_loops`. False if the weights to be held do not fit in the macros.
   bool set_resources(const Schedule& schedule);
+  /// Only the part of that which tells whether they fit.
+  bool set_stages(const Schedule& schedule);
 
   CostBook& book() const { return *book_; }
   const GroupGraph& group() const { return nest_.group(); }
@@ -48,6 +50,7 @@ class GroupSchedule {
 
  private:
   bool place_stages();
+  const std::optional<Holding>& holding(bool streams);
   void schedule_buffer(int id);
   bool can_replace(int index) const;
 
@@ -58,7 +61,9 @@ class GroupSchedule {
   Count held_slots_ = 0;
   List<StageSchedule> stages_;
   List<BufferSchedule> buffers_;
-  List<Claim> claims_;
+  /// By who is held and by the tiles of the loops that move over matrices.
+  std::unordered_map<std::uint64_t, std::optional<Holding>> holdings_;
+  std::uint64_t matrix_loops_ = 0;
 };
 
 /// Sets a whole schedule from a plan. Weights that cannot be held come from DDR instead.

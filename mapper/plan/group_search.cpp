@@ -1,41 +1,109 @@
 #include "mapper/plan/group_search.h"
 
+#include <array>
 #include <cmath>
 
-#include "mapper/plan/group_traffic.h"
+#include "mapper/plan/cost_floor.h"
 
 namespace cimsim {
+namespace {
 
-std::optional<PricedSchedule> search_group(CostBook& book, const GroupGraph& group,
-                                           const ScheduleLimits& limits, const Aim& aim, Bits room,
-                                           Score bound) {
-  using Verdict = ScheduleSpace::Verdict;
-  List<StageFloor> floors;
-  for (const Stage& stage : group.stages) floors.push_back(book.floor(stage));
-  GroupSchedule derived(book, group);
-  const auto is_hopeless = [&](Bytes traffic) {
-    return aim.score(least_cost(book, derived.nest(), floors, traffic)) >= bound;
-  };
-  derived.set_loops({.tile = group.loop_extents});
-  if (is_hopeless(least_traffic(derived.nest()))) return std::nullopt;
+constexpr std::array kPriceFactors{1 / kPriceStep, 0.55, 0.8, 1.0, 1.25, 1.8, kPriceStep};
 
-  Footprint footprint;
-  GroupEstimator estimator;
-  std::optional<PricedSchedule> best;
-  const auto judge_loops = [&] {
-    if (is_hopeless(least_traffic(derived.nest()))) return Verdict::skip_finer;
-    return least_footprint(derived.nest()) > room ? Verdict::skip : Verdict::explore;
+/// Branch and bound over a group's schedules, for several aims at once.
+class Searcher {
+ public:
+  Searcher(CostBook& book, const GroupGraph& group, const Aim& aim, Bits room, const Rival& rival)
+      : derived_(book, group), floor_(book, group), room_(room) {
+    for (const double factor : kPriceFactors) {
+      if (factor != 1 && aim.objective != Objective::edp) continue;
+      const Aim other{aim.objective, aim.cycle_price * factor};
+      const bool as_given = factor == 1 || rival.score == Score::unreachable();
+      races_.push_back({other, as_given ? rival.score : other.score(rival.cost)});
+    }
+  }
+
+  void run(const ScheduleLimits& limits) {
+    derived_.set_loops({.tile = derived_.group().loop_extents});
+    if (judge_loops() == ScheduleSpace::Verdict::skip_finer) return;
+    ScheduleSpace(derived_, limits)
+        .for_each({[this] { return judge_loops(); },
+                   [this](const Schedule& schedule) { return !is_hopeless(floor_.of(schedule)); },
+                   [this](const Schedule& schedule) { visit(schedule); }});
+  }
+
+  GroupKnowledge::Finding report(std::list<PricedSchedule>& known) {
+    GroupKnowledge::Finding finding{room_};
+    const Schedule* previous = nullptr;
+    for (const Race& race : races_) {
+      finding.least.emplace_back(race.aim.cycle_price.value(), race.least);
+      if (!race.best || (previous != nullptr && race.best->schedule == *previous)) continue;
+      previous = &known.emplace_back(*race.best).schedule;
+    }
+    return finding;
+  }
+
+ private:
+  struct Race {
+    Aim aim;
+    Score to_beat;
+    Score least = Score::unreachable();  ///< of the costs and of the bounds that pruned
+    std::optional<PricedSchedule> best;
   };
-  ScheduleSpace(derived, limits).for_each(judge_loops, [&](const Schedule& schedule) {
-    footprint.measure(derived);
-    if (footprint.peak() > room || is_hopeless(GroupEstimator::traffic(derived))) return;
-    const GroupCost cost = estimator.estimate(derived, footprint);
-    if (footprint.peak() > room || aim.score(cost) >= bound) return;
-    bound = aim.score(cost);
-    best = {schedule, cost, footprint.peak()};
-  });
-  return best;
+
+  bool is_hopeless(const GroupCost& bound) {
+    for (const Race& race : races_) {
+      if (race.aim.score(bound) < race.to_beat) return false;
+    }
+    for (Race& race : races_) race.least = std::min(race.least, race.aim.score(bound));
+    return true;
+  }
+
+  ScheduleSpace::Verdict judge_loops() {
+    using Verdict = ScheduleSpace::Verdict;
+    if (is_hopeless(floor_.set_loops(derived_.nest()))) return Verdict::skip_finer;
+    return least_footprint(derived_.nest()) > room_ ? Verdict::skip : Verdict::explore;
+  }
+
+  void visit(const Schedule& schedule) {
+    footprint_.measure(derived_);
+    if (footprint_.peak() > room_) return;
+    const GroupCost cost = estimator_.estimate(derived_, footprint_);
+    const Bits peak = footprint_.peak();
+    if (peak > room_) return;
+    for (Race& race : races_) {
+      const Score score = race.aim.score(cost);
+      race.least = std::min(race.least, score);
+      if (score >= race.to_beat) continue;
+      race.to_beat = score;
+      race.best = {schedule, cost, peak};
+    }
+  }
+
+  GroupSchedule derived_;
+  CostFloor floor_;
+  Bits room_;
+  std::vector<Race> races_;
+  Footprint footprint_;
+  GroupEstimator estimator_;
+};
+
+// The least of energy + price × time rises with the price and is concave in it, so it lies above
+// the chord between any two of its points, and above the chord from the origin.
+Score interpolate(const GroupKnowledge::Finding& finding, double price) {
+  std::pair<double, Score> low;
+  for (const auto& [high_price, high] : finding.least) {
+    if (high_price == price || high == Score::unreachable()) return high;
+    if (high_price > price) {
+      const double share = (price - low.first) / (high_price - low.first);
+      return {0, std::lerp(low.second.value, high.value, share)};
+    }
+    low = {high_price, high};
+  }
+  return low.second;
 }
+
+}  // namespace
 
 PricedSchedule price_schedule(GroupSchedule& derived, const Schedule& schedule) {
   adopt(derived, schedule);
@@ -48,36 +116,32 @@ PricedSchedule price_schedule(GroupSchedule& derived, const Schedule& schedule) 
 const PricedSchedule* GroupKnowledge::best_known(const Aim& aim, Bits room) const {
   const PricedSchedule* best = nullptr;
   for (const PricedSchedule& known : schedules_) {
-    if (known.footprint <= room &&
-        (best == nullptr || aim.score(known.cost) < aim.score(best->cost))) {
-      best = &known;
-    }
+    if (known.footprint > room) continue;
+    if (best == nullptr || aim.score(known.cost) < aim.score(best->cost)) best = &known;
   }
   return best;
 }
 
-// The least of energy + price × time rises with the price and is concave in it, so it lies above
-// the chord between any two bounds, and above the chord from the origin.
 Score GroupKnowledge::lower_bound(const Aim& aim, Bits room) const {
-  const double price = aim.cycle_price.value();
-  Score best;
-  for (const Bound& high : bounds_) {
-    if (high.room < room) continue;
-    if (high.cycle_price == aim.cycle_price || high.score.overflows > 0 ||
-        high.cycle_price < aim.cycle_price) {
-      best = std::max(best, high.score);
-      continue;
-    }
-    const double high_price = high.cycle_price.value();
-    best = std::max(best, Score{0, high.score.value * price / high_price});
-    for (const Bound& low : bounds_) {
-      if (low.room < room || low.cycle_price >= aim.cycle_price) continue;
-      const double share =
-          (price - low.cycle_price.value()) / (high_price - low.cycle_price.value());
-      best = std::max(best, Score{0, std::lerp(low.score.value, high.score.value, share)});
-    }
+  if (settled_) return Score::unreachable();
+  Score bound;
+  for (const Finding& finding : findings_) {
+    if (finding.room >= room)
+      bound = std::max(bound, interpolate(finding, aim.cycle_price.value()));
   }
-  return best;
+  return bound;
+}
+
+void GroupKnowledge::search(CostBook& book, const GroupGraph& group, const ScheduleLimits& limits,
+                            const Aim& aim, Bits room, const Rival& rival) {
+  Searcher searcher(book, group, aim, room, rival);
+  searcher.run(limits);
+  findings_.push_back(searcher.report(schedules_));
+}
+
+void GroupKnowledge::settle(std::optional<PricedSchedule> only) {
+  if (only) schedules_.push_back(std::move(*only));
+  settled_ = true;
 }
 
 }  // namespace cimsim

@@ -14,16 +14,17 @@ struct PricedSchedule {
   Bits footprint;
 };
 
-/// The best schedule of the space that fits in `room` and scores below `bound`, if there is one.
-std::optional<PricedSchedule> search_group(CostBook& book, const GroupGraph& group,
-                                           const ScheduleLimits& limits, const Aim& aim, Bits room,
-                                           Score bound);
+/// What a schedule must beat to be of use: a score, and the cost behind it if there is one.
+struct Rival {
+  Score score = Score::unreachable();
+  GroupCost cost;
+};
 
 /// The estimate for one schedule. Throws InputError if the group cannot run so.
 PricedSchedule price_schedule(GroupSchedule& derived, const Schedule& schedule);
 
-/// What earlier searches have shown about one group, under other prices of time and with other
-/// room.
+/// What searches of one group's schedules have shown. The search for the energy-delay product comes
+/// back with other prices of time, so each search also settles a range of prices around its own.
 class GroupKnowledge {
  public:
   /// The best known schedule that fits.
@@ -31,22 +32,22 @@ class GroupKnowledge {
   /// No schedule that fits scores less.
   Score lower_bound(const Aim& aim, Bits room) const;
 
-  const PricedSchedule* remember(PricedSchedule schedule) {
-    return &schedules_.emplace_back(std::move(schedule));
-  }
-  void remember_bound(const Aim& aim, Bits room, Score bound) {
-    bounds_.push_back({aim.cycle_price, room, bound});
-  }
+  /// Afterwards `best_known` is the best that fits, unless nothing that fits beats the rival.
+  void search(CostBook& book, const GroupGraph& group, const ScheduleLimits& limits, const Aim& aim,
+              Bits room, const Rival& rival);
+  /// For a group whose schedule is not a choice; it may have none.
+  void settle(std::optional<PricedSchedule> only);
 
- private:
-  struct Bound {
-    Joules cycle_price;
+  /// The least score at each of a rising list of prices, of all that fits in `room`.
+  struct Finding {
     Bits room;
-    Score score;
+    std::vector<std::pair<double, Score>> least;
   };
 
+ private:
   std::list<PricedSchedule> schedules_;
-  std::vector<Bound> bounds_;
+  std::vector<Finding> findings_;
+  bool settled_ = false;
 };
 
 }  // namespace cimsim

@@ -7,7 +7,6 @@ namespace cimsim {
 namespace {
 
 constexpr double kTolerance = 1e-9;
-constexpr double kPriceStep = 3;
 // Past this factor from the first price, one of energy and time no longer counts.
 constexpr double kPriceRange = 1e9;
 

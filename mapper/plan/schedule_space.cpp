@@ -168,7 +168,7 @@ bool ScheduleSpace::try_loops() {
       any_rolls = any_rolls || nest.extent(id).rolls;
     if (!any_rolls) return false;
   }
-  const Verdict verdict = (*judge_)();
+  const Verdict verdict = visitor_.judge_loops();
   if (verdict == Verdict::explore && nest.obstacle() == kNone &&
       derived_->recomputed_kept_value() == kNone) {
     try_resources();
@@ -206,10 +206,8 @@ void ScheduleSpace::try_channel_tiles(const Shape& positions) {
   }
 }
 
-void ScheduleSpace::for_each(const std::function<Verdict()>& judge_loops,
-                             const std::function<void(const Schedule&)>& visit) {
-  judge_ = &judge_loops;
-  visit_ = &visit;
+void ScheduleSpace::for_each(Visitor visitor) {
+  visitor_ = std::move(visitor);
   for (const Shape& positions : position_tiles()) {
     for (const bool keep_halos : {true, false}) {
       schedule_.keep_halos = keep_halos;
@@ -228,6 +226,11 @@ bool ScheduleSpace::try_homes(bool use_vector, WeightHome home, const std::vecto
     WeightHome& own = schedule_.weights[i] = !held.empty() && held[i] ? WeightHome::macros : home;
     if (use_vector && contractions_.at(i)->can_use_vector_unit) own = WeightHome::vector;
   }
+  schedule_.pipelined = false;
+  limits_->impose(schedule_);
+  const bool holds = std::ranges::count(schedule_.weights, WeightHome::macros) > 0;
+  if (holds && !derived_->set_stages(schedule_)) return false;
+
   const bool many_tiles = derived_->nest().tile_count() > 1;
   const bool can_pipeline = many_tiles && home == WeightHome::macros && group_->stages.size() > 1;
   const int overlaps = 1 + (many_tiles ? 1 : 0) + (can_pipeline ? 1 : 0);
@@ -235,8 +238,7 @@ bool ScheduleSpace::try_homes(bool use_vector, WeightHome home, const std::vecto
     schedule_.double_buffered = overlap > 0;
     schedule_.pipelined = overlap > 1;
     limits_->impose(schedule_);
-    if (!derived_->set_resources(schedule_)) return overlap > 0;
-    (*visit_)(schedule_);
+    if (visitor_.wants(schedule_) && derived_->set_resources(schedule_)) visitor_.visit(schedule_);
   }
   return true;
 }

@@ -32,11 +32,17 @@ class ScheduleSpace {
     skip_finer,  ///< and those that split the channels or the reduction further, too
   };
 
+  struct Visitor {
+    std::function<Verdict()> judge_loops;
+    /// Asked before the rest of a schedule is set.
+    std::function<bool(const Schedule&)> wants;
+    std::function<void(const Schedule&)> visit;
+  };
+
   ScheduleSpace(GroupSchedule& derived, const ScheduleLimits& limits);
 
   /// Sets each legal schedule into `derived` in turn, first its loops and then the rest.
-  void for_each(const std::function<Verdict()>& judge_loops,
-                const std::function<void(const Schedule&)>& visit);
+  void for_each(Visitor visitor);
 
  private:
   std::vector<Shape> position_tiles() const;
@@ -52,8 +58,7 @@ class ScheduleSpace {
   GroupSchedule* derived_;
   const GroupGraph* group_;
   const ScheduleLimits* limits_;
-  const std::function<Verdict()>* judge_ = nullptr;
-  const std::function<void(const Schedule&)>* visit_ = nullptr;
+  Visitor visitor_;
   List<const Stage*> contractions_;
   std::vector<Count> channel_tiles_;
   std::vector<Count> reduction_tiles_;

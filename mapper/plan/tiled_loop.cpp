@@ -31,12 +31,17 @@ TiledLoop::TiledLoop(const GroupGraph& group, int loop, Count tile, bool keeps_h
       tiles_(ceil_div(extent_, tile)),
       keeps_halos_(keeps_halos),
       totals_(group.values.size()) {
+  followers_.reserve(group.values.size());
+  runs_.reserve(4);
   for (int id = group.values.count() - 1; id >= 0; --id) {
     if (group.values[id].follows(loop)) followers_.push_back(id);
   }
   for (Count start = 0; start < tiles_; start += runs_.back().tiles) {
     runs_.push_back(longest_run(start));
     add_totals(runs_.back());
+    // Within a run the size changes evenly, so that its peak is at one end.
+    kept_peak_ = std::max(
+        {kept_peak_, kept_size(runs_.back().first, start > 0), kept_size(runs_.back().last, true)});
   }
   find_straddled_op();
 }
@@ -101,19 +106,19 @@ bool TiledLoop::continues(const List<Window>& first, const List<Window>& second,
   });
 }
 
-TiledLoop::Run TiledLoop::longest_run(Count start) const {
+TiledLoop::Run TiledLoop::longest_run(Count start) {
   Run run{.tiles = 1};
   windows(start, run.first);
   run.last = run.first;
   if (start + 1 == tiles_) return run;
-  List<Window> second;
+  List<Window>& second = scratch_.first;
   windows(start + 1, second);
   if (!continues(run.first, second, second, 1)) return run;
 
   run.last = second;
   Count good = 1;
   Count bad = tiles_ - start;
-  List<Window> probe;
+  List<Window>& probe = scratch_.second;
   for (int attempt = 0; bad - good > 1; ++attempt) {
     // Most runs end a tile or two before the loop does.
     const Count distance = attempt < 3 ? bad - 1 : good + (bad - good) / 2;
@@ -142,6 +147,20 @@ void TiledLoop::add_totals(const Run& run) {
     totals.busy_tiles += made > 0 ? run.tiles : 0;
     totals.overlaps = totals.overlaps || held > fresh;
   }
+}
+
+// Results grow as inputs that nothing else needs are given back.
+Bits TiledLoop::kept_size(const List<Window>& windows, bool any_released) const {
+  Bits total;
+  for (const int id : followers_) {
+    const Value& value = group_->values[id];
+    if (!value.on_chip || (!value.dies && value.producer == kNone)) continue;
+    const Count length = value.shape[value.axis_of(loop_)];
+    const Count released = any_released ? windows[id].begin : 0;
+    const Count present = value.dies ? length - released : windows[id].end;
+    total += Bits(elements(value.shape) / length * present * value.bits);
+  }
+  return total;
 }
 
 void TiledLoop::size_classes(int value, bool fresh_only, List<SizeClass>& classes) const {

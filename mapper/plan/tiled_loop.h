@@ -55,6 +55,10 @@ class TiledLoop {
   /// A grouped conv whose channel groups a tile would straddle, if there is one.
   OpId straddled_op() const { return straddled_op_; }
 
+  /// The most that the tensors on chip take, of those that this loop fills or uses up, if it is the
+  /// outermost.
+  Bits kept_peak() const { return kept_peak_; }
+
   /// Fills in the windows of the values that follow this loop.
   void windows(Count index, List<Window>& windows) const;
   const List<Run>& runs() const { return runs_; }
@@ -68,8 +72,9 @@ class TiledLoop {
                    List<Window>& windows) const;
   bool continues(const List<Window>& first, const List<Window>& second, const List<Window>& later,
                  Count distance) const;
-  Run longest_run(Count start) const;
+  Run longest_run(Count start);
   void add_totals(const Run& run);
+  Bits kept_size(const List<Window>& windows, bool any_released) const;
   void find_straddled_op();
 
   const GroupGraph* group_;
@@ -79,9 +84,11 @@ class TiledLoop {
   Count tiles_;
   bool keeps_halos_;
   OpId straddled_op_ = kNone;
+  Bits kept_peak_;
   List<int> followers_;  ///< values, last first
   List<Run> runs_;
   List<Totals> totals_;
+  std::pair<List<Window>, List<Window>> scratch_;
 };
 
 /// Whether macros can take these columns of a contraction: whole groups, or part of one.

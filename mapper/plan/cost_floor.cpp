@@ -1,0 +1,92 @@
+#include "mapper/plan/cost_floor.h"
+
+#include <algorithm>
+
+#include "arch/noc_layout.h"
+#include "mapper/plan/group_traffic.h"
+
+namespace cimsim {
+
+CostFloor::CostFloor(CostBook& book, const GroupGraph& group)
+    : book_(&book),
+      group_(&group),
+      weight_pace_(1 / (book.arch().noc.width * NocLayout(book.arch()).lanes()).real()) {
+  for (const Stage& stage : group.stages) {
+    StageBound& bound = stages_.emplace_back();
+    bound.on_vector_units = book.floor(stage, false);
+    if (!stage.is_contraction()) continue;
+    bound.on_macros = book.floor(stage, true);
+    const Count bits = stage.operands[stage.stationary].bits;
+    if (bits % 8 != 0) continue;
+    const MacroActions writes = book.chip().write_actions({1, 1, 1, 8, bits});
+    bound.writing = book.chip().energy({.core = {.macro = writes}}, Seconds(0)) /
+                    (static_cast<double>(bits) / 8);
+  }
+}
+
+GroupCost CostFloor::total(Bytes traffic, double time, Joules energy) const {
+  const DdrPace& pace = book_->ddr();
+  const DdrCost ddr = pace.cheapest() * traffic.real();
+  time = std::max(time, ddr.time) + book_->arch().launch_overhead.real();
+  return {traffic, time, energy + ddr.energy + pace.upkeep() * time};
+}
+
+GroupCost CostFloor::set_loops(const LoopNest& nest) {
+  nest_ = &nest;
+  knows_weights_ = false;
+  traffic_ = least_traffic(nest);
+  double time = 0;
+  Joules energy;
+  for (int index = 0; index < stages_.count(); ++index) {
+    const Stage& stage = group_->stages[index];
+    StageBound& bound = stages_[index];
+    bound.outputs = static_cast<double>(nest.extent(stage.result).total_made);
+    StageFloor least = stage.is_contraction() ? bound.on_macros : bound.on_vector_units;
+    if (stage.is_contraction() && stage.can_use_vector_unit) {
+      least = {std::min(least.time, bound.on_vector_units.time),
+               std::min(least.energy, bound.on_vector_units.energy)};
+    }
+    time += least.time * bound.outputs;
+    energy += least.energy * bound.outputs;
+  }
+  return total(traffic_, time, energy);
+}
+
+GroupCost CostFloor::of(const Schedule& schedule) {
+  Bytes traffic = traffic_;
+  Bytes weights;
+  double time = 0;
+  Joules energy;
+  std::size_t contraction = 0;
+  for (int index = 0; index < stages_.count(); ++index) {
+    const Stage& stage = group_->stages[index];
+    StageBound& bound = stages_[index];
+    const WeightHome home =
+        stage.is_contraction() ? schedule.weights[contraction++] : WeightHome::vector;
+    if (stage.is_contraction() && !knows_weights_) {
+      bound.held = bypassing_bytes(*nest_, stage, true);
+      bound.streamed = bypassing_bytes(*nest_, stage, false);
+    }
+    const StageFloor& least = home == WeightHome::vector ? bound.on_vector_units : bound.on_macros;
+    double own_time = least.time * bound.outputs;
+    energy += least.energy * bound.outputs;
+    if (home == WeightHome::sram || home == WeightHome::ddr) {
+      const bool whole_bytes = bound.writing > Joules(0);
+      own_time = std::max(own_time, whole_bytes ? bound.streamed.real() * weight_pace_ : 0);
+      energy += bound.writing * bound.streamed.real();
+    }
+    if (stage.can_bypass_sram && (home == WeightHome::ddr || home == WeightHome::macros)) {
+      const Bytes fetched = home == WeightHome::ddr ? bound.streamed : bound.held;
+      traffic += std::max(fetched - bound.held, Bytes(0));
+      weights += fetched;
+    }
+    time += own_time;
+  }
+  knows_weights_ = true;
+  if (!schedule.double_buffered && !schedule.pipelined) {
+    time += book_->ddr().cheapest().time * std::max(traffic - weights, Bytes(0)).real();
+  }
+  return total(traffic, time, energy);
+}
+
+}  // namespace cimsim

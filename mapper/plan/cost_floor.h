@@ -1,0 +1,38 @@
+#pragma once
+
+#include "mapper/plan/group_cost.h"
+
+namespace cimsim {
+
+/// Lower bounds on a group's bytes, time and energy, by which the search skips schedules.
+class CostFloor {
+ public:
+  CostFloor(CostBook& book, const GroupGraph& group);
+
+  /// For every schedule with these loops, or with the channels or the reduction split further.
+  GroupCost set_loops(const LoopNest& nest);
+  /// For a schedule with the loops that were set last.
+  GroupCost of(const Schedule& schedule);
+
+ private:
+  struct StageBound {
+    StageFloor on_macros;  ///< for each output
+    StageFloor on_vector_units;
+    Joules writing;  ///< for each byte of weights
+    double outputs = 0;
+    /// The bytes of weights that go to the macros, if they are held and if not.
+    Bytes held, streamed;
+  };
+
+  GroupCost total(Bytes traffic, double time, Joules energy) const;
+
+  const CostBook* book_;
+  const GroupGraph* group_;
+  const LoopNest* nest_ = nullptr;
+  double weight_pace_;  ///< cycles for a byte, with every lane carrying different weights
+  List<StageBound> stages_;
+  Bytes traffic_;
+  bool knows_weights_ = false;
+};
+
+}  // namespace cimsim
