@@ -29,6 +29,8 @@ include(cmake/Install.cmake)
 
 if(CIMSIM_TESTS)
   enable_testing()
+  # What the sanitize preset runs: every test but those of the whole program.
+  add_custom_target(unit_tests)
   add_subdirectory(examples)
   add_subdirectory(tools)
   add_subdirectory(tests)

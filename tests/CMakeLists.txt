@@ -8,8 +8,6 @@ target_compile_definitions(cimsim_test_support PUBLIC CIMSIM_CATCH_MAJOR=${Catch
 set_source_files_properties(support/paths.cpp PROPERTIES
                             COMPILE_DEFINITIONS CIMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-add_custom_target(unit_tests)
-
 # cimsim_test(NAME FOLDER LIBRARY...) builds the tests under FOLDER as test_NAME.
 function(cimsim_test name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
