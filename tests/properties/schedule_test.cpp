@@ -104,6 +104,18 @@ class Trial {
         storage_(graph_, chip_.arch().core.accumulator_bits),
         options_(random_options(dice_)) {}
 
+  /// If so, every legal plan must run.
+  bool runs_unfused() const {
+    try {
+      const Plan plan = make_plan(storage_, chip_, {.fusion = Fusion::none});
+      const auto program = lower(storage_, chip_, plan);
+      for (Command command; program->next(command);) continue;
+    } catch (const UnmappableError&) {
+      return false;
+    }
+    return true;
+  }
+
   /// Throws at the first property that does not hold.
   void run() {
     choose_plan();
@@ -232,9 +244,11 @@ TEST_CASE("random plans compute their networks, and their figures add up") {
     try {
       trial.run();
       for (const std::string& feature : trial.features()) ++features[feature];
-    } catch (const UnmappableError&) {
-      ++unmappable;
     } catch (const std::exception& error) {
+      if (dynamic_cast<const UnmappableError*>(&error) != nullptr && !trial.runs_unfused()) {
+        ++unmappable;
+        continue;
+      }
       FAIL_CHECK("fault at seed " << seed << "; its files are on standard error");
       std::cerr << "## seed " << seed << ": " << error.what() << "\n" << trial.describe();
     }
