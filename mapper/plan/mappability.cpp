@@ -12,7 +12,7 @@ void check_weight_width(const Storage& storage, const Chip& chip, const Operator
   if (chip.outputs_per_macro(bits) > 0) return;
   const MacroSpec& macro = chip.arch().macro;
   throw UnmappableError(
-      fmt::format("operator '{}' needs {} columns for one {}-bit weight, but a macro has {}; raise "
+      fmt::format("operator {} needs {} columns for one {}-bit weight, but a macro has {}; raise "
                   "macro.cols or "
                   "macro.bits_per_cell, or lower --weight-bits",
                   excerpt(op.name), ceil_div(bits, macro.bits_per_cell), bits, macro.cols));
@@ -32,7 +32,7 @@ void check_row(const Storage& storage, const Chip& chip, const Operator& op) {
 
 void refuse_step(const Operator& op, Bits need, Bits capacity) {
   throw UnmappableError(fmt::format(
-      "operator '{}' needs at least {} B of SRAM for its smallest step, but there are {} B; raise "
+      "operator {} needs at least {} B of SRAM for its smallest step, but there are {} B; raise "
       "sram.size",
       excerpt(op.name), to_bytes(need).value(), to_bytes(capacity).value()));
 }
@@ -47,7 +47,7 @@ void check_mappable(const Storage& storage, const Chip& chip) {
   const Bytes capacity = chip.arch().ddr.capacity();
   if (storage.size() > capacity) {
     throw UnmappableError(fmt::format(
-        "the network '{}' is larger than the DDR: its tensors take {} B, but there are {} B; raise "
+        "the network {} is larger than the DDR: its tensors take {} B, but there are {} B; raise "
         "ddr.channels or ddr.rows",
         excerpt(graph.name), storage.size().value(), capacity.value()));
   }

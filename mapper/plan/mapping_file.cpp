@@ -48,8 +48,8 @@ class MappingReader {
     std::vector<std::string_view> names;
     names.reserve(graph_.ops.size());
     for (const Operator& op : graph_.ops) names.emplace_back(op.name);
-    node.fail(fmt::format("names '{}', which is no operator of the workload{}",
-                          excerpt(node.text()), suggestion(node.text(), names)));
+    node.fail(fmt::format("names {}, which is no operator of the workload{}", excerpt(node.text()),
+                          suggestion(node.text(), names)));
   }
 
   void read_groups() {
@@ -62,7 +62,7 @@ class MappingReader {
       for (const YamlNode& name : ops.items()) {
         int& group = group_of_[op_named(name)];
         if (group != kNone) {
-          name.fail(fmt::format("names '{}' again, after {}; an operator runs in one group",
+          name.fail(fmt::format("names {} again, after {}; an operator runs in one group",
                                 excerpt(name.text()), listed_[group].place()));
         }
         group = index;
@@ -126,7 +126,7 @@ class MappingReader {
       group = *sources[group].begin();
     }
     listed_[group].at("ops").fail(fmt::format(
-        "cannot be fused: '{}' is outside the group, yet both needs its results and feeds it; add "
+        "cannot be fused: {} is outside the group, yet both needs its results and feeds it; add "
         "the operators in between",
         excerpt(graph_.op(members_[*sources[group].begin()].back()).name)));
   }
@@ -140,7 +140,7 @@ class MappingReader {
     if (group >= listed_.count()) return;
     if (const OpId copy = fusion_stopper(flow_, ops); copy != kNone) {
       listed_[group].at("ops").fail(
-          fmt::format("cannot be fused: '{}' is a reshape or a change of layout that tiles do not "
+          fmt::format("cannot be fused: {} is a reshape or a change of layout that tiles do not "
                       "survive; give "
                       "it a group of its own",
                       excerpt(graph_.op(copy).name)));
@@ -167,7 +167,7 @@ class MappingReader {
       const bool crosses = std::ranges::any_of(
           flow_.readers(result), [&](OpId reader) { return group_of_[reader] != group_of_[op]; });
       if (!crosses) {
-        name.fail(fmt::format("names '{}', which is a view or is read by no other group; remove it",
+        name.fail(fmt::format("names {}, which is a view or is read by no other group; remove it",
                               excerpt(name.text())));
       }
       kept.insert(result);

@@ -50,7 +50,7 @@ void read_tile(const YamlNode& tile, const GroupGraph& group, ScheduleLimits& li
     if (const OpId op = group.needs_whole[axis];
         op != kNone && limits.tile[axis] < group.loop_extents[axis]) {
       node.fail(
-          fmt::format("splits an axis that '{}' needs whole; leave it out, or end the group "
+          fmt::format("splits an axis that {} needs whole; leave it out, or end the group "
                       "before that operator",
                       excerpt(group.storage->graph().op(op).name)));
     }

@@ -3,6 +3,27 @@
 #include <algorithm>
 
 namespace cimsim {
+namespace {
+
+// A box of a reshape's input that holds everything from the first element of `shown` to its last.
+Box before_reshape(const Box& shown, const Shape& shape, const Shape& input) {
+  Count first = 0;
+  Count last = 0;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    first = first * shape[axis] + shown[axis].begin;
+    last = last * shape[axis] + shown[axis].end - 1;
+  }
+  Box box = whole(input);
+  for (int axis = input.rank() - 1; axis >= 0; --axis) {
+    const Interval digits{first % input[axis], last % input[axis] + 1};
+    first /= input[axis];
+    last /= input[axis];
+    if (first == last) box[axis] = digits;
+  }
+  return box;
+}
+
+}  // namespace
 
 CoreCommands::CoreCommands(MachineState& machine, const GroupSchedule& schedule, int stage)
     : machine_(&machine),
@@ -13,14 +34,28 @@ CoreCommands::CoreCommands(MachineState& machine, const GroupSchedule& schedule,
 
 void CoreCommands::add_needs(const Link& link, const Box& work, Interval reduction,
                              const Piece& piece, std::vector<Need>& needs) const {
-  const Value& value = group_->values[link.value];
-  const Box box = needed_box(*link.access, value.shape, work, reduction);
+  const Shape& shape = group_->values[link.value].shape;
+  add_box(link.value, needed_box(*link.access, shape, work, reduction), piece, needs);
+}
+
+void CoreCommands::add_box(int id, const Box& box, const Piece& piece,
+                           std::vector<Need>& needs) const {
+  const Value& value = group_->values[id];
   if (elements(clip(value.span, box)) == 0) return;
   if (value.origin == Value::Origin::view) {
-    for (const Link& source : value.sources) add_needs(source, box, {0, 1}, piece, needs);
+    const Graph& graph = group_->storage->graph();
+    const bool reshapes =
+        graph.op(graph.tensor(value.tensor).producer).view->kind == View::Kind::reshape;
+    for (const Link& source : value.sources) {
+      const Shape& shape = group_->values[source.value].shape;
+      Box part = needed_box(*source.access, shape, box, {0, 1});
+      // A region function asks for merged axes whole, which a small piece may have no room for.
+      if (reshapes) part = intersect(part, before_reshape(box, value.shape, shape));
+      add_box(source.value, part, piece, needs);
+    }
     return;
   }
-  const BufferId buffer = (*piece.buffers)[link.value];
+  const BufferId buffer = (*piece.buffers)[id];
   const auto known = std::ranges::find(needs, buffer, &Need::buffer);
   if (known == needs.end()) {
     needs.push_back({buffer, box});

@@ -104,16 +104,24 @@ class Trial {
         storage_(graph_, chip_.arch().core.accumulator_bits),
         options_(random_options(dice_)) {}
 
-  /// If so, every legal plan must run.
-  bool runs_unfused() const {
+  /// A step cannot be smaller than one output, or one row, of a kernel with all that it inlines.
+  /// Apart from that, every legal plan runs if the unfused one does.
+  bool may_be_refused(const std::string& message) const {
+    for (PlanReader reader(storage_, chip_, plan_); !reader.done();) {
+      const PlannedGroup planned = reader.next();
+      for (const Stage& stage : planned.group->stages) {
+        const bool named = message.find("'" + stage.op->name + "'") != std::string::npos;
+        if (named && !stage.kernel->inlined.empty()) return true;
+      }
+    }
     try {
       const Plan plan = make_plan(storage_, chip_, {.fusion = Fusion::none});
       const auto program = lower(storage_, chip_, plan);
       for (Command command; program->next(command);) continue;
     } catch (const UnmappableError&) {
-      return false;
+      return true;
     }
-    return true;
+    return false;
   }
 
   /// Throws at the first property that does not hold.
@@ -245,7 +253,8 @@ TEST_CASE("random plans compute their networks, and their figures add up") {
       trial.run();
       for (const std::string& feature : trial.features()) ++features[feature];
     } catch (const std::exception& error) {
-      if (dynamic_cast<const UnmappableError*>(&error) != nullptr && !trial.runs_unfused()) {
+      if (dynamic_cast<const UnmappableError*>(&error) != nullptr &&
+          trial.may_be_refused(error.what())) {
         ++unmappable;
         continue;
       }

@@ -50,5 +50,17 @@ TEST_CASE("small versions of the bundled networks verify") {
   }
 }
 
+TEST_CASE("a flattened result passes through an SRAM that is smaller than one of its channels") {
+  const Graph graph = parse_workload_yaml(
+      "inputs: [{name: x, shape: [1, 2, 8, 8]}]\n"
+      "ops: [{name: a, type: tanh}, {name: f, type: flatten},\n"
+      "      {name: fc, type: linear, out_features: 3}]",
+      "test");
+  const Chip chip(parse_arch("extends: edge", {"sram.size=32B"}));
+  const Storage storage(graph, 32);
+  const Plan plan{.groups = {{{0, 1, 2}, {.tile = {1, 3}, .weights = {WeightHome::ddr}}}}};
+  CHECK(verify(storage, chip.arch(), *lower(storage, chip, plan)).compared_values == 3);
+}
+
 }  // namespace
 }  // namespace cimsim
