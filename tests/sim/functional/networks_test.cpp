@@ -42,7 +42,8 @@ TEST_CASE("small versions of the bundled networks verify") {
     const Storage storage(graph, chip.arch().core.accumulator_bits);
     for (const Fusion fusion : {Fusion::naive, Fusion::automatic}) {
       INFO(name << " with --fusion " << kFusionNames.at(static_cast<std::size_t>(fusion)));
-      const Plan plan = make_plan(storage, chip, {.fusion = fusion});
+      const Plan plan =
+          make_plan(storage, chip, {.fusion = fusion, .objective = Objective::latency});
       Verification result;
       CHECK_NOTHROW(result = verify(storage, chip.arch(), *lower(storage, chip, plan)));
       CHECK(result.ddr_read + result.ddr_written >= traffic_floor(storage));
