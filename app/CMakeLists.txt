@@ -6,7 +6,8 @@ set_source_files_properties(run/inputs.cpp PROPERTIES
                             COMPILE_DEFINITIONS CIMSIM_VERSION="${PROJECT_VERSION}")
 cimsim_library(report app/report cimsim_run)
 cimsim_library(sweep app/sweep cimsim_report)
-cimsim_library(cli app/cli cimsim_sweep cimsim_functional CLI11::CLI11)
+cimsim_library(explain app/explain cimsim_report)
+cimsim_library(cli app/cli cimsim_explain cimsim_sweep cimsim_functional CLI11::CLI11)
 
 find_file(CIMSIM_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
           DOC "chart.min.js of Chart.js 3 (Debian: libjs-chart.js)")

@@ -6,6 +6,7 @@ namespace cimsim {
 
 Subcommand run_command();
 Subcommand compare_command();
+Subcommand explain_command();
 Subcommand verify_command();
 Subcommand sweep_command();
 Subcommand inspect_command();
@@ -15,8 +16,9 @@ Subcommand list_command();
 
 /// In the order of the help. The first is the default.
 inline std::vector<Subcommand> subcommands() {
-  return {run_command(),     compare_command(), verify_command(), sweep_command(),
-          inspect_command(), import_command(),  dram_command(),   list_command()};
+  return {run_command(),    compare_command(), explain_command(),
+          verify_command(), sweep_command(),   inspect_command(),
+          import_command(), dram_command(),    list_command()};
 }
 
 }  // namespace cimsim

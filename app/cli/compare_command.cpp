@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/run_arguments.h"
+#include "app/explain/report_page.h"
 #include "app/report/comparison.h"
 #include "app/report/run_tables.h"
 #include "arch/provenance.h"
@@ -36,13 +37,17 @@ int compare(const Arguments& arguments) {
   tell("note", inputs.graph->notes);
   tell("warning", chip_warnings(*inputs.chip));
   std::vector<Table> tables;
+  ReportPage page;
   for (const PlanOptions& planning : candidates(inputs.options.planning)) {
     inputs.options.planning = planning;
     const RunResult result = run(inputs);
-    append(tables, run_tables(result));
+    std::vector<Table> own = run_tables(result);
+    if (output.has_folder()) page.add(result, own);
+    append(tables, std::move(own));
     if (fusion_name(planning) == "auto") add_replay_files(output, result);
   }
   tables.push_back(verdict_table(tables.front()));
+  if (output.has_folder()) output.add_file("report.html", page.html(tables.back()));
   output.deliver(tables, comparison_headline(tables.front(), tables.back()));
   return 0;
 }

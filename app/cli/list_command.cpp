@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/output.h"
+#include "app/explain/explanation.h"
 #include "app/report/column_reference.h"
 #include "app/sweep/layout.h"
 #include "arch/hardware_file.h"
@@ -62,7 +63,8 @@ Table settings_table() {
 }
 
 int list(const Arguments& arguments) {
-  const Table columns = column_reference(single_row("summary", verdict_cells(0, "", false, false)));
+  const Table columns = column_reference(explanation_tables(blank_explanation()),
+                                         single_row("summary", verdict_cells(0, "", false, false)));
   Output(arguments, table_names()).deliver({bundled_table(), settings_table(), columns});
   return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/run_arguments.h"
+#include "app/explain/report_page.h"
 #include "app/report/headline.h"
 #include "app/report/run_tables.h"
 
@@ -27,6 +28,7 @@ int run_once(const Arguments& arguments) {
   }
   const std::vector<Table> tables = run_tables(result);
   add_replay_files(output, result);
+  if (output.has_folder()) output.add_file("report.html", ReportPage().add(result, tables).html());
   output.deliver(tables, run_headline(tables[0], tables[1], *inputs.chip));
   return 0;
 }

@@ -8,7 +8,7 @@
 
 namespace cimsim {
 
-Table column_reference(const Table& sweep) {
+Table column_reference(const std::vector<Table>& explain, const Table& sweep) {
   Table reference{"columns"};
   const auto describe = [&reference](const char* command, const std::vector<Table>& tables) {
     for (const Table& table : tables) {
@@ -30,6 +30,7 @@ Table column_reference(const Table& sweep) {
   }
   describe("run", run_tables(blank));
   describe("compare", {verdict_table(baselines)});
+  describe("explain", explain);
   describe("verify", {verification_table({}, blank)});
   describe("sweep", {sweep});
   describe("inspect --workload", workload_tables(blank.inputs));

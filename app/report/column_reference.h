@@ -5,7 +5,7 @@
 namespace cimsim {
 
 /// Every column of every table with its meaning, from the code that fills them.
-/// `sweep` is the table of that command, which lies above this library.
-Table column_reference(const Table& sweep);
+/// The arguments are the tables of those commands, which lie above this library.
+Table column_reference(const std::vector<Table>& explain, const Table& sweep);
 
 }  // namespace cimsim
