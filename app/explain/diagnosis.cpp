@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "app/explain/wording.h"
@@ -155,9 +156,9 @@ double reads_per_weight_byte(const Traffic& traffic) {
 std::vector<std::size_t> worst_first(const RunResult& result) {
   std::vector<std::size_t> order(result.plan.groups.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater<>(), [&](std::size_t group) {
+  std::ranges::sort(order, {}, [&](std::size_t group) {
     const Traffic& traffic = result.counters.groups[group].traffic;
-    return std::pair(excess_bytes(traffic), traffic.total());
+    return std::tuple(-excess_bytes(traffic).value(), -traffic.total().value(), group);
   });
   return order;
 }
@@ -165,7 +166,7 @@ std::vector<std::size_t> worst_first(const RunResult& result) {
 std::string run_verdict(const RunResult& result) {
   const Traffic& traffic = result.counters.total.traffic;
   if (excess_bytes(traffic) == Bytes(0)) {
-    return fmt::format("Of {} of DDR traffic, no group moves a byte twice.",
+    return fmt::format("Of {} of DDR traffic, nothing is read again, spilled or copied.",
                        amount(traffic.total()));
   }
   std::map<Trap, Count> caught;

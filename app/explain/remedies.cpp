@@ -155,7 +155,7 @@ class Adviser {
     const Bytes own = result_.counters.groups[group_].traffic.total();
     if ((before.traffic.total() - after.traffic.total()).real() > kWorthJoining * own.real()) {
       add("join",
-          fmt::format("Fuse it with the next group, up to {}, and fit the whole",
+          fmt::format("Fuse it with the next group, up to {}, and schedule the whole anew",
                       name_of(joined.plan.groups[group_].ops.back())),
           joined);
     }

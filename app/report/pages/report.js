@@ -214,7 +214,9 @@ function decades(text, values) {
   const low = Math.floor(powers.reduce((a, b) => Math.min(a, b)) - 0.05);
   const high = Math.ceil(powers.reduce((a, b) => Math.max(a, b)) + 0.05);
   const afterBuildTicks = (scale) => {
-    scale.ticks = Array.from({length: high - low + 1}, (_, i) => ({value: 10 ** (low + i)}));
+    const steps = high - low > 2 ? [1] : [1, 2, 5];
+    const below = Array.from({length: high - low}, (_, i) => steps.map((step) => step * 10 ** (low + i)));
+    scale.ticks = [...below.flat(), 10 ** high].map((value) => ({value}));
   };
   return axis(text, {type: 'logarithmic', min: 10 ** low, max: 10 ** high, afterBuildTicks, ticks: {callback: digits}});
 }
@@ -239,7 +241,7 @@ function drawRoofline({summary, groups}) {
   const label = ({raw}) =>
     `${raw.row?.op_names ? barTitle([raw.row]) + ': ' : ''}${digits(raw.x)} operations a byte, ${digits(raw.y)} TOPS`;
   byId('roof').textContent = `Left of ${digits(ridge)} operations a byte, the DDR sets the limit. ` +
-      'Groups without MACs or without DDR traffic are left out.';
+      'Prefetched weights can lift a group over the roof. Groups without MACs or traffic are left out.';
   draw('roofline', 'scatter', {datasets}, {x, y}, {legend: {labels: {usePointStyle: true}}, tooltip: {callbacks: {label}}});
 }
 
