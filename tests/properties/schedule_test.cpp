@@ -1,5 +1,4 @@
 #include <iostream>
-#include <set>
 
 #include "arch/hardware_file.h"
 #include "mapper/import/workload.h"
@@ -8,6 +7,7 @@
 #include "mapper/program/lower.h"
 #include "sim/functional/verify.h"
 #include "sim/timing/simulate.h"
+#include "tests/properties/features.h"
 #include "tests/properties/random_chip.h"
 #include "tests/properties/random_graph.h"
 #include "tests/properties/random_plan.h"
@@ -48,47 +48,15 @@ std::string describe(const PlanOptions& options) {
          std::to_string(options.sram_share) + (options.prefetch ? "" : "; no prefetch");
 }
 
-constexpr std::size_t kFeatureCount = 20;
-
-void note(std::set<std::string>& found, bool present, const char* feature) {
-  if (present) found.insert(feature);
-}
-
-void note_features(const Graph& graph, const Command& command, std::set<std::string>& found) {
-  const bool multiplies = command.kind == CommandKind::multiply;
-  const bool writes = command.kind == CommandKind::write_weights;
-  const bool spills = command.kind == CommandKind::store && command.transfer->spill_area;
-  note(found, command.evicts, "evictions");
-  note(found, spills && !command.operands[0].partial_sums, "spilled results");
-  note(found, spills && command.operands[0].partial_sums, "spilled partial sums");
-  note(found, command.overlays != kNone, "results in place");
-  note(found, command.recomputed_macs > 0, "recomputation");
-  note(found, command.sum_place == SumPlace::accumulator, "sums in accumulators");
-  note(found, command.sum_place == SumPlace::sram, "sums in the SRAM");
-  note(found, multiplies && command.slots.copies > 1, "copies of weights");
-  note(found, multiplies && !command.kernel->folded.empty(), "folding");
-  note(found, writes && command.slots.cores > 1, "multicast weights");
-  note(found, writes && command.transfer, "weights from DDR");
-  note(found, writes && !command.transfer, "weights from the SRAM");
-  note(found,
-       command.kind == CommandKind::vector && graph.op(command.kernel->main).contraction &&
-           !command.block.rows.empty(),
-       "contractions on vector units");
-}
-
-void note_features(const GroupSchedule& schedule, std::set<std::string>& found) {
-  const LoopNest& nest = schedule.nest();
-  const bool tiled = nest.tile_count() > 1;
-  note(found, tiled && schedule.pipelined() && schedule.group().stages.size() > 1, "pipelines");
-  note(found, tiled && schedule.double_buffered(), "double buffers");
-  note(found, tiled && schedule.held_slots() > 0, "held weights");
-  note(found, nest.splits_reduction(), "tiled reductions");
-  for (int id = 0; id < schedule.group().values.count(); ++id) {
-    const Value& value = schedule.group().values[id];
-    note(found, nest.extent(id).rolls, "rolling buffers");
-    note(found, value.on_chip, "results kept on chip");
-    note(found, tiled && value.origin == Value::Origin::view, "tiles through views");
-  }
+/// Whether a stage's smallest step needs more in the SRAM than its main operator alone would: the
+/// operands of inlined operators, weights, or a whole box of the tensor behind a view.
+bool enlarges_step(const GroupSchedule& schedule, int index) {
+  const Stage& stage = schedule.group().stages[index];
+  return !stage.kernel->inlined.empty() ||
+         (stage.can_bypass_sram && !schedule.stage(index).bypasses_sram) ||
+         std::ranges::any_of(stage.operands, [&](const Link& link) {
+           return schedule.group().values[link.value].origin == Value::Origin::view;
+         });
 }
 
 /// One random network on one random chip, under one plan.
@@ -104,14 +72,15 @@ class Trial {
         storage_(graph_, chip_.arch().core.accumulator_bits),
         options_(random_options(dice_)) {}
 
-  /// A step cannot be smaller than one output, or one row, of a kernel with all that it inlines.
-  /// Apart from that, every legal plan runs if the unfused one does.
+  /// A plan runs if the unfused one does, unless it makes the refused operator's step larger.
   bool may_be_refused(const std::string& message) const {
     for (PlanReader reader(storage_, chip_, plan_); !reader.done();) {
       const PlannedGroup planned = reader.next();
-      for (const Stage& stage : planned.group->stages) {
-        const bool named = message.find("'" + stage.op->name + "'") != std::string::npos;
-        if (named && !stage.kernel->inlined.empty()) return true;
+      for (int index = 0; index < planned.group->stages.count(); ++index) {
+        const std::string name = "'" + planned.group->stages[index].op->name + "'";
+        if (message.find(name) != std::string::npos && enlarges_step(*planned.schedule, index)) {
+          return true;
+        }
       }
     }
     try {
@@ -138,16 +107,7 @@ class Trial {
     check_peaks(counters.total);
   }
 
-  std::set<std::string> features() const {
-    std::set<std::string> found;
-    const auto program = lower(storage_, chip_, plan_);
-    for (Command command; program->next(command);) note_features(graph_, command, found);
-    for (PlanReader reader(storage_, chip_, plan_); !reader.done();) {
-      const PlannedGroup planned = reader.next();
-      if (planned.schedule) note_features(*planned.schedule, found);
-    }
-    return found;
-  }
+  std::set<std::string> features() const { return features_of(storage_, chip_, plan_); }
 
   /// Files that reproduce it.
   std::string describe() const {
