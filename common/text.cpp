@@ -28,9 +28,8 @@ std::string bare_number(std::string_view text) {
 template <class Number, class... Base>
 std::optional<Number> convert_all(std::string_view text, Base... base) {
   Number value{};
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value, base...);
-  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  const auto result = std::from_chars(text.data(), text.data() + text.size(), value, base...);
+  if (result.ec != std::errc() || result.ptr != text.data() + text.size()) return std::nullopt;
   return value;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "app/report/figures.h"
 #include "arch/provenance.h"
@@ -26,9 +27,7 @@ struct Operands {
 };
 
 Operands operands_of(const Graph& graph, const Operator& op, const Arch& arch) {
-  std::vector<TensorId> distinct = op.inputs;
-  std::ranges::sort(distinct);
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  const std::set<TensorId> distinct(op.inputs.begin(), op.inputs.end());
   Operands operands;
   for (const TensorId id : distinct) {
     const Tensor& tensor = graph.tensor(id);
