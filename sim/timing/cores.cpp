@@ -15,7 +15,7 @@ Count share(Count total, Count chunk, Count chunks) {
 
 }  // namespace
 
-Cores::Cores(const sc_core::sc_module_name& name, Machine& machine, Progress& progress)
+Cores::Cores(const sc_core::sc_module_name& name, Machine& machine, JobProgress& progress)
     : Process(name, machine.simulation),
       machine_(&machine),
       progress_(&progress),

@@ -13,7 +13,7 @@ namespace cimsim {
 /// chunk of a command between the SRAM and its cores.
 class Cores : public Process, public Engine {
  public:
-  Cores(const sc_core::sc_module_name& name, Machine& machine, Progress& progress);
+  Cores(const sc_core::sc_module_name& name, Machine& machine, JobProgress& progress);
 
   /// Weights from DDR are handed to `dma`, which calls `weights_arrive`.
   void connect(Engine& dma) { dma_ = &dma; }
@@ -46,7 +46,7 @@ class Cores : public Process, public Engine {
   void move_chunk(Flow flow, Cycles now);
 
   Machine* machine_;
-  Progress* progress_;
+  JobProgress* progress_;
   Engine* dma_ = nullptr;
   std::vector<Core> cores_;
   std::vector<Core*> changed_engines_;

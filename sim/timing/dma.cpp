@@ -2,7 +2,7 @@
 
 namespace cimsim {
 
-Dma::Dma(const sc_core::sc_module_name& name, Machine& machine, Progress& progress,
+Dma::Dma(const sc_core::sc_module_name& name, Machine& machine, JobProgress& progress,
          WeightsArrive weights_arrive)
     : Process(name, machine.simulation),
       machine_(&machine),
@@ -44,9 +44,9 @@ void Dma::dispatch(Cycles now) {
 }
 
 Agenda<Job*>* Dma::choose_stream() {
-  // Weights for a later group are a prefetch, and must not hold up the one that is running.
+  // Weights run ahead into free macro sets, and must not hold up what is needed sooner.
   const auto is_earlier = [&](Agenda<Job*>& stream) {
-    return !stream.empty() && stream.first()->group < weights_.first()->group;
+    return !stream.empty() && stream.first()->id < weights_.first()->id;
   };
   if (!weights_.empty() && !is_earlier(loads_) && !is_earlier(stores_)) return &weights_;
   if (loads_.empty() && stores_.empty()) return nullptr;

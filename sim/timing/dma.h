@@ -11,13 +11,13 @@
 
 namespace cimsim {
 
-/// Moves chunks between the memory and the SRAM or the cores. Weights go first; loads and stores
-/// take turns. A chunk keeps its place in the queue until its last byte has arrived.
+/// Moves chunks between the memory and the SRAM or the cores. Weights go in their turn; loads
+/// and stores alternate. A chunk keeps its place in the queue until its last byte has arrived.
 class Dma : public Process, public MemoryInitiator, public Engine {
  public:
   using WeightsArrive = std::function<void(Job&, Cycles)>;
 
-  Dma(const sc_core::sc_module_name& name, Machine& machine, Progress& progress,
+  Dma(const sc_core::sc_module_name& name, Machine& machine, JobProgress& progress,
       WeightsArrive weights_arrive);
 
   void enqueue(Job& job) override;
@@ -42,7 +42,7 @@ class Dma : public Process, public MemoryInitiator, public Engine {
   Chunk& unused_chunk();
 
   Machine* machine_;
-  Progress* progress_;
+  JobProgress* progress_;
   WeightsArrive weights_arrive_;
   Agenda<Job*> weights_;
   Agenda<Job*> loads_;

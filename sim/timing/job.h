@@ -51,9 +51,9 @@ struct Job {
 };
 
 /// How an engine tells the sequencer of its jobs.
-class Progress {
+class JobProgress {
  public:
-  virtual ~Progress() = default;
+  virtual ~JobProgress() = default;
   virtual void start(Job& job, Cycles now) = 0;
   /// `time` is now or later.
   virtual void end_at(Job& job, Cycles time) = 0;

@@ -11,7 +11,7 @@ namespace cimsim {
 
 /// Reads a bounded window of the program, and hands each command to its engine when all that it
 /// comes after have ended. It runs launches itself.
-class Sequencer : public Process, public Progress {
+class Sequencer : public Process, public JobProgress {
  public:
   Sequencer(const sc_core::sc_module_name& name, Machine& machine, CommandSource& program);
 

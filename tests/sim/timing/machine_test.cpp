@@ -212,15 +212,21 @@ TEST_CASE("cutting a transfer into chunks fetches no burst twice") {
   CHECK(total.ddr_bus_bytes == Bytes(Count{64} * (79 + 2 * 300)));
 }
 
-TEST_CASE("weights go before loads, and loads and stores take turns") {
+TEST_CASE("weights go in their turn, and loads and stores alternate") {
   const Arch arch = simple_chip({"dma.queue_depth=1"});
   ListedProgram program;
-  program.load(0, 32768).group = 1;
-  SECTION("weights") {
+  SECTION("weights before a later load") {
     program.write_from_ddr(0, 1, 1, 65536, 64);
+    program.load(0, 32768).group = 1;
     CHECK(end_of(program.run(arch), 0) == kFirstRead + kHop);
   }
+  SECTION("a load before later weights") {
+    program.load(0, 64);
+    program.write_from_ddr(0, 1, 1, 65536, 32768).group = 1;
+    CHECK(end_of(program.run(arch), 0) == kFirstRead);
+  }
   SECTION("stores") {
+    program.load(0, 32768).group = 1;
     program.store(32768 + 4096, 64);
     CHECK(end_of(program.run(arch), 0) == kFirstRead + 15 * 2 + kFirstWrite);
   }
