@@ -32,7 +32,7 @@ void Dma::dispatch(Cycles now) {
   while (arrivals_.has_due(now.value())) {
     Chunk* chunk = arrivals_.take();
     machine_->recorder.chunk_arrived(chunk->held_by, now);
-    unused_.push_back(chunk);
+    let_go(*chunk);
     --in_flight_;
   }
   while (in_flight_ < machine_->arch.dma.queue_depth) {
@@ -70,6 +70,8 @@ void Dma::send_chunk(Agenda<Job*>& stream, Cycles now) {
   if (!job.started) progress_->start(job, now);
   Chunk& chunk = unused_chunk();
   chunk.job = &job;
+  chunk.group = job.group;
+  chunk.holders = 2;
   chunk.bytes = job.chunker.next(chunk.request.runs);
   chunk.sent = now;
   if (job.chunker.done()) stream.take();
@@ -77,11 +79,19 @@ void Dma::send_chunk(Agenda<Job*>& stream, Cycles now) {
   const bool store = job.kind == CommandKind::store;
   if (store) cross_chip(chunk, now);
   machine_->recorder.chunk_sent(job, chunk.request.runs, now);
+  machine_->recorder.actions(job).noc_byte_hops += chunk.bytes.value();
   job.bytes_sent += chunk.bytes;
   ++job.chunks_in_memory;
   ++in_flight_;
   chunk.request.set_command(store ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
+  ++machine_->requests_in_memory;
   send(chunk.request);
+  if (!chunk.request.posted) return;
+
+  const Cycles taken(machine_->clock.cycle_from(to_tick(taken_at())));
+  if (taken > chunk.through) chunk.held_by = Activity::ddr;
+  machine_->recorder.chunk_left_memory(chunk.held_by, now);
+  arrive_at(chunk, std::max(taken, chunk.through));
 }
 
 /// Data flows through the chip while it flows to or from the memory, so only the slower counts.
@@ -109,15 +119,22 @@ void Dma::cross_chip(Chunk& chunk, Cycles now) {
 void Dma::on_response(MemoryRequest& request) {
   const Cycles now = machine_->now();
   Chunk& chunk = chunks_[static_cast<std::size_t>(request.tag)];
-  Job& job = *chunk.job;
-  if (job.kind != CommandKind::store) cross_chip(chunk, now);
-  const Cycles arrival = std::max(now, chunk.through);
-  Actions& actions = machine_->recorder.actions(job);
-  actions.ddr += request.actions;
-  actions.noc_byte_hops += chunk.bytes.value();
-  machine_->recorder.chunk_served(job, chunk.bytes, chunk.held_by, chunk.sent, now);
+  machine_->recorder.request_served(chunk.group, request.is_write(), chunk.bytes, request.actions,
+                                    chunk.sent, now);
+  if (!request.posted) {
+    if (request.is_read()) cross_chip(chunk, now);
+    machine_->recorder.chunk_left_memory(chunk.held_by, now);
+    arrive_at(chunk, std::max(now, chunk.through));
+    wake_at(machine_->clock.tick_of(arrivals_.first_key()));
+  }
+  let_go(chunk);
+  --machine_->requests_in_memory;
+  machine_->stop_if_finished();
+}
 
-  job.through = std::max(job.through, arrival);
+void Dma::arrive_at(Chunk& chunk, Cycles time) {
+  Job& job = *chunk.job;
+  job.through = std::max(job.through, time);
   if (--job.chunks_in_memory == 0 && job.chunker.done()) {
     if (job.kind == CommandKind::write_weights) {
       weights_arrive_(job, job.through);
@@ -125,8 +142,11 @@ void Dma::on_response(MemoryRequest& request) {
       progress_->end_at(job, job.through);
     }
   }
-  arrivals_.add(arrival.value(), &chunk);
-  wake_at(machine_->tick_of(arrival));
+  arrivals_.add(time.value(), &chunk);
+}
+
+void Dma::let_go(Chunk& chunk) {
+  if (--chunk.holders == 0) unused_.push_back(&chunk);
 }
 
 }  // namespace cimsim

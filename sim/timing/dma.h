@@ -27,11 +27,13 @@ class Dma : public Process, public MemoryInitiator, public Engine {
  private:
   struct Chunk {
     MemoryRequest request;
-    Job* job = nullptr;
+    Job* job = nullptr;  ///< a posted write's job may be gone when the memory responds
+    int group = 0;
+    int holders = 0;  ///< the DMA's queue and the memory
     Bytes bytes;
     Cycles sent;
     Cycles through;  ///< when it has passed the NoC and the SRAM, as far as is known
-    Activity held_by = Activity::noc;
+    Activity held_by = Activity::ddr;
   };
 
   void run() override;
@@ -39,6 +41,8 @@ class Dma : public Process, public MemoryInitiator, public Engine {
   Agenda<Job*>* choose_stream();
   void send_chunk(Agenda<Job*>& stream, Cycles now);
   void cross_chip(Chunk& chunk, Cycles now);
+  void arrive_at(Chunk& chunk, Cycles time);
+  void let_go(Chunk& chunk);
   Chunk& unused_chunk();
 
   Machine* machine_;

@@ -20,7 +20,13 @@ struct Machine {
   /// The chip acts at the edges of its clock, so between two this is the later one.
   Cycles now() const { return Cycles(clock.cycle_from(current_tick())); }
   Tick tick_of(Cycles time) const { return clock.tick_of(time.value()); }
+  /// The run ends when the program has, and the memory has answered every request.
+  void stop_if_finished() const {
+    if (program_finished && requests_in_memory == 0) Simulation::stop();
+  }
 
+  bool program_finished = false;
+  Count requests_in_memory = 0;
   Simulation simulation;
   Arch arch;
   Clock clock;

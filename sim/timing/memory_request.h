@@ -13,6 +13,8 @@ struct MemoryRequest : tlm::tlm_generic_payload {
   std::vector<StridedRuns> runs;
   /// Filled in by the target before it responds.
   DdrActions actions;
+  /// Set by a target that has a write safely buffered once it has taken the request.
+  bool posted = false;
   /// The initiator's own.
   int tag = 0;
 };

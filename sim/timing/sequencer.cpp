@@ -23,7 +23,7 @@ void empty_for_reuse(std::vector<T>& list) {
 /// Reuses the storage of the job that had this place in the window.
 void take_over(const Command& command, Job& job) {
   job.id = command.id;
-  job.kind = command.preloads ? CommandKind::join : command.kind;
+  job.kind = command.kind;
   job.group = command.group;
   job.op = command.kernel && uses_cores(job) ? command.kernel->main : kNone;
   job.started = false;
@@ -106,7 +106,8 @@ void Sequencer::run() {
   dma_->dispatch(now);
   running_ = false;
   if (!ends_.empty()) wake_at(machine_->clock.tick_of(ends_.first_key()));
-  if (finished()) Simulation::stop();
+  machine_->program_finished = finished();
+  machine_->stop_if_finished();
 }
 
 void Sequencer::read_commands() {

@@ -22,7 +22,8 @@ Counters simulate(const Arch& arch, CommandSource& program, const SimulationOpti
 
   machine.simulation.run();
   sequencer.check_finished();
-  return machine.recorder.finish(memory->background());
+  ensure(machine.requests_in_memory == 0, "the memory never finished a posted write");
+  return machine.recorder.finish(machine.now(), memory->background());
 }
 
 }  // namespace cimsim

@@ -14,6 +14,7 @@ sc_core::sc_time Ddr::on_request(MemoryRequest& request, const sc_core::sc_time&
       controller_.accept(request.runs, request.is_write() ? kWrite : kRead, arrival);
   if (number >= unserved_.size()) unserved_.resize(number + 1);
   unserved_[number] = &request;
+  request.posted = request.is_write();
   collect_served();
   sleep();
   return to_sc_time(clock_.tick_of(controller_.feed_time()));

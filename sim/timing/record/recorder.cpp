@@ -99,12 +99,16 @@ void Recorder::chunk_sent(const Job& job, std::span<const StridedRuns> runs, Cyc
   for (const auto& trace : traces_) trace->chunk_sent(job, runs, now);
 }
 
-void Recorder::chunk_served(const Job& job, Bytes bytes, Activity held_by, Cycles sent,
-                            Cycles now) {
+void Recorder::chunk_left_memory(Activity held_by, Cycles now) {
   split_.advance(now);
   split_.add_chunks(Activity::ddr, -1);
   split_.add_chunks(held_by, 1);
-  sampler_.add_traffic(job.kind == CommandKind::store, bytes, sent, now);
+}
+
+void Recorder::request_served(int group, bool write, Bytes bytes, const DdrActions& actions,
+                              Cycles sent, Cycles now) {
+  groups_[static_cast<std::size_t>(group)].tally.actions.ddr += actions;
+  sampler_.add_traffic(write, bytes, sent, now);
 }
 
 void Recorder::chunk_arrived(Activity held_by, Cycles now) {
@@ -142,7 +146,14 @@ void Recorder::close_groups(const DdrActions& background) {
   }
 }
 
-Counters Recorder::finish(const DdrActions& background) {
+Counters Recorder::finish(Cycles end, const DdrActions& background) {
+  if (end > end_) {
+    Group& last = *std::find_if(groups_.rbegin(), groups_.rend(),
+                                [](const Group& own) { return own.tally.commands > 0; });
+    last.shares_at_end = split_.shares();
+    last.shares_at_end[static_cast<std::size_t>(Activity::ddr)] += (end - end_).real();
+    last.end = end_ = end;
+  }
   close_groups(background);
   Counters counters;
   for (const Group& own : groups_) {

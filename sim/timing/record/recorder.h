@@ -22,17 +22,21 @@ class Recorder {
   void ended(const Job& job, Cycles now);
   void occupancy_changed(Bytes occupancy, Cycles now);
 
-  /// A chunk is sent to the memory, is served by it, and arrives once the chip lets it.
+  /// A chunk is sent, stops waiting for the memory's response, and arrives once nothing holds it.
   void chunk_sent(const Job& job, std::span<const StridedRuns> runs, Cycles now);
-  void chunk_served(const Job& job, Bytes bytes, Activity held_by, Cycles sent, Cycles now);
+  void chunk_left_memory(Activity held_by, Cycles now);
   void chunk_arrived(Activity held_by, Cycles now);
+  /// The last of a chunk's data has crossed the DDR's bus.
+  void request_served(int group, bool write, Bytes bytes, const DdrActions& actions, Cycles sent,
+                      Cycles now);
 
   /// Where the modules add what the job made them do.
   Actions& actions(const Job& job) { return group(job).tally.actions; }
   /// As in "command 7 (load, group 2 conv1)".
   std::string describe(const Job& job) const;
 
-  Counters finish(const DdrActions& background);
+  /// `end` is after the last command if posted writes were still in the DDR's buffers.
+  Counters finish(Cycles end, const DdrActions& background);
 
  private:
   struct Group {

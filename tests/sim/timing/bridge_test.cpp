@@ -20,6 +20,7 @@ class ScriptedMemory : public TlmBridge {
   }
 
  private:
+  // NOLINTNEXTLINE(readability-make-member-function-const): the socket takes no const callback
   tlm::tlm_sync_enum take(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                           sc_core::sc_time& delay) {
     if (phase == tlm::END_RESP) return tlm::TLM_COMPLETED;

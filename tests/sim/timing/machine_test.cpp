@@ -12,6 +12,7 @@ constexpr Count kHop = 3;
 /// From asking for one burst of a closed bank until it has left the bus: 1 + tRCD + CL + 2.
 constexpr Count kFirstRead = 31;
 constexpr Count kFirstWrite = 21;
+constexpr Count kBurst = 2;
 
 /// The end of a group's last command.
 Count end_of(const Counters& counters, std::size_t group) {
@@ -114,7 +115,7 @@ TEST_CASE("cores that share a lane take turns on it") {
   const Counters counters = program.run(simple_chip());
   CHECK(end_of(counters, 0) == 640 - 32 + kHop);
   CHECK(end_of(counters, 1) == 640 + 2 * kHop);
-  CHECK(counters.total.actions.noc_byte_hops == 3 * 10240);
+  CHECK(counters.total.actions.noc_byte_hops == Count{3} * 10240);
   CHECK(counters.total.actions.sram_read == Bytes(20480));
   CHECK(time_in(counters.total, Activity::noc) > 640);
 }
@@ -132,7 +133,7 @@ TEST_CASE("a multicast is read once, crosses each link once and holds all its po
   const Tally total = program.run(simple_chip()).total;
   CHECK(total.cycles == Cycles(100 + 2 * kHop));
   CHECK(total.actions.sram_read == Bytes(3200));
-  CHECK(total.actions.noc_byte_hops == 12 * 3200);
+  CHECK(total.actions.noc_byte_hops == Count{12} * 3200);
   CHECK(time_in(total, Activity::weight_write) == total.cycles.value());
 
   program.write_from_sram(12, 1, 50, 0);
@@ -154,7 +155,7 @@ TEST_CASE("a transfer ends when its last byte has arrived") {
   SECTION("a load at the DDR's pace") {
     program.load(0, 2048);
     const Tally total = program.run(simple_chip()).total;
-    CHECK(total.cycles == Cycles(kFirstRead + 31 * 2));
+    CHECK(total.cycles == Cycles(kFirstRead + 31 * kBurst));
     CHECK(time_in(total, Activity::ddr) == total.cycles.value());
     CHECK(total.actions.sram_written == Bytes(2048));
     CHECK(total.actions.noc_byte_hops == 2048);
@@ -163,14 +164,13 @@ TEST_CASE("a transfer ends when its last byte has arrived") {
   }
   SECTION("a store at the DDR's pace") {
     program.store(0, 2048);
-    CHECK(program.cycles(simple_chip()) == kFirstWrite + 31 * 2);
+    CHECK(program.cycles(simple_chip()) == kFirstWrite + 31 * kBurst);
   }
   SECTION("a store through a narrow port") {
     program.store(0, 2048);
     const Tally total = program.run(simple_chip({"noc.width=4B"})).total;
     CHECK(total.cycles == Cycles(512));
-    CHECK(time_in(total, Activity::ddr) == kFirstWrite + 31 * 2);
-    CHECK(time_in(total, Activity::noc) == 512 - (kFirstWrite + 31 * 2));
+    CHECK(time_in(total, Activity::noc) == 512);
     CHECK(program.cycles(simple_chip({"noc.width=4B", "dma.ports=2"})) == 256);
   }
   SECTION("a load into one narrow bank") {
@@ -180,19 +180,35 @@ TEST_CASE("a transfer ends when its last byte has arrived") {
   SECTION("with one chunk in flight, each pays the latency") {
     program.load(0, 2048);
     const Count second_chunk = 1 + 14 + 16 * 2;
-    CHECK(program.cycles(simple_chip({"dma.queue_depth=1"})) == kFirstRead + 15 * 2 + second_chunk);
+    CHECK(program.cycles(simple_chip({"dma.queue_depth=1"})) ==
+          kFirstRead + 15 * kBurst + second_chunk);
   }
   SECTION("weights from DDR pass the banks by") {
     program.write_from_ddr(8, 1, 10, 0, 2048);
     const Tally total = program.run(simple_chip({"sram.banks=1", "sram.width=2B"})).total;
-    CHECK(total.cycles == Cycles(kFirstRead + 31 * 2 + 2 * kHop));
+    CHECK(total.cycles == Cycles(kFirstRead + 31 * kBurst + 2 * kHop));
     CHECK(total.actions.sram_read + total.actions.sram_written == Bytes(0));
-    CHECK(total.actions.noc_byte_hops == 3 * 2048);
+    CHECK(total.actions.noc_byte_hops == Count{3} * 2048);
   }
   SECTION("slow writes from DDR into one core follow each other") {
     for (Count i = 0; i < 3; ++i) program.write_from_ddr(0, 1, 1000, 64 * i, 64);
     CHECK(program.cycles(simple_chip()) == 3000 + kHop);
   }
+}
+
+TEST_CASE("a store ends when the controller has taken it, and the run when it is written") {
+  // The buffer holds 4 bursts and the bank's queue 8, so the 20th gets in after the 8th write.
+  const Count eighth_write = 1 + 14 + 7 * kBurst;
+  const auto [bursts, taken] = GENERATE_COPY(table<Count, Count>({{1, 1}, {20, eighth_write + 1}}));
+  ListedProgram program;
+  program.store(0, 64 * bursts);
+  program.add(CommandKind::join, {0}).group = 1;
+  const Counters counters = program.run(
+      simple_chip({"dma.ports=64", "sram.banks=64", "dma.chunk=4KiB", "ddr.write_queue=4"}));
+  CHECK(end_of(counters, 0) == taken);
+  CHECK(end_of(counters, 1) == kFirstWrite + (bursts - 1) * kBurst);
+  CHECK(time_in(counters.groups[1], Activity::ddr) == counters.groups[1].cycles.value());
+  CHECK(counters.groups[0].actions.ddr.write_bursts == bursts);
 }
 
 TEST_CASE("a row hit that overtakes a waiting miss is not served before it arrives") {
@@ -228,7 +244,8 @@ TEST_CASE("weights go in their turn, and loads and stores alternate") {
   SECTION("stores") {
     program.load(0, 32768).group = 1;
     program.store(32768 + 4096, 64);
-    CHECK(end_of(program.run(arch), 0) == kFirstRead + 15 * 2 + kFirstWrite);
+    const Count through_the_port = 64 / 32;
+    CHECK(end_of(program.run(arch), 0) == kFirstRead + 15 * kBurst + through_the_port);
   }
 }
 
@@ -269,7 +286,7 @@ TEST_CASE("bytes and work are counted for the group and the operator that caused
   CHECK(first.eviction_bytes == Bytes(200));
   CHECK(first.ddr_bus_bytes == Bytes(1024));
   CHECK(first.sram_peak == Bytes(1001));
-  CHECK(first.cycles == Cycles(kFirstRead + 15 * 2));
+  CHECK(first.cycles == Cycles(kFirstRead + 15 * kBurst));
   CHECK(counters.groups[1].cycles == Cycles(0));
   const Tally& last = counters.groups[2];
   CHECK(time_in(last, Activity::compute) == 9000);
@@ -288,7 +305,7 @@ TEST_CASE("bytes and work are counted for the group and the operator that caused
 TEST_CASE("idle cores count as waiting only if the group uses them") {
   ListedProgram program;
   program.load(0, 2048);
-  const Count load_time = kFirstRead + 31 * 2;
+  const Count load_time = kFirstRead + 31 * kBurst;
   program.multiply(0, load_time);
   const Arch arch = simple_chip({"noc.hop_latency=0"});
   CHECK(time_in(program.run(arch).total, Activity::compute) == load_time);
