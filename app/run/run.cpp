@@ -1,8 +1,7 @@
 #include "app/run/run.h"
 
-#include <sys/resource.h>
-
 #include <ctime>
+#include <fstream>
 
 #include "sim/timing/simulate.h"
 
@@ -62,9 +61,13 @@ RunResult run(const RunInputs& inputs, Plan plan, const Traces& traces) {
 }
 
 HostCost host_cost_since(Seconds start) {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return {host_time() - start, Bytes(usage.ru_maxrss * 1024)};
+  // getrusage would also count what the parent held when it started this program.
+  std::ifstream status("/proc/self/status");
+  Count kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return {host_time() - start, Bytes(kibibytes * 1024)};
 }
 
 }  // namespace cimsim
