@@ -148,8 +148,9 @@ void Recorder::close_groups(const DdrActions& background) {
 
 Counters Recorder::finish(Cycles end, const DdrActions& background) {
   if (end > end_) {
-    Group& last = *std::find_if(groups_.rbegin(), groups_.rend(),
-                                [](const Group& own) { return own.tally.commands > 0; });
+    std::size_t index = groups_.size() - 1;
+    while (groups_[index].tally.commands == 0) --index;
+    Group& last = groups_[index];
     last.shares_at_end = split_.shares();
     last.shares_at_end[static_cast<std::size_t>(Activity::ddr)] += (end - end_).real();
     last.end = end_ = end;
