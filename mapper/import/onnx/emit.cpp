@@ -18,9 +18,14 @@
 namespace cimsim::onnx_import {
 namespace {
 
+/// The only input that a node makes: batch × hidden values, from which a recurrent layer starts.
+bool is_initial_state(const Value& value) {
+  return value.kind == Value::Kind::input && value.node != nullptr;
+}
+
 bool is_state_input(const Value& value) {
-  return value.kind == Value::Kind::input &&
-         (value.node != nullptr || is_cache(value.name, value.rank()));
+  return is_initial_state(value) ||
+         (value.kind == Value::Kind::input && is_cache(value.name, value.rank()));
 }
 
 /// The operator that bears a node's name: its first contraction, or else its last real work.
@@ -54,11 +59,13 @@ double as_written(double number) {
   return single == number ? parse_real(fmt::format("{}", single)).value_or(number) : number;
 }
 
-/// The first axis is the batch if the inputs and the first conv agree on it.
+/// The first axis is the batch if the inputs and the first conv agree on it. A recurrent layer
+/// knows its batch, and often has time first.
 Count batch_of(const Values& live) {
   std::optional<Count> batch;
   for (const Value* value : live) {
     const bool is_input = value->kind == Value::Kind::input && !is_state_input(*value);
+    if (is_initial_state(*value)) return value->dims[0];
     if ((!is_input && value->op != "conv") || value->rank() < 2) continue;
     if (batch && value->dims[0] != *batch && value->dims[0] != 1 && is_input) return 1;
     if (!is_input) return batch && value->dims[0] % *batch == 0 ? *batch : 1;

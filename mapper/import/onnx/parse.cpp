@@ -55,8 +55,7 @@ std::string domain_of(const std::string& domain) {
 }
 
 bool stays_in_folder(const fs::path& location) {
-  return location.is_relative() &&
-         std::find(location.begin(), location.end(), "..") == location.end();
+  return location.is_relative() && !location.lexically_normal().string().starts_with("..");
 }
 
 std::string external_bytes(const onnx::TensorProto& tensor, const fs::path& folder, Count size) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <ranges>
 #include <set>
 #include <unordered_set>
 
@@ -13,10 +15,10 @@ bool keeps_elements(const Value& value) {
 }
 
 void spread_bits(const Values& live) {
-  for (auto value = live.rbegin(); value != live.rend(); ++value) {
-    if (!(*value)->bits || !keeps_elements(**value)) continue;
-    for (Value* operand : (*value)->operands) {
-      if (!operand->bits) operand->bits = (*value)->bits;
+  for (const Value* value : std::views::reverse(live)) {
+    if (!value->bits || !keeps_elements(*value)) continue;
+    for (Value* operand : value->operands) {
+      if (!operand->bits) operand->bits = value->bits;
     }
   }
   for (Value* value : live) {

@@ -90,7 +90,9 @@ Value* product_of_matrices(Draft& draft, Value* a, Value* b, Value* bias) {
 
 Value* pointwise(Draft& draft, std::string op, Values operands, Attributes attributes) {
   if (is_one_of(op, {"add", "mul", "min", "max", "equal"})) {
-    std::ranges::stable_partition(operands, [](const Value* x) { return !x->is_constant(); });
+    // Rules look for the constant second.
+    if (operands[0]->is_constant() && !operands.back()->is_constant())
+      std::ranges::reverse(operands);
   }
   Value recipe{.type = result_type(op, operands, attributes),
                .op = std::move(op),

@@ -105,6 +105,13 @@ Value* swap_last_axes(Draft& draft, Value* x) {
   return transpose(draft, x, order);
 }
 
+std::vector<Range> whole_ranges(const Value& x) {
+  std::vector<Range> ranges;
+  ranges.reserve(x.dims.size());
+  for (const Count extent : x.dims) ranges.push_back({0, extent, 1});
+  return ranges;
+}
+
 Value* slice(Draft& draft, Value* x, const std::vector<Range>& ranges) {
   Dims dims;
   Dims strides = row_major_strides(x->dims);
@@ -137,8 +144,7 @@ Value* slice(Draft& draft, Value* x, const std::vector<Range>& ranges) {
 }
 
 Value* slice(Draft& draft, Value* x, Count axis, Range range) {
-  std::vector<Range> ranges;
-  for (const Count extent : x->dims) ranges.push_back({0, extent, 1});
+  std::vector<Range> ranges = whole_ranges(*x);
   ranges[resolve_axis(axis, x->rank())] = range;
   return slice(draft, x, ranges);
 }

@@ -10,6 +10,8 @@ namespace cimsim::onnx_import {
 Value* reshape(Draft& draft, Value* x, const Dims& dims);
 Value* transpose(Draft& draft, Value* x, const Axes& permutation);
 Value* swap_last_axes(Draft& draft, Value* x);
+/// The ranges that select all of x.
+std::vector<Range> whole_ranges(const Value& x);
 /// One range for each axis. A step may be negative.
 Value* slice(Draft& draft, Value* x, const std::vector<Range>& ranges);
 Value* slice(Draft& draft, Value* x, Count axis, Range range);

@@ -25,7 +25,7 @@ TEST_CASE("a conv row's side is rounded up, and each row stands alone") {
   const Graph graph =
       conv_table("a, 8, 7, 3, 3, 2, 5, 2,\na, 4, 4, 1, 1, 3, 6, 1,\n", {.batch = 2});
   CHECK(output_shape(graph) == "2x5x4x3");
-  CHECK(macs(graph) == 2 * (5 * 4 * 3 * 9 * 2 + 6 * 16 * 3));
+  CHECK(macs(graph) == Count{2} * (5 * 4 * 3 * 9 * 2 + 6 * 16 * 3));
   CHECK(graph.inputs.size() == 2);
   CHECK(graph.outputs.size() == 2);
   CHECK(graph.op(0).name != graph.op(1).name);

@@ -36,8 +36,7 @@ Value* slice_node(const Call& call) {
     throw InputError("its starts, ends, axes and steps differ in length");
   }
   axes = resolve_axes(axes, x->rank());
-  std::vector<Range> ranges;
-  for (const Count extent : x->dims) ranges.push_back({0, extent, 1});
+  std::vector<Range> ranges = whole_ranges(*x);
   for (std::size_t index = 0; index < axes.size(); ++index) {
     ranges[axes[index]] =
         clamped_range(starts[index], ends[index], steps[index], x->dims[axes[index]]);

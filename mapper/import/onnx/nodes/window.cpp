@@ -82,6 +82,7 @@ struct ResizeTarget {
 
 void keep_aspect_ratio(const Value& x, bool may_shrink_further, ResizeTarget& target) {
   std::vector<double> ratios;
+  ratios.reserve(target.axes.size());
   for (std::size_t index = 0; index < target.axes.size(); ++index) {
     ratios.push_back(static_cast<double>(target.sizes[index]) /
                      static_cast<double>(x.dims[target.axes[index]]));

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 
 #include "mapper/import/onnx/rules/simplify.h"
 #include "mapper/import/onnx/scalar_math.h"
@@ -23,12 +24,13 @@ struct Formula {
 
 double evaluate(const Formula& formula, double x) {
   std::map<const Value*, double> known{{formula.x, x}};
-  for (auto step = formula.steps.rbegin(); step != formula.steps.rend(); ++step) {
+  for (const Value* step : std::views::reverse(formula.steps)) {
     std::vector<double> operands;
-    for (const Value* operand : (*step)->operands) {
+    operands.reserve(step->operands.size());
+    for (const Value* operand : step->operands) {
       operands.push_back(operand->is_constant() ? operand->data[0] : known.at(operand));
     }
-    known[*step] = compute_element(**step, operands);
+    known[step] = compute_element(*step, operands);
   }
   return known.at(formula.steps[0]);
 }

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 
 #include "common/text_file.h"
 #include "mapper/import/onnx/nodes/translators.h"
@@ -107,7 +108,7 @@ TEST_CASE("causal attention with shared heads computes what its definition says"
     std::vector<double> sums(3);
     for (Count key = 0; key <= row / 2; ++key) {
       const double score = q[2 * row] * kv[2 * key] + q[2 * row + 1] * kv[2 * key + 1];
-      const double weight = std::exp(score / std::sqrt(2.0));
+      const double weight = std::exp(score / std::numbers::sqrt2);
       sums = {sums[0] + weight * kv[2 * key], sums[1] + weight * kv[2 * key + 1], sums[2] + weight};
     }
     expected.push_back(sums[0] / sums[2]);
@@ -180,6 +181,14 @@ TEST_CASE("an axis that is named as the batch need not be the first") {
   const Graph graph = m.import({.batch = 2, .params = {{"seq", 7}}});
   CHECK(output_shape(graph) == "7x2x4");
   CHECK(graph.batch == 2);
+}
+
+TEST_CASE("a recurrent layer's time axis is not taken for its batch") {
+  ModelMaker m;
+  m.node("GRU", {m.input("x", {5, 2, 3}), m.weights({1, 12, 3}), m.weights({1, 12, 4})});
+  const Graph graph = m.import();
+  CHECK(graph.batch == 2);
+  CHECK(macs(graph) == Count{5} * 2 * 12 * (3 + 4));
 }
 
 TEST_CASE("an output that differs from its declaration is noted") {

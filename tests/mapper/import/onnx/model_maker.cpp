@@ -73,6 +73,7 @@ Graph ModelMaker::import(const WorkloadOptions& options) const {
 
 std::vector<double> pattern(Count count) {
   std::vector<double> values;
+  values.reserve(count);
   for (Count index = 0; index < count; ++index) {
     values.push_back(std::sin(static_cast<double>(index * index + 3 * index + count)));
   }

@@ -173,7 +173,8 @@ std::optional<Tally> run_cases(const std::function<Outcome(const NodeCase&)>& ch
 /// The least counts are those that pass of ONNX 1.12's cases.
 void expect(const std::optional<Tally>& tally, Count least_shapes, Count least_values) {
   if (!tally) return;
-  CHECK(tally->wrong == "");
+  INFO(tally->wrong);
+  CHECK(tally->wrong.empty());
   CHECK(tally->values >= least_values);
   INFO(tally->refusals);
   CHECK(tally->shapes >= least_shapes);

@@ -20,6 +20,7 @@ std::vector<CsvRow> expected_rows(const std::filesystem::path& folder) {
   reader.next();
   std::vector<CsvRow> rows;
   while (auto row = reader.next()) rows.push_back(*row);
+  CHECK(rows.size() >= 10);
   return rows;
 }
 
@@ -67,9 +68,7 @@ TEST_CASE("every reference model has its counts, also after a round trip through
 TEST_CASE("every reference layer table has its counts, also after a round trip through YAML") {
   const auto folder = reference_data("topologies");
   if (!folder) return;
-  const std::vector<CsvRow> rows = expected_rows(*folder);
-  CHECK(rows.size() >= 10);
-  for (const CsvRow& row : rows) {
+  for (const CsvRow& row : expected_rows(*folder)) {
     INFO(row.cells[0]);
     const Graph graph = read_workload(*folder / row.cells[0]);
     CHECK(graph.op_count() == parse_integer(row.cell(1)));
@@ -81,9 +80,7 @@ TEST_CASE("every reference layer table has its counts, also after a round trip t
 TEST_CASE("attributes of newer opsets give their shapes") {
   const auto folder = reference_data("onnx/opset_cases");
   if (!folder) return;
-  const std::vector<CsvRow> rows = expected_rows(*folder);
-  CHECK(rows.size() >= 10);
-  for (const CsvRow& row : rows) {
+  for (const CsvRow& row : expected_rows(*folder)) {
     INFO(row.cells[0]);
     const Graph graph = read_workload(*folder / row.cells[0]);
     CHECK(to_string(graph.tensor(graph.outputs[0]).shape) == row.cell(1));
