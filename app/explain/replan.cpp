@@ -33,7 +33,7 @@ ScheduleLimits pinned(const Schedule& schedule) {
 class Replanner {
  public:
   Replanner(const RunResult& result, std::size_t first, std::size_t last)
-      : result_(result), flow_(*result.storage) {
+      : result_(result), flow_(*result.storage, *result.inputs.chip) {
     for (std::size_t index = 0; index < result.plan.groups.size(); ++index) {
       const GroupPlan& group = result.plan.groups[index];
       const int begin = space_.order.count();

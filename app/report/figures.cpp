@@ -86,6 +86,7 @@ void Figures::add_columns(Row& row) const {
           "Traffic that the mapper expected, without evictions");
   add_time_split(row);
   add_ddr_quality(row);
+  if (whole_run_) add_residency(row);
 }
 
 void Figures::add_speed(Row& row) const {
@@ -96,7 +97,10 @@ void Figures::add_speed(Row& row) const {
                            tally_.time[static_cast<std::size_t>(Activity::vector)];
   row.add("cycles", tally_.cycles, "Cycles of the chip's clock, for one batch");
   row.add("latency_ms", seconds() * 1e3, "The time for one batch");
-  if (whole_run_) row.add("inferences_per_s", ratio(batch(), seconds()), "Batch / latency");
+  if (whole_run_) {
+    row.add("inferences_per_s", ratio(batch(), result_.period.value()),
+            "Batch / latency, or the steady rate under `--inferences`");
+  }
   row.add("array_utilization", ratio(time_at_peak_.value(), seconds()),
           "MACs done in macros over their peak in that time, from 0 to 1");
   row.add("array_fill", ratio(static_cast<double>(macro.cell_cycles_in_use), cell_cycles),
@@ -136,7 +140,7 @@ void Figures::add_frame_rate(Row& row) const {
   row.add("required_total_gb_per_s", required(tally_.traffic.total()),
           "Bytes read and written for each sample x `fps`");
   if (!whole_run_) return;
-  const double idle_share = 1 - seconds() * batches_per_second;
+  const double idle_share = 1 - result_.period.value() * batches_per_second;
   row.add("meets_fps", idle_share >= 0, "Whether `inferences_per_s` reaches `fps`");
   row.add("power_at_fps_w",
           energy_within(Boundary::system).value() * batches_per_second +
@@ -186,6 +190,25 @@ void Figures::add_time_split(Row& row) const {
   if (tally_.cycles == Cycles(0)) longest = static_cast<std::size_t>(Activity::launch);
   row.add("bound", std::string(kActivityNames[longest]),
           "The largest of those seven parts; `launch` where no time passes");
+}
+
+void Figures::add_residency(Row& row) const {
+  constexpr double kSecondsInDay = 86400;
+  const RunOptions& options = result_.inputs.options;
+  row.add("inferences", options.inferences, "Batches in the simulated stream");
+  row.add("inferences_in_flight", result_.in_flight, "Of those, how many ran at once");
+  row.add("programmed_weight_bytes", result_.resident_weights,
+          "Weights that stay in non-volatile macros, and cost no traffic");
+  const std::optional<double> endurance = result_.inputs.chip->endurance();
+  const double writes_a_day = static_cast<double>(tally_.actions.core.macro.cell_writes) *
+                              options.fps / batch() * kSecondsInDay;
+  Value lifetime;
+  if (endurance && writes_a_day > 0) {
+    lifetime = *endurance * static_cast<double>(result_.writable_cells) / writes_a_day;
+  }
+  row.add("lifetime_days", lifetime,
+          "At `fps`, with writes spread evenly over the cells that are not resident; empty if "
+          "nothing wears");
 }
 
 void Figures::add_ddr_quality(Row& row) const {

@@ -27,6 +27,7 @@ class Figures {
   void add_efficiency(Row& row) const;
   void add_time_split(Row& row) const;
   void add_ddr_quality(Row& row) const;
+  void add_residency(Row& row) const;
 
   const Arch& arch() const { return result_.inputs.chip->arch(); }
   double seconds() const { return (tally_.cycles / arch().clock).value(); }

@@ -51,7 +51,8 @@ std::string overview(const Table& summary, const Arch& arch) {
   const bool spills = figure("spill_count") > 0;
   return aligned(
       {{"Latency", with_prefix(figure("latency_ms") / 1e3, "s"),
-        fmt::format("{} inferences/s, which {} {} fps", rounded(figure("inferences_per_s")),
+        fmt::format("{} inferences/s{}, which {} {} fps", rounded(figure("inferences_per_s")),
+                    figure("inferences") > 1 ? " in a stream" : "",
                     summary.text(0, "meets_fps") == "true" ? "meets" : "MISSES",
                     summary.text(0, "fps"))},
        {"Throughput", rounded(figure("tops")) + " TOPS",
@@ -68,6 +69,17 @@ std::string overview(const Table& summary, const Arch& arch) {
        {"Spills", spills ? summary.text(0, "spill_count") : "none",
         spills ? with_prefix(figure("eviction_bytes"), "B") + " of extra traffic; " + sram : sram}},
       "lll");
+}
+
+std::string residency(const Table& summary, const Arch& arch) {
+  if (!arch.macro.is_non_volatile()) return "";
+  const bool wears = !summary.text(0, "lifetime_days").empty();
+  return fmt::format(
+      "{} of weights stay in the macros; {}.\n",
+      with_prefix(summary.number(0, "programmed_weight_bytes"), "B"),
+      wears ? fmt::format("other writes wear the cells out in {} days at {} fps",
+                          rounded(summary.number(0, "lifetime_days")), summary.text(0, "fps"))
+            : "nothing is written at run time");
 }
 
 std::string traffic(const Table& summary, const Arch& arch) {
@@ -120,7 +132,8 @@ std::string run_headline(const Table& summary, const Table& groups, const Chip& 
   return fmt::format("{}fusion {}, tiling {}, objective {}\n\n{}\n{}\n{}\n{}\n", title(summary),
                      summary.text(0, "fusion"), summary.text(0, "tiling"),
                      summary.text(0, "objective"), overview(summary, arch), traffic(summary, arch),
-                     costliest_groups(summary, groups), macro_cost_basis(chip).sentence);
+                     costliest_groups(summary, groups),
+                     residency(summary, arch) + macro_cost_basis(chip).sentence);
 }
 
 }  // namespace cimsim

@@ -7,6 +7,7 @@
 
 #include "app/report/figures.h"
 #include "arch/provenance.h"
+#include "mapper/plan/residency.h"
 
 namespace cimsim {
 namespace {
@@ -161,6 +162,10 @@ std::vector<Table> workload_tables(const RunInputs& inputs) {
   row.add("weight_elements", weight_elements(graph), "Of the constant matrices, each counted once");
   row.add("input_shapes", shapes_text(graph, graph.inputs), "Joined by `;`");
   row.add("output_shapes", shapes_text(graph, graph.outputs), "Such as `1x1000;1x4`");
+  const Storage storage(graph, inputs.chip->arch().core.accumulator_bits);
+  const std::optional<Count> macros = macros_for_residency(storage, *inputs.chip);
+  row.add("macros_to_be_resident", macros ? Value(*macros) : Value(),
+          "Macros of this chip that one copy of every constant matrix fills");
   Table ops{.name = "ops",
             .brief = {"op", "type", "kind", "output_shape", "macs", "input_bytes", "weight_bytes",
                       "output_bytes", "macs_per_byte", "bound"}};

@@ -44,7 +44,7 @@ std::string run_id(const RunInputs& inputs) {
                           : options.workload + overrides_text(options))
          << plan.fusion << plan.chosen_tiling() << plan.keeps_on_chip() << plan.objective
          << plan.sram_share << plan.prefetch << (plan.mapping ? read_text_file(*plan.mapping) : "")
-         << options.fps << options.label;
+         << options.inferences << options.fps << options.label;
   // The letter keeps spreadsheets from reading 1234e567... as a number.
   return "r" + digest.text();
 }

@@ -1,8 +1,11 @@
 #include "app/run/run.h"
 
+#include <algorithm>
 #include <ctime>
 #include <fstream>
 
+#include "mapper/plan/residency.h"
+#include "mapper/program/stream.h"
 #include "sim/timing/simulate.h"
 
 namespace cimsim {
@@ -31,15 +34,45 @@ SimulationOptions simulation_options(const Graph& graph, const Plan& plan, const
   return options;
 }
 
+void note_residency(RunResult& result) {
+  const Arch& arch = result.inputs.chip->arch();
+  const Residency residency = plan_residency(*result.storage, *result.inputs.chip);
+  result.resident_weights = resident_bytes(*result.storage, residency);
+  result.writable_cells = (arch.core.macros * arch.macro.weight_sets - residency.slots) *
+                          arch.core.count * arch.macro.rows * arch.macro.cols;
+}
+
+/// The stream is timed against a shorter one, so that the filling and the draining cancel.
+void simulate_stream(RunResult& result) {
+  const Storage& storage = *result.storage;
+  const Chip& chip = *result.inputs.chip;
+  const RunOptions& options = result.inputs.options;
+  result.period = result.counters.total.cycles / chip.arch().clock;
+  if (options.inferences == 1) return;
+  result.in_flight = std::min(most_in_flight(storage, chip, result.plan), options.inferences / 2);
+  const auto time_of = [&](Count inferences) {
+    if (inferences == 1) return result.counters.total.cycles;
+    const auto program =
+        lower(storage, chip, result.plan, {inferences, result.in_flight}, options.max_commands);
+    return simulate(chip.arch(), *program, simulation_options(storage.graph(), result.plan, {}))
+        .total.cycles;
+  };
+  const Count shorter = result.in_flight + options.inferences % result.in_flight;
+  result.period = (time_of(options.inferences) - time_of(shorter)) / chip.arch().clock /
+                  static_cast<double>(options.inferences - shorter);
+}
+
 RunResult simulate_plan(RunResult result, const Traces& traces, Seconds start) {
   const Storage& storage = *result.storage;
   const Chip& chip = *result.inputs.chip;
-  result.floor = traffic_floor(storage);
+  note_residency(result);
+  result.floor = traffic_floor(storage) - result.resident_weights;
   result.estimates = estimate_plan(storage, chip, result.plan);
   result.planning = host_cost_since(start);
   const auto program = lower(storage, chip, result.plan, result.inputs.options.max_commands);
   result.counters =
       simulate(chip.arch(), *program, simulation_options(storage.graph(), result.plan, traces));
+  simulate_stream(result);
   result.simulating = host_cost_since(start + result.planning.time);
   return result;
 }

@@ -29,6 +29,12 @@ struct RunResult {
   Plan plan;
   std::vector<GroupEstimate> estimates;
   Counters counters;
+  /// From one batch to the next in a steady stream; the latency if there is no stream.
+  Seconds period;
+  Count in_flight = 1;
+  Bytes resident_weights;
+  /// The cells that weights written at run time can be spread over.
+  Count writable_cells = 0;
   HostCost planning;
   /// With lowering.
   HostCost simulating;

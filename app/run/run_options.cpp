@@ -97,6 +97,8 @@ const std::vector<RunOption>& run_option_table() {
        [](O o, V v) { o.planning.prefetch = v.boolean(); }},
       {"mapping", "FILE", "Run a saved or edited plan", Step::mapping,
        [](O o, V v) { o.planning.mapping = v.text(); }},
+      {"inferences", "N", "Also simulate a stream of N batches, for the steady rate; default 1",
+       Step::mapping, [](O o, V v) { o.inferences = v.positive_integer(); }},
       {"max-commands", "N", "The longest program to simulate; default a billion commands",
        Step::mapping, [](O o, V v) { o.max_commands = v.positive_integer(); }},
       {"fps", "F", "Samples a second, for required bandwidth and power; default 30", Step::report,

@@ -20,6 +20,7 @@ struct RunOptions {
   WorkloadOptions reading;
   PlanOptions planning;
   Count max_commands = kDefaultCommandLimit;
+  Count inferences = 1;
   double fps = 30;
   std::string label;
 };

@@ -50,10 +50,11 @@ const Placement& CostBook::placement(const Stage& stage, const StageSchedule& ho
                                      const Shape& extents, Count reduction, bool splits_reduction) {
   if (how.placement.held) return how.placement;
   Fingerprint key(stage.fingerprint);
-  key.add_shape(extents).add(reduction, splits_reduction, how.placement.first_slot);
+  key.add_shape(extents).add(reduction, splits_reduction, how.placement.first_slot,
+                             how.placement.slots);
   return recall(placements_, key, [&] {
     return place_streamed(MatrixTile(*chip_, stage, extents, reduction), how.placement.first_slot,
-                          splits_reduction);
+                          how.placement.slots, splits_reduction);
   });
 }
 
@@ -63,7 +64,7 @@ const StageCost& CostBook::cost(const Stage& stage, const StageSchedule& how, co
   Fingerprint key(stage.fingerprint);
   key.add_shape(extents).add(part.size, part.nominal, given.vector_cores);
   key.add((part.role.starts ? 1 : 0) + (part.role.finishes ? 2 : 0) + (how.on_macros() ? 4 : 0) +
-          (how.bypasses_sram ? 8 : 0) + (given.held ? 16 : 32 * given.first_slot));
+          (how.bypasses_sram ? 8 : 0) + (given.held ? 16 : 32 * given.slots));
   if (given.held) {
     key.add(given.panel_cores, given.job_strips, given.job_blocks, given.copies);
   }

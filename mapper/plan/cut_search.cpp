@@ -201,8 +201,9 @@ GroupCost CutSearch::floor() {
     const auto outputs = static_cast<double>(elements(stage.shape));
     compute += least.time * outputs;
     energy += least.energy * outputs;
-    const Value& matrix = alone.values[stage.operands[stage.stationary].value];
-    if (matrix.is_matrix) matrices += Bits(elements(matrix.shape) * matrix.bits);
+    const GroupValue& matrix = alone.values[stage.operands[stage.stationary].value];
+    if (matrix.is_matrix && !matrix.is_resident)
+      matrices += Bits(elements(matrix.shape) * matrix.bits);
   }
   const DdrCost ddr = book_.ddr().cheapest() * to_bytes(matrices).real();
   const double time = std::max({compute, ddr.time, 1.0});

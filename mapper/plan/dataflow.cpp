@@ -1,9 +1,18 @@
 #include "mapper/plan/dataflow.h"
 
+#include "mapper/plan/residency.h"
+
 namespace cimsim {
 
+Dataflow::Dataflow(const Storage& storage, const Chip& chip) : Dataflow(storage) {
+  residency_ = std::make_shared<Residency>(plan_residency(storage, chip));
+}
+
 Dataflow::Dataflow(const Storage& storage)
-    : storage_(&storage), readers_(graph().tensors.size()), deliveries_(graph().tensors.size()) {
+    : storage_(&storage),
+      residency_(std::make_shared<Residency>()),
+      readers_(graph().tensors.size()),
+      deliveries_(graph().tensors.size()) {
   for (OpId id = 0; id < graph().op_count(); ++id) {
     if (storage.is_view(id)) continue;
     for (const TensorId input : graph().op(id).inputs) {

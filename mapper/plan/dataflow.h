@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -8,13 +9,19 @@
 
 namespace cimsim {
 
-/// Who really reads each tensor, once views are looked through.
+class Chip;
+struct Residency;
+
+/// Who really reads each tensor, once views are looked through, and which weights need no reading.
 class Dataflow {
  public:
+  /// With no resident weights.
   explicit Dataflow(const Storage& storage);
+  Dataflow(const Storage& storage, const Chip& chip);
 
   const Storage& storage() const { return *storage_; }
   const Graph& graph() const { return storage_->graph(); }
+  const Residency& residency() const { return *residency_; }
 
   /// The operators, no views, that read a tensor that is no view; rising.
   const std::vector<OpId>& readers(TensorId root) const {
@@ -34,6 +41,7 @@ class Dataflow {
 
  private:
   const Storage* storage_;
+  std::shared_ptr<const Residency> residency_;
   std::vector<std::vector<OpId>> readers_;
   std::vector<std::optional<Cause>> deliveries_;
 };

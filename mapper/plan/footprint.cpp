@@ -24,7 +24,7 @@ void Footprint::add(Part part, Bits size, int first_stage, int last_stage) {
 }
 
 void Footprint::add_buffer(const GroupSchedule& schedule, int id) {
-  const Value& value = schedule.group().values[id];
+  const GroupValue& value = schedule.group().values[id];
   const BufferSchedule& buffer = schedule.buffer(id);
   const LoopNest::Extent& extent = schedule.nest().extent(id);
   Part part = value.stored ? kOutputs : kIntermediates;
@@ -43,7 +43,7 @@ void Footprint::add_buffer(const GroupSchedule& schedule, int id) {
 void Footprint::add_kept(const GroupSchedule& schedule) {
   const bool one_tile = schedule.nest().loops().empty();
   bool any_moves = false;
-  for (const Value& value : schedule.group().values) {
+  for (const GroupValue& value : schedule.group().values) {
     if (!value.on_chip) continue;
     if (schedule.moves_with_outer_loop(value)) {
       any_moves = true;
@@ -90,9 +90,9 @@ ResidentSet Footprint::resident_set(Bits bystanders) const {
 Bits least_footprint(const LoopNest& nest) {
   const GroupGraph& group = nest.group();
   const auto size = [&](int id) {
-    const Value& value = group.values[id];
-    return value.origin == Value::Origin::view ? Bits(0)
-                                               : Bits(nest.extent(id).most_held * value.bits);
+    const GroupValue& value = group.values[id];
+    return value.origin == GroupValue::Origin::view ? Bits(0)
+                                                    : Bits(nest.extent(id).most_held * value.bits);
   };
   Bits least;
   for (const Stage& stage : group.stages) {

@@ -4,15 +4,16 @@
 #include <numeric>
 
 #include "mapper/plan/fingerprint.h"
+#include "mapper/plan/matrix_tile.h"
 
 namespace cimsim {
 namespace {
 
 void add_reader(GroupGraph& group, int id, int stage) {
-  Value& value = group.values[id];
+  GroupValue& value = group.values[id];
   if (!value.readers.empty() && value.readers.back() == stage) return;
   value.readers.push_back(stage);
-  if (value.origin != Value::Origin::view) return;
+  if (value.origin != GroupValue::Origin::view) return;
   for (const Link& link : value.sources) add_reader(group, link.value, stage);
 }
 
@@ -20,7 +21,7 @@ void find_readers(GroupGraph& group) {
   for (int stage = 0; stage < group.stages.count(); ++stage) {
     for (const Link& link : group.stages[stage].operands) add_reader(group, link.value, stage);
   }
-  for (const Value& value : group.values) {
+  for (const GroupValue& value : group.values) {
     for (const Link& link : value.sources) ++group.values[link.value].link_count;
   }
 }
@@ -53,7 +54,7 @@ struct AxisDemand {
   }
 };
 
-void settle(const GroupGraph& group, Value& value, const PerAxis<AxisDemand>& demands) {
+void settle(const GroupGraph& group, GroupValue& value, const PerAxis<AxisDemand>& demands) {
   value.loop_axes.fill(kNone);
   const bool is_sink = value.link_count == 0;
   for (int axis = 0; axis < value.shape.rank(); ++axis) {
@@ -63,9 +64,9 @@ void settle(const GroupGraph& group, Value& value, const PerAxis<AxisDemand>& de
     const bool moves = loop == kReductionLoop || (loop != kNone && group.loop_extents[loop] > 1);
     if (moves) value.loop_axes[static_cast<std::size_t>(loop)] = axis;
 
-    if (value.origin == Value::Origin::computed || value.on_chip) {
+    if (value.origin == GroupValue::Origin::computed || value.on_chip) {
       value.span.push_back({0, value.shape[axis], 1});
-    } else if (value.origin == Value::Origin::view) {
+    } else if (value.origin == GroupValue::Origin::view) {
       value.span.push_back({demand.interval.begin, demand.interval.size(), 1});
     } else {
       value.span.push_back(demand.touched());
@@ -73,7 +74,7 @@ void settle(const GroupGraph& group, Value& value, const PerAxis<AxisDemand>& de
   }
 }
 
-int loop_behind(const GroupGraph& group, const Value& consumer, const AxisMap& map) {
+int loop_behind(const GroupGraph& group, const GroupValue& consumer, const AxisMap& map) {
   if (map.source == AxisMap::kFixed) return kNone;
   if (map.source == AxisMap::kReduction) return group.reduction_extent > 1 ? kReductionLoop : kNone;
   for (int loop = 0; loop < kMaxRank; ++loop) {
@@ -85,9 +86,9 @@ int loop_behind(const GroupGraph& group, const Value& consumer, const AxisMap& m
 void propagate_demands(GroupGraph& group) {
   List<PerAxis<AxisDemand>> demands;
   demands.reserve(group.values.size());
-  for (const Value& value : group.values) demands.emplace_back(value.shape.rank());
+  for (const GroupValue& value : group.values) demands.emplace_back(value.shape.rank());
   for (int id = group.values.count() - 1; id >= 0; --id) {
-    Value& value = group.values[id];
+    GroupValue& value = group.values[id];
     settle(group, value, demands[id]);
     const Box work = bounds(value.span);
     const Count reduction =
@@ -116,22 +117,23 @@ bool reads_element_by_element(const Stage& stage, const Stage::Operand& operand)
 int count_paths(const GroupGraph& group, const List<Link>& links, int target) {
   int paths = 0;
   for (const Link& link : links) {
-    const Value& value = group.values[link.value];
+    const GroupValue& value = group.values[link.value];
     if (link.value == target) ++paths;
-    if (value.origin == Value::Origin::view) paths += count_paths(group, value.sources, target);
+    if (value.origin == GroupValue::Origin::view)
+      paths += count_paths(group, value.sources, target);
   }
   return paths;
 }
 
 int find_replaceable(const GroupGraph& group, int index) {
   const Stage& stage = group.stages[index];
-  const Value& result = group.values[stage.result];
+  const GroupValue& result = group.values[stage.result];
   if (result.on_chip) return kNone;
   for (int i = stage.is_contraction() ? stage.reduced_operands : 0; i < stage.operands.count();
        ++i) {
     const Stage::Operand& operand = stage.operands[i];
-    const Value& value = group.values[operand.value];
-    if (value.origin != Value::Origin::view && !value.on_chip && !value.stored &&
+    const GroupValue& value = group.values[operand.value];
+    if (value.origin != GroupValue::Origin::view && !value.on_chip && !value.stored &&
         value.readers.back() == index && value.loop_axes == result.loop_axes &&
         value.span == result.span && reads_element_by_element(stage, operand) &&
         count_paths(group, result.sources, operand.value) == 1) {
@@ -150,13 +152,14 @@ void describe_contraction(const GroupGraph& group, Stage& stage) {
     }
   }
   if (contraction.column_axis != kNone) stage.matrix_axes[contraction.column_axis] = true;
-  const Value& matrix = group.values[stationary.value];
+  const GroupValue& matrix = group.values[stationary.value];
   // Blocks of packed activations would not start on bytes.
   stage.can_bypass_sram =
-      matrix.is_matrix || (matrix.origin == Value::Origin::outside && !matrix.on_chip &&
+      matrix.is_matrix || (matrix.origin == GroupValue::Origin::outside && !matrix.on_chip &&
                            matrix.link_count == 1 && matrix.bits % 8 == 0);
   stage.can_use_vector_unit =
-      !matrix.is_matrix || (contraction.groups > 1 && contraction.reduction == 1);
+      !matrix.is_matrix ||
+      (contraction.groups > 1 && contraction.reduction == 1 && !matrix.is_resident);
 }
 
 void add_access(Fingerprint& print, const Access& access) {
@@ -177,13 +180,17 @@ std::uint64_t fingerprint(const Stage& stage) {
               contraction->taps);
     print.add_shape(contraction->axis_work);
   }
+  if (const Placement* place = stage.resident) {
+    print.add(place->panel_cores, place->vector_cores, place->job_strips, place->job_blocks,
+              place->copies);
+  }
   for (const Stage::Operand& operand : stage.operands) {
     add_access(print.add_shape(operand.shape).add(operand.bits), *operand.access);
   }
   return print.value();
 }
 
-void add_placement(Fingerprint& print, const Storage& storage, const Value& value) {
+void add_placement(Fingerprint& print, const Storage& storage, const GroupValue& value) {
   for (const int axis : storage.memory_order(value.tensor)) print.add(axis);
   const RunShape shape = storage.run_shape(value.tensor, to_region(whole(value.shape)));
   print.add(shape.runs, shape.run.value(), shape.stride);
@@ -192,14 +199,15 @@ void add_placement(Fingerprint& print, const Storage& storage, const Value& valu
 std::uint64_t fingerprint(const GroupGraph& group) {
   Fingerprint print;
   for (const Stage& stage : group.stages) print.add(stage.fingerprint, stage.result);
-  for (const Value& value : group.values) {
+  for (const GroupValue& value : group.values) {
     print.add_shape(value.shape)
         .add(value.origin, value.bits, value.on_chip, value.dies, value.stored, value.is_matrix);
     for (const Link& link : value.sources) {
       print.add(link.value);
-      if (value.origin == Value::Origin::view) add_access(print, *link.access);
+      if (value.origin == GroupValue::Origin::view) add_access(print, *link.access);
     }
-    const bool moves = value.stored || (value.origin == Value::Origin::outside && !value.on_chip);
+    const bool moves =
+        value.stored || (value.origin == GroupValue::Origin::outside && !value.on_chip);
     if (moves && !value.is_matrix) add_placement(print, *group.storage, value);
   }
   return print.add(group.channel_loop).value();
@@ -220,7 +228,8 @@ int channel_axis(const GroupGraph& group) {
 void analyse_group(GroupGraph& group) {
   group.loop_extents = group.stages.back().shape;
   group.channel_loop = channel_axis(group);
-  if (group.stages.size() == 1) group.reduction_extent = group.stages[0].op->reduction_extent;
+  if (group.stages.size() == 1 && group.stages[0].resident == nullptr)
+    group.reduction_extent = group.stages[0].op->reduction_extent;
   find_readers(group);
   propagate_demands(group);
 
@@ -233,7 +242,9 @@ void analyse_group(GroupGraph& group) {
     stage.fingerprint = fingerprint(stage);
     for (int loop = 0; loop < group.loop_extents.rank(); ++loop) {
       const int axis = group.values[stage.result].axis_of(loop);
-      if (axis != kNone && stage.op->whole_axes[axis] && stage.shape[axis] > 1) {
+      if (axis == kNone || stage.shape[axis] == 1) continue;
+      // Resident weights lie where they are, so each tile uses all of them.
+      if (stage.op->whole_axes[axis] || (stage.resident != nullptr && stage.matrix_axes[axis])) {
         group.needs_whole[loop] = stage.kernel->main;
       }
     }

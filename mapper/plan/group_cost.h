@@ -1,64 +1,35 @@
 #pragma once
 
 #include "mapper/plan/footprint.h"
+#include "mapper/plan/overlap.h"
 
 namespace cimsim {
 
-/// A group's estimate. Times are in cycles.
+/// A group's estimate.
 struct GroupCost {
   Bytes ddr_bytes;  ///< exact
-  double time = 0;
+  double time = 0;  ///< in cycles
   Joules energy;
-  /// Of `time`, the wait for weights that could have come before the launch.
-  double opening_weights = 0;
-  /// Of `time`, that in which the DDR has nothing to do.
-  double ddr_idle = 0;
+  /// The DDR time that it leaves for the next group's weights, given room for them in the macros.
+  double spare_ddr = 0;
 };
 
 /// Sums a group's schedule in closed form. It keeps its working space from call to call.
 class GroupEstimator {
  public:
-  /// The DDR bytes alone, which is quick.
-  static Bytes traffic(const GroupSchedule& schedule);
   /// Adds the stages' partial sums to `footprint`, which has measured the same schedule.
-  GroupCost estimate(const GroupSchedule& schedule, Footprint& footprint);
+  /// `head_start` is the DDR time that went to its weights before its launch.
+  GroupCost estimate(const GroupSchedule& schedule, Footprint& footprint, double head_start = 0);
 
  private:
-  /// Time on one side of the SRAM, over all tiles.
-  struct Transfers {
-    double time = 0;
-    double edge = 0;   ///< of the first tile's loads, or the last one's stores
-    double waits = 0;  ///< steps that wait for a transfer's latency
-  };
-  struct StageTotals {
-    double time = 0;
-    double runs = 0;
-    double write_time = 0;
-    StageCost largest;
-  };
-  struct Totals {
-    Transfers loads, stores;
-    double compute = 0;
-    double slowest_stage = 0;
-    double fill = 0;  ///< one tile through all stages
-    double held_weights = 0;
-    double held_ddr = 0;
-    double streamed_ddr = 0;
-    double weight_stalls = 0;     ///< of stages that outrun their weights
-    double avoidable_stalls = 0;  ///< those that writing ahead could hide
-    double weight_slack = 0;      ///< of stages that leave the DDR time for that
-    double opening = 0;
-    double last_job = 0;
-    Joules energy;
-  };
-
   void add_transfers(const GroupSchedule& schedule);
-  StageTotals sum_stage(const GroupSchedule& schedule, int index, Footprint& footprint);
+  /// The cost of the stage's longest tile, but with the time of all tiles.
+  StageCost sum_tiles(const GroupSchedule& schedule, int index, Footprint& footprint);
   void add_stage(const GroupSchedule& schedule, int index, Footprint& footprint);
-  double elapsed(const GroupSchedule& schedule) const;
 
-  Totals totals_;
-  std::vector<std::pair<double, double>> hoisted_loads_;  ///< time of each, and how many
+  GroupCost cost_;
+  double ddr_time_ = 0;
+  TileTimes times_;
   List<LoopNest::TileClass> classes_;
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "mapper/plan/group_analysis.h"
+#include "mapper/plan/residency.h"
 
 namespace cimsim {
 namespace {
@@ -64,6 +65,7 @@ class GroupBuilder {
 
   GroupGraph build() {
     group_.storage = &flow_.storage();
+    group_.residency = &flow_.residency();
     const std::vector<Kernel> kernels = form_kernels(flow_, ops_);
     only_copies_ =
         std::ranges::all_of(ops_, [&](OpId id) { return graph_.op(id).view.has_value(); });
@@ -73,8 +75,8 @@ class GroupBuilder {
   }
 
  private:
-  int add_value(TensorId tensor, Value::Origin origin) {
-    Value& value = group_.values.emplace_back();
+  int add_value(TensorId tensor, GroupValue::Origin origin) {
+    GroupValue& value = group_.values.emplace_back();
     value.tensor = tensor;
     value.origin = origin;
     value.shape = graph_.tensor(tensor).shape;
@@ -115,11 +117,11 @@ class GroupBuilder {
       for (std::size_t i = 0; i < view.inputs.size(); ++i) {
         sources.push_back({value_of(view.inputs[i]), &view.access[i]});
       }
-      const int id = value_ids_[tensor] = add_value(tensor, Value::Origin::view);
+      const int id = value_ids_[tensor] = add_value(tensor, GroupValue::Origin::view);
       group_.values[id].sources = std::move(sources);
       return id;
     }
-    const int id = value_ids_[tensor] = add_value(tensor, Value::Origin::outside);
+    const int id = value_ids_[tensor] = add_value(tensor, GroupValue::Origin::outside);
     group_.values[id].cause =
         only_copies_ ? Cause::read_layout : flow_.read_cause(flow_.storage().roots(tensor).front());
     return id;
@@ -129,7 +131,7 @@ class GroupBuilder {
   int matrix_value(TensorId tensor) {
     const bool seen = contains(matrices_, tensor);
     matrices_.push_back(tensor);
-    const int id = add_value(tensor, Value::Origin::outside);
+    const int id = add_value(tensor, GroupValue::Origin::outside);
     group_.values[id].is_matrix = true;
     group_.values[id].cause = seen ? Cause::read_weight_reload : Cause::read_weight;
     return id;
@@ -156,6 +158,11 @@ class GroupBuilder {
     stage.reduced_operands = 2;
     add_operand(stage, main, main.contraction->streamed);
     add_operand(stage, main, main.contraction->stationary, true);
+    const std::map<OpId, Placement>& residents = flow_.residency().placements;
+    if (const auto found = residents.find(kernel.main); found != residents.end()) {
+      stage.resident = &found->second;
+      group_.values[stage.operands.back().value].is_resident = true;
+    }
     if (main.contraction->bias != kNone) {
       add_operand(stage, main, main.contraction->bias);
     } else if (!kernel.folded.empty()) {
@@ -178,8 +185,9 @@ class GroupBuilder {
       flowing = op.output;
     }
 
-    stage.result = value_ids_[kernel.result] = add_value(kernel.result, Value::Origin::computed);
-    Value& result = group_.values[stage.result];
+    stage.result = value_ids_[kernel.result] =
+        add_value(kernel.result, GroupValue::Origin::computed);
+    GroupValue& result = group_.values[stage.result];
     result.producer = group_.stages.count();
     result.sources.assign(stage.operands.begin(), stage.operands.end());
     const bool read_later = std::ranges::any_of(flow_.readers(kernel.result),

@@ -15,6 +15,8 @@ namespace cimsim {
 inline constexpr int kReductionLoop = kMaxRank;
 inline constexpr int kLoopCount = kMaxRank + 1;
 
+struct Placement;
+
 /// An operand, with the region function that leads to it.
 struct Link {
   int value = kNone;
@@ -22,7 +24,7 @@ struct Link {
 };
 
 /// A tensor as one group sees it.
-struct Value {
+struct GroupValue {
   enum class Origin {
     outside,   ///< comes from DDR, or waits on chip
     computed,  ///< by a stage of this group
@@ -45,6 +47,7 @@ struct Value {
   bool dies = false;       ///< on chip, and no later group reads it
   bool stored = false;     ///< to DDR
   bool is_matrix = false;  ///< the constant weights of one stage
+  bool is_resident = false;
   /// Of its first load, or of its store.
   Cause cause = Cause::read_activation;
 
@@ -82,6 +85,8 @@ struct Stage {
   bool can_bypass_sram = false;
   /// A depthwise conv or a product of two activations.
   bool can_use_vector_unit = false;
+  /// Where its weights are, if they stay in the macros from inference to inference.
+  const Placement* resident = nullptr;
   /// Equal for stages that cost the same.
   std::uint64_t fingerprint = 0;
 
@@ -91,8 +96,9 @@ struct Stage {
 /// A group's operators as stages and the values between them, whatever its schedule.
 struct GroupGraph {
   const Storage* storage = nullptr;
-  List<Stage> stages;  ///< in order; none if the group has only views
-  List<Value> values;  ///< each after its sources
+  const Residency* residency = nullptr;
+  List<Stage> stages;       ///< in order; none if the group has only views
+  List<GroupValue> values;  ///< each after its sources
 
   Shape loop_extents;  ///< the shape of the last result
   int channel_loop = 0;

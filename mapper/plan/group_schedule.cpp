@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "mapper/plan/fingerprint.h"
+#include "mapper/plan/residency.h"
 
 namespace cimsim {
 
@@ -24,6 +25,10 @@ void GroupSchedule::set_loops(const Schedule& schedule) {
   matrix_loops_ = print.value();
 }
 
+Count GroupSchedule::free_slots() const {
+  return book_->arch().core.macros * book_->arch().macro.weight_sets - group().residency->slots;
+}
+
 bool GroupSchedule::set_stages(const Schedule& schedule) {
   pipelined_ = schedule.pipelined;
   double_buffered_ = schedule.double_buffered || pipelined_;
@@ -35,9 +40,9 @@ bool GroupSchedule::set_stages(const Schedule& schedule) {
     how.placement.vector_cores = book_->arch().core.count;
     if (!stage.is_contraction()) continue;
     how.home = schedule.weights.at(contraction++);
+    if ((how.home == WeightHome::resident) != (stage.resident != nullptr)) return false;
     if (how.home == WeightHome::ddr && !stage.can_bypass_sram) how.home = WeightHome::sram;
-    how.bypasses_sram =
-        stage.can_bypass_sram && (how.home == WeightHome::ddr || how.home == WeightHome::macros);
+    how.bypasses_sram = stage.can_bypass_sram && how.on_macros() && how.home != WeightHome::sram;
   }
   return place_stages();
 }
@@ -80,20 +85,27 @@ const std::optional<Holding>& GroupSchedule::holding(bool streams) {
     }
   }
   // Weights that are not held need a set to pass through.
-  const Arch& arch = book_->arch();
-  const Count slots = arch.core.macros * (arch.macro.weight_sets - (streams ? 1 : 0));
+  const Count ring = std::min(book_->arch().core.macros, free_slots());
+  const Count slots = free_slots() - (streams ? ring : 0);
   return entry->second = book_->holding(claims, slots, pipelined_);
 }
 
 bool GroupSchedule::place_stages() {
   bool streams = false;
-  bool holds = pipelined_;
-  for (const StageSchedule& how : stages_) {
+  bool holds = false;
+  bool has_residents = false;
+  for (int index = 0; index < stages_.count(); ++index) {
+    StageSchedule& how = stages_[index];
     holds = holds || how.home == WeightHome::macros;
     streams = streams || how.home == WeightHome::sram || how.home == WeightHome::ddr;
+    has_residents = has_residents || how.home == WeightHome::resident;
+    how.placement.slots = free_slots();
+    if (how.home == WeightHome::resident) how.placement = *group().stages[index].resident;
   }
+  streams_weights_ = streams;
   held_slots_ = 0;
-  if (!holds) return true;
+  if (pipelined_ && has_residents) return !holds && !streams && group().residency->own_cores;
+  if (!holds && !pipelined_) return true;
   if ((pipelined_ && streams) || nest_.splits_reduction()) return false;
 
   const std::optional<Holding>& holding = this->holding(streams);
@@ -103,18 +115,19 @@ bool GroupSchedule::place_stages() {
   for (StageSchedule& how : stages_) {
     if (how.home == WeightHome::macros || pipelined_) {
       how.placement = holding->placements[claim++];
-    } else if (how.on_macros()) {
+    } else if (how.home != WeightHome::resident) {
       how.placement.first_slot = held_slots_;
+      how.placement.slots -= held_slots_;
     }
   }
   return true;
 }
 
 void GroupSchedule::schedule_buffer(int id) {
-  const Value& value = group().values[id];
+  const GroupValue& value = group().values[id];
   const LoopNest::Extent& extent = nest_.extent(id);
   BufferSchedule& buffer = buffers_[id] = {};
-  if (value.origin == Value::Origin::view) return;
+  if (value.origin == GroupValue::Origin::view) return;
   buffer.exists = !value.on_chip;
   buffer.transient = !extent.rolls && std::ranges::all_of(value.readers, [&](int reader) {
     return nest_.stage_depth(group().stages[reader]) == extent.depth;
@@ -150,9 +163,18 @@ int GroupSchedule::recomputed_kept_value() const {
   return kNone;
 }
 
-bool GroupSchedule::moves_with_outer_loop(const Value& value) const {
+bool GroupSchedule::moves_with_outer_loop(const GroupValue& value) const {
   return value.on_chip && (value.dies || value.producer != kNone) && !pipelined_ &&
          !nest_.loops().empty() && value.follows(nest_.loops().front()->loop());
+}
+
+void mark_residents(const GroupGraph& group, Schedule& schedule) {
+  auto home = schedule.weights.begin();
+  for (const Stage& stage : group.stages) {
+    if (!stage.is_contraction()) continue;
+    if (stage.resident != nullptr) *home = WeightHome::resident;
+    ++home;
+  }
 }
 
 void adopt(GroupSchedule& derived, Schedule schedule) {
@@ -171,6 +193,7 @@ void adopt(GroupSchedule& derived, Schedule schedule) {
         "or let it go to DDR",
         graph.tensor(group.values[value].tensor).name, to_string(schedule.tile)));
   }
+  mark_residents(group, schedule);
   if (derived.set_resources(schedule)) return;
   schedule.pipelined = false;
   if (derived.set_resources(schedule)) return;

@@ -38,6 +38,9 @@ class GroupSchedule {
   bool pipelined() const { return pipelined_; }
   const StageSchedule& stage(int index) const { return stages_[index]; }
   const BufferSchedule& buffer(int value) const { return buffers_[value]; }
+  bool streams_weights() const { return streams_weights_; }
+  /// The slots of each core that are not for resident weights.
+  Count free_slots() const;
   /// The slots of each core that held weights take.
   Count held_slots() const { return held_slots_; }
 
@@ -46,7 +49,7 @@ class GroupSchedule {
   /// A result that is to stay on chip although some of it is computed twice.
   int recomputed_kept_value() const;
   /// Whether this tensor on chip is given back, or filled, as the outermost loop advances.
-  bool moves_with_outer_loop(const Value& value) const;
+  bool moves_with_outer_loop(const GroupValue& value) const;
 
  private:
   bool place_stages();
@@ -58,6 +61,7 @@ class GroupSchedule {
   LoopNest nest_;
   bool double_buffered_ = false;
   bool pipelined_ = false;
+  bool streams_weights_ = false;
   Count held_slots_ = 0;
   List<StageSchedule> stages_;
   List<BufferSchedule> buffers_;
@@ -65,6 +69,9 @@ class GroupSchedule {
   std::unordered_map<std::uint64_t, std::optional<Holding>> holdings_;
   std::uint64_t matrix_loops_ = 0;
 };
+
+/// Gives resident weights their home, which is not a choice.
+void mark_residents(const GroupGraph& group, Schedule& schedule);
 
 /// Sets a whole schedule from a plan. Weights that cannot be held come from DDR instead.
 /// Throws InputError if the tile splits what an operator needs whole.

@@ -8,7 +8,7 @@ namespace {
 // Packed elements round up run by run, so each size of tile must be measured.
 Bytes packed_bytes(const LoopNest& nest, int id, bool fresh_only) {
   const GroupGraph& group = nest.group();
-  const Value& value = group.values[id];
+  const GroupValue& value = group.values[id];
   List<LoopNest::TileClass> classes;
   nest.tile_classes(id, fresh_only, classes);
   Bytes total;
@@ -22,7 +22,7 @@ Bytes packed_bytes(const LoopNest& nest, int id, bool fresh_only) {
 
 // The columns of all the matrices that go to the macros, each as often as it goes.
 Count written_columns(const LoopNest& nest, const Stage& stage, bool held) {
-  const Value& result = nest.group().values[stage.result];
+  const GroupValue& result = nest.group().values[stage.result];
   Shape columns = stage.shape;
   for (int axis = 0; axis < columns.rank(); ++axis) {
     if (!stage.matrix_axes[axis]) columns[axis] = 1;
@@ -44,7 +44,7 @@ Count written_columns(const LoopNest& nest, const Stage& stage, bool held) {
 
 }  // namespace
 
-Region sample_region(const Value& value, const Shape& extents) {
+Region sample_region(const GroupValue& value, const Shape& extents) {
   Region region = value.span;
   for (int axis = 0; axis < region.rank(); ++axis) region[axis].count = extents[axis];
   return region;
@@ -57,7 +57,7 @@ Bytes loaded_bytes(const LoopNest& nest, int value) {
 }
 
 Bytes stored_bytes(const LoopNest& nest, int value) {
-  const Value& result = nest.group().values[value];
+  const GroupValue& result = nest.group().values[value];
   if (result.bits % 8 != 0) return packed_bytes(nest, value, true);
   return Bytes(elements(result.shape) * (result.bits / 8));
 }
@@ -72,9 +72,9 @@ Bytes least_traffic(const LoopNest& nest) {
   const GroupGraph& group = nest.group();
   Bits total;
   for (int id = 0; id < group.values.count(); ++id) {
-    const Value& value = group.values[id];
+    const GroupValue& value = group.values[id];
     if (value.stored) total += Bits(elements(value.shape) * value.bits);
-    if (value.origin == Value::Origin::outside && !value.on_chip) {
+    if (value.origin == GroupValue::Origin::outside && !value.on_chip && !value.is_resident) {
       total += Bits(nest.extent(id).total_made * value.bits);
     }
   }

@@ -16,6 +16,6 @@ Bytes bypassing_bytes(const LoopNest& nest, const Stage& stage, bool held);
 Bytes least_traffic(const LoopNest& nest);
 
 /// A region of the value with these counts, for Storage to measure.
-Region sample_region(const Value& value, const Shape& extents);
+Region sample_region(const GroupValue& value, const Shape& extents);
 
 }  // namespace cimsim

@@ -18,8 +18,8 @@ Shape square_tile(const GroupGraph& group, Count side) {
 // Each input's and output's share of the tile, twice.
 Bits tile_buffers(const GroupGraph& group, const Shape& tile) {
   Bits total;
-  for (const Value& value : group.values) {
-    const bool is_input = value.origin == Value::Origin::outside &&
+  for (const GroupValue& value : group.values) {
+    const bool is_input = value.origin == GroupValue::Origin::outside &&
                           !group.storage->graph().tensor(value.tensor).is_constant();
     if (!is_input && !value.stored && !value.on_chip) continue;
     Shape part = extents(value.span);
@@ -58,12 +58,15 @@ Schedule io_only_schedule(GroupSchedule& derived, const ScheduleLimits& limits, 
   for (const Stage& stage : group.stages) {
     if (!stage.is_contraction()) continue;
     schedule.weights.push_back(WeightHome::macros);
-    const Value& matrix = group.values[stage.operands[stage.stationary].value];
-    if (matrix.is_matrix) weights += Bits(elements(matrix.shape) * matrix.bits);
+    const GroupValue& matrix = group.values[stage.operands[stage.stationary].value];
+    if (matrix.is_matrix && !matrix.is_resident)
+      weights += Bits(elements(matrix.shape) * matrix.bits);
   }
+  mark_residents(group, schedule);
   if (!derived.set_resources(schedule)) {
     const bool fit_beside = tile_buffers(group, schedule.tile) + weights <= capacity;
-    std::ranges::fill(schedule.weights, fit_beside ? WeightHome::sram : WeightHome::ddr);
+    std::ranges::replace(schedule.weights, WeightHome::macros,
+                         fit_beside ? WeightHome::sram : WeightHome::ddr);
   }
   limits.impose(schedule);
   return schedule;

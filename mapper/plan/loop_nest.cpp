@@ -34,7 +34,7 @@ void LoopNest::set(const Schedule& schedule) {
 }
 
 LoopNest::Extent LoopNest::measure(int id) const {
-  const Value& value = group_->values[id];
+  const GroupValue& value = group_->values[id];
   Extent extent{.most_held = 1, .most_made = 1, .total_made = 1};
   unsigned moving_axes = 0;
   Count repeats = 1;
@@ -87,7 +87,7 @@ int LoopNest::matrix_depth(const Stage& stage) const {
 }
 
 Shape LoopNest::largest(int value) const {
-  const Value& subject = group_->values[value];
+  const GroupValue& subject = group_->values[value];
   Shape shape = extents(subject.span);
   for (const TiledLoop* loop : loops_) {
     const int axis = subject.axis_of(loop->loop());
@@ -97,7 +97,7 @@ Shape LoopNest::largest(int value) const {
 }
 
 void LoopNest::tile_classes(int value, bool fresh_only, List<TileClass>& classes) const {
-  const Value& subject = group_->values[value];
+  const GroupValue& subject = group_->values[value];
   classes.assign(1, {extents(subject.span), 1});
   for (int depth = 0; depth <= extent(value).depth; ++depth) {
     const TiledLoop& loop = *loops_[depth];

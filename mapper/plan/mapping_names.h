@@ -11,7 +11,8 @@ namespace cimsim {
 inline constexpr Count kMappingVersion = 1;
 
 /// The words of a mapping file, in the order of the values that they stand for.
-inline const std::vector<std::string_view> kWeightHomeNames{"macros", "sram", "ddr", "vector"};
+inline const std::vector<std::string_view> kWeightHomeNames{"macros", "sram", "ddr", "vector",
+                                                            "resident"};
 inline const std::vector<std::string_view> kChannelLoopNames{"inner", "outer"};
 inline const std::vector<std::string_view> kHaloNames{"recompute", "keep"};
 inline const std::vector<std::string_view> kCoreUseNames{"shared", "pipelined"};

@@ -64,7 +64,13 @@ void read_weights(const YamlNode& weights, const GroupGraph& group, ScheduleLimi
     names.emplace_back(stage.op->name);
     const std::optional<YamlNode> own = weights.is_map() ? weights.find(stage.op->name) : weights;
     limits.weights.emplace_back();
-    if (own) limits.weights.back() = static_cast<WeightHome>(own->choice(kWeightHomeNames));
+    if (!own) continue;
+    limits.weights.back() = static_cast<WeightHome>(own->choice(kWeightHomeNames));
+    if ((limits.weights.back() == WeightHome::resident) != (stage.resident != nullptr)) {
+      own->fail(fmt::format("is {}, but this chip {} the weights of '{}' resident; remove it",
+                            own->text(), stage.resident != nullptr ? "keeps" : "does not keep",
+                            excerpt(stage.op->name)));
+    }
   }
   if (names.empty()) weights.fail("is set, but the group has no conv or matmul; remove it");
   if (weights.is_map()) weights.allow_keys(names);

@@ -71,7 +71,7 @@ VectorShare MatrixTile::share(const Shape& positions) const {
 
 Count MatrixTile::copies(const Placement& placement, Count strips, Count rows) const {
   if (placement.held) return placement.copies;
-  const Count macros = chip_->arch().core.macros;
+  const Count macros = std::min(chip_->arch().core.macros, placement.slots);
   const Count blocks = strips * ceil_div(rows, chip_->arch().macro.rows);
   return std::clamp<Count>(macros / blocks, 1, placement.copies);
 }
@@ -83,7 +83,7 @@ BlockUse MatrixTile::block_use(Count columns, Count rows) const {
 
 // Costs are linear in the columns, so a job's columns are taken as spread evenly over its strips.
 template <class Visit>
-void MatrixTile::for_each_block_size(const Job& job, const Visit& visit) const {
+void MatrixTile::for_each_block_size(const MacroJob& job, const Visit& visit) const {
   const Count unit = packs_groups_ ? group_columns_ : 1;
   const Count units = ceil_div(job.columns, unit);
   const Count wide_strips = units % job.strips;
@@ -98,17 +98,17 @@ void MatrixTile::for_each_block_size(const Job& job, const Visit& visit) const {
   }
 }
 
-Count MatrixTile::input_channels(const Job& job) const {
+Count MatrixTile::input_channels(const MacroJob& job) const {
   return ceil_div(job.rows, stage_->op->contraction->taps) * ceil_div(job.columns, group_columns_);
 }
 
-Bytes MatrixTile::input_bytes(const Job& job, const VectorShare& share) const {
+Bytes MatrixTile::input_bytes(const MacroJob& job, const VectorShare& share) const {
   const Count fetched =
       share.feed.fetched(input_channels(job), activation_bits_, chip_->arch().core.input_buffer);
   return to_bytes(Bits(fetched * activation_bits_));
 }
 
-CoreWork MatrixTile::multiply_work(const Job& job, const VectorShare& share) const {
+CoreWork MatrixTile::multiply_work(const MacroJob& job, const VectorShare& share) const {
   const Arch& arch = chip_->arch();
   const Count blocks = job.strips * ceil_div(job.rows, arch.macro.rows);
   const Count turns = ceil_div(blocks * job.copies, arch.core.macros);
@@ -127,7 +127,7 @@ CoreWork MatrixTile::multiply_work(const Job& job, const VectorShare& share) con
   return work;
 }
 
-CoreActions MatrixTile::multiply_actions(const Job& job, const VectorShare& share) const {
+CoreActions MatrixTile::multiply_actions(const MacroJob& job, const VectorShare& share) const {
   CoreActions actions;
   for_each_block_size(job, [&](const BlockUse& use, Count blocks) {
     actions.macro += chip_->multiply_actions(use, blocks * share.vectors);
@@ -144,11 +144,11 @@ CoreActions MatrixTile::multiply_actions(const Job& job, const VectorShare& shar
   return actions;
 }
 
-Bytes MatrixTile::weight_bytes(const Job& job) const {
+Bytes MatrixTile::weight_bytes(const MacroJob& job) const {
   return to_bytes(Bits(job.columns * job.rows * weight_bits_));
 }
 
-Cycles MatrixTile::write_time(const Job& job) const {
+Cycles MatrixTile::write_time(const MacroJob& job) const {
   const Arch& arch = chip_->arch();
   const Count blocks = job.strips * ceil_div(job.rows, arch.macro.rows);
   const BlockUse largest =
@@ -156,7 +156,7 @@ Cycles MatrixTile::write_time(const Job& job) const {
   return chip_->write_time(largest) * ceil_div(blocks * job.copies, arch.core.macros);
 }
 
-MacroActions MatrixTile::write_actions(const Job& job) const {
+MacroActions MatrixTile::write_actions(const MacroJob& job) const {
   MacroActions actions;
   for_each_block_size(job, [&](const BlockUse& use, Count blocks) {
     actions.cell_writes += chip_->write_actions(use).cell_writes * blocks * job.copies;

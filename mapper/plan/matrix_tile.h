@@ -18,7 +18,9 @@ struct Placement {
   Count copies = 1;      ///< within a core, at most
   /// Held weights have their own slots from here on. Others take turns in the slots from here on.
   Count first_slot = 0;
+  Count slots = 0;  ///< from `first_slot` on, for weights that take turns
   bool held = false;
+  bool resident = false;  ///< held for good; other placements count slots from after these
   bool sums_in_sram = false;
 
   Count cores() const { return panel_cores * row_cores * vector_cores; }
@@ -27,11 +29,12 @@ struct Placement {
 
 /// The slots that streamed weights set aside for each job: at least a whole set.
 inline Count ring_slots(const Arch& arch, const Placement& placement) {
-  return std::max(placement.job_strips * placement.job_blocks, arch.core.macros);
+  return std::max(placement.job_strips * placement.job_blocks,
+                  std::min(arch.core.macros, placement.slots));
 }
 
 /// A job's size.
-struct Job {
+struct MacroJob {
   Count strips = 1;
   Count columns = 1;
   Count rows = 1;
@@ -74,20 +77,20 @@ class MatrixTile {
   /// The copies that a job of this size gets.
   Count copies(const Placement& placement, Count strips, Count rows) const;
 
-  CoreWork multiply_work(const Job& job, const VectorShare& share) const;
-  CoreActions multiply_actions(const Job& job, const VectorShare& share) const;
+  CoreWork multiply_work(const MacroJob& job, const VectorShare& share) const;
+  CoreActions multiply_actions(const MacroJob& job, const VectorShare& share) const;
   /// One copy of the job's weights.
-  Bytes weight_bytes(const Job& job) const;
-  Cycles write_time(const Job& job) const;
+  Bytes weight_bytes(const MacroJob& job) const;
+  Cycles write_time(const MacroJob& job) const;
   /// For all copies on one core.
-  MacroActions write_actions(const Job& job) const;
+  MacroActions write_actions(const MacroJob& job) const;
 
  private:
   BlockUse block_use(Count columns, Count rows) const;
-  Count input_channels(const Job& job) const;
-  Bytes input_bytes(const Job& job, const VectorShare& share) const;
+  Count input_channels(const MacroJob& job) const;
+  Bytes input_bytes(const MacroJob& job, const VectorShare& share) const;
   template <class Visit>
-  void for_each_block_size(const Job& job, const Visit& visit) const;
+  void for_each_block_size(const MacroJob& job, const Visit& visit) const;
 
   const Chip* chip_;
   const Stage* stage_;

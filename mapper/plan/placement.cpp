@@ -53,8 +53,8 @@ class StreamedChoice {
 
 // Copies within a core pay only while computing takes longer than writing them.
 Count useful_copies(const MatrixTile& tile, Count vector_cores) {
-  const Job block{.columns = tile.strip_start(1),
-                  .rows = std::min(tile.rows(), tile.chip().arch().macro.rows)};
+  const MacroJob block{.columns = tile.strip_start(1),
+                       .rows = std::min(tile.rows(), tile.chip().arch().macro.rows)};
   const Count outputs = ceil_div(elements(tile.positions()), vector_cores);
   const Cycles compute =
       tile.multiply_work(block, {.outputs = outputs, .vectors = outputs}).array_busy;
@@ -238,14 +238,15 @@ class Holder {
 
 }  // namespace
 
-Placement place_streamed(const MatrixTile& tile, Count first_slot, bool splits_reduction) {
+Placement place_streamed(const MatrixTile& tile, Count first_slot, Count slots,
+                         bool splits_reduction) {
   const Arch& arch = tile.chip().arch();
-  const Count slots = arch.core.macros * arch.macro.weight_sets - first_slot;
+
   const Count one_set = std::min(arch.core.macros, slots);
   const Count most_panel_cores = std::min(arch.core.count, tile.matrices() * tile.strips());
   StreamedChoice choice(tile, splits_reduction);
   for (Count cores = most_panel_cores; cores >= 1; cores /= 2) {
-    Placement placement{.panel_cores = cores, .first_slot = first_slot};
+    Placement placement{.panel_cores = cores, .first_slot = first_slot, .slots = slots};
     placement.vector_cores = elements(split_evenly(tile.positions(), arch.core.count / cores));
     placement.copies = std::min(useful_copies(tile, placement.vector_cores), slots);
     const Count widest =

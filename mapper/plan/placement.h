@@ -6,9 +6,10 @@
 
 namespace cimsim {
 
-/// Places weights that pass through the slots from `first_slot` on, job by job. Of the placements
-/// whose partial sums stay in the cores, or else of all, it takes the fastest.
-Placement place_streamed(const MatrixTile& tile, Count first_slot, bool splits_reduction);
+/// Places weights that pass through `slots` slots, `first_slot` and those after it, job by job. Of
+/// the placements whose partial sums stay in the cores, or else of all, it takes the fastest.
+Placement place_streamed(const MatrixTile& tile, Count first_slot, Count slots,
+                         bool splits_reduction);
 
 /// A stage that needs slots or cores of its own.
 struct Claim {

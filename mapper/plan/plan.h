@@ -8,10 +8,11 @@ namespace cimsim {
 
 /// Where a contraction's matrix waits between tiles.
 enum class WeightHome {
-  macros,  ///< written once for all the tiles that use it
-  sram,    ///< fetched once, and written into macros for each tile
-  ddr,     ///< fetched for each tile, straight into the macros
-  vector,  ///< in the SRAM, for the vector unit: macros are not used
+  macros,    ///< written once for all the tiles that use it
+  sram,      ///< fetched once, and written into macros for each tile
+  ddr,       ///< fetched for each tile, straight into the macros
+  vector,    ///< in the SRAM, for the vector unit: macros are not used
+  resident,  ///< in non-volatile macros, from before the first inference
 };
 
 /// How a group runs.

@@ -12,10 +12,7 @@ std::vector<GroupEstimate> estimate_plan(const Storage& storage, const Chip& chi
                                          const Plan& plan) {
   const Arch& arch = chip.arch();
   const auto all_slots = static_cast<double>(arch.core.macros * arch.macro.weight_sets);
-  const double array_bytes = all_slots *
-                             static_cast<double>(arch.core.count * arch.macro.rows *
-                                                 arch.macro.cols * arch.macro.bits_per_cell) /
-                             8;
+  const double array_bytes = chip.array_capacity().real();
   PlanReader reader(storage, chip, plan);
   GroupEstimator estimator;
   Footprint footprint;
@@ -29,14 +26,15 @@ std::vector<GroupEstimate> estimate_plan(const Storage& storage, const Chip& chi
       continue;
     }
     footprint.measure(*planned.schedule);
-    const GroupCost cost = estimator.estimate(*planned.schedule, footprint);
-    const double saved = plan.prefetch ? std::min(head_start, cost.opening_weights) : 0;
-    const double free_share = 1 - static_cast<double>(planned.schedule->held_slots()) / all_slots;
-    head_start =
-        std::min(cost.ddr_idle, free_share * array_bytes * reader.book().ddr().streaming().time);
+    const GroupCost cost =
+        estimator.estimate(*planned.schedule, footprint, plan.prefetch ? head_start : 0);
+    const double free_share =
+        static_cast<double>(planned.schedule->free_slots() - planned.schedule->held_slots()) /
+        all_slots;
+    head_start = std::min(cost.spare_ddr + arch.launch_overhead.real(),
+                          free_share * array_bytes * reader.book().ddr().streaming().time);
     estimate = {planned.schedule->nest().tile_count(), footprint.resident_set(planned.bystanders),
-                cost.ddr_bytes, Cycles(std::llround(cost.time - saved)),
-                cost.energy - reader.book().ddr().upkeep() * saved};
+                cost.ddr_bytes, Cycles(std::llround(cost.time)), cost.energy};
   }
   return estimates;
 }

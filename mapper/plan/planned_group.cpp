@@ -5,7 +5,7 @@
 namespace cimsim {
 
 PlanReader::PlanReader(const Storage& storage, const Chip& chip, const Plan& plan)
-    : plan_(&plan), flow_(storage), book_(chip), group_of_(storage.graph().ops.size()) {
+    : plan_(&plan), flow_(storage, chip), book_(chip), group_of_(storage.graph().ops.size()) {
   for (std::size_t index = 0; index < plan.groups.size(); ++index) {
     for (const OpId op : plan.groups[index].ops) group_of_[static_cast<std::size_t>(op)] = index;
   }
@@ -42,7 +42,8 @@ PlannedGroup PlanReader::next() {
 Bits bystander_size(const GroupGraph& group, std::span<const TensorId> on_chip) {
   Bits total;
   for (const TensorId tensor : on_chip) {
-    if (std::ranges::find(group.values, tensor, &Value::tensor) != group.values.end()) continue;
+    if (std::ranges::find(group.values, tensor, &GroupValue::tensor) != group.values.end())
+      continue;
     total +=
         Bits(elements(group.storage->graph().tensor(tensor).shape) * group.storage->bits(tensor));
   }

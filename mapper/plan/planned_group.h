@@ -20,6 +20,8 @@ class PlanReader {
 
   bool done() const { return next_ == plan_->groups.size(); }
   PlannedGroup next();
+  /// Once `done`.
+  void restart() { next_ = 0; }
   const Dataflow& flow() const { return flow_; }
   CostBook& book() { return book_; }
 

@@ -81,7 +81,7 @@ class ProductSearch {
 
 Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& options) {
   check_mappable(storage, chip);
-  const Dataflow flow(storage);
+  const Dataflow flow(storage, chip);
   const SearchSpace space = search_space(flow, chip, options);
   CutSearch search(flow, chip, space);
   Plan plan;

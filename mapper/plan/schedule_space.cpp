@@ -226,6 +226,7 @@ bool ScheduleSpace::try_homes(bool use_vector, WeightHome home, const std::vecto
     WeightHome& own = schedule_.weights[i] = !held.empty() && held[i] ? WeightHome::macros : home;
     if (use_vector && contractions_.at(i)->can_use_vector_unit) own = WeightHome::vector;
   }
+  mark_residents(*group_, schedule_);
   schedule_.pipelined = false;
   limits_->impose(schedule_);
   const bool holds = std::ranges::count(schedule_.weights, WeightHome::macros) > 0;
@@ -250,12 +251,13 @@ void ScheduleSpace::try_holding_some(bool use_vector) {
   std::vector<std::pair<Count, int>> sizes;
   for (int i = 0; i < contractions_.count(); ++i) {
     const Stage& stage = *contractions_[i];
-    if (!rewrites(stage) || (use_vector && stage.can_use_vector_unit)) continue;
+    if (!rewrites(stage) || stage.resident != nullptr || (use_vector && stage.can_use_vector_unit))
+      continue;
     const MatrixTile tile(chip, stage, derived_->held_extents(stage), stage.op->reduction_extent);
     sizes.emplace_back(-tile.blocks(), i);
   }
   std::ranges::sort(sizes);
-  Count room = arch.core.count * arch.core.macros * (arch.macro.weight_sets - 1);
+  Count room = arch.core.count * (derived_->free_slots() - arch.core.macros);
   std::vector<bool> held(contractions_.size());
   std::vector<std::size_t> chosen;
   for (const auto& [negative_blocks, index] : sizes) {
@@ -273,9 +275,9 @@ void ScheduleSpace::try_holding_some(bool use_vector) {
 void ScheduleSpace::try_resources() {
   for (const bool use_vector : {false, true}) {
     const auto on_macros = std::ranges::count_if(contractions_, [&](const Stage* stage) {
-      return !use_vector || !stage->can_use_vector_unit;
+      return stage->resident == nullptr && (!use_vector || !stage->can_use_vector_unit);
     });
-    if (use_vector && on_macros == contractions_.count()) return;
+    if (use_vector && std::ranges::none_of(contractions_, &Stage::can_use_vector_unit)) return;
     const bool all_held = try_homes(use_vector, WeightHome::macros);
     if (on_macros == 0) continue;
     try_homes(use_vector, WeightHome::ddr);

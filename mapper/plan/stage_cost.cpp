@@ -62,7 +62,7 @@ void for_each_job(const MatrixTile& tile, const Placement& placement, SumRole ro
   const auto add = [&](Count rows, bool first, bool last, Count count) {
     const SumRole part{role.starts && first, role.finishes && last && placement.row_cores == 1,
                        placement.sums_in_sram};
-    visit(Job{strips, columns, rows, tile.copies(placement, strips, rows), part}, count);
+    visit(MacroJob{strips, columns, rows, tile.copies(placement, strips, rows), part}, count);
   };
   if (jobs > 1) add(job_rows, true, false, 1);
   if (jobs > 2) add(job_rows, false, false, jobs - 2);
@@ -89,7 +89,7 @@ StageCost finishing_cost(const MatrixTile& tile, const Placement& placement) {
 }  // namespace
 
 double command_latency(const Arch& arch) {
-  return (arch.noc.hop_latency * (2 * NocLayout(arch).hops(arch.core.count - 1))).real() + 2;
+  return (arch.noc.hop_latency * NocLayout(arch).hops(arch.core.count - 1)).real();
 }
 
 StageCost macro_time(const MatrixTile& tile, const Placement& placement, StageSetting setting) {
@@ -106,14 +106,17 @@ StageCost macro_time(const MatrixTile& tile, const Placement& placement, StageSe
   StageCost cost;
   std::array<double, 3> bytes{};
   double compute = 0;
-  const auto add = [&](const Job& job, Count count) {
+  const auto add = [&](const MacroJob& job, Count count) {
     const CoreWork work = tile.multiply_work(job, share);
     const Bytes weights = tile.weight_bytes(job);
     const double write =
         latency + std::max(tile.write_time(job).real(),
                            supply.time(0, 0, weights.real(), setting.weights_from_sram));
     cost.last_job = supply.time(work) + latency;
-    if (cost.first_weights == Bytes(0)) cost.first_weights = weights * panel_cores;
+    if (cost.first_weights == Bytes(0)) {
+      cost.first_weights = weights * panel_cores;
+      cost.first_write = write;
+    }
     const auto times = static_cast<double>(count * rounds);
     // Cores that share the rows work side by side, so that the slowest job counts.
     const bool side_by_side = placement.row_cores > 1;
@@ -130,8 +133,7 @@ StageCost macro_time(const MatrixTile& tile, const Placement& placement, StageSe
     cost.time = compute + (placement.row_cores > 1 ? finishing_cost(tile, placement).time : 0);
     return cost;
   }
-  const Count ring = (arch.core.macros * arch.macro.weight_sets - placement.first_slot) /
-                     ring_slots(arch, placement);
+  const Count ring = placement.slots / ring_slots(arch, placement);
   cost.weights_ahead = cost.first_weights * std::max<Count>(ring - 1, 0);
   cost.time =
       ring < 2 ? compute + cost.write_time
@@ -154,16 +156,18 @@ StageCost macro_cost(const MatrixTile& tile, const Placement& placement, StageSe
   const Count full_panels = tile.strips() / placement.job_strips;
   const Count full_columns = tile.strip_start(full_panels * placement.job_strips);
   const auto add_panels = [&](Count strips, Count columns, Count panels) {
-    for_each_job(tile, placement, setting.role, strips, columns, [&](const Job& job, Count count) {
-      const auto times = static_cast<double>(count * panels * tile.matrices());
-      cost.energy +=
-          supply.energy(chip, tile.multiply_actions(job, share), tile.multiply_work(job, share)) *
-          (times * shares);
-      Actions write{.noc_byte_hops = tile.weight_bytes(job).value() * holders};
-      write.core.macro.cell_writes = tile.write_actions(job).cell_writes * holders;
-      if (setting.weights_from_sram) write.sram_read = tile.weight_bytes(job);
-      (placement.held ? cost.write_energy : cost.energy) += chip.energy(write, Seconds(0)) * times;
-    });
+    for_each_job(tile, placement, setting.role, strips, columns,
+                 [&](const MacroJob& job, Count count) {
+                   const auto times = static_cast<double>(count * panels * tile.matrices());
+                   cost.energy += supply.energy(chip, tile.multiply_actions(job, share),
+                                                tile.multiply_work(job, share)) *
+                                  (times * shares);
+                   Actions write{.noc_byte_hops = tile.weight_bytes(job).value() * holders};
+                   write.core.macro.cell_writes = tile.write_actions(job).cell_writes * holders;
+                   if (setting.weights_from_sram) write.sram_read = tile.weight_bytes(job);
+                   (placement.held ? cost.write_energy : cost.energy) +=
+                       chip.energy(write, Seconds(0)) * times;
+                 });
   };
   if (full_panels > 0) add_panels(placement.job_strips, full_columns / full_panels, full_panels);
   if (full_columns < tile.columns()) {

@@ -17,6 +17,7 @@ struct StageCost {
   /// The weights that the first job of every core waits for, and those that fit in the macros.
   Bytes first_weights;
   Bytes weights_ahead;
+  double first_write = 0;  ///< the time for one core's part of `first_weights`
 };
 
 /// The circumstances of a stage's work on a tile.

@@ -47,14 +47,14 @@ TiledLoop::TiledLoop(const GroupGraph& group, int loop, Count tile, bool keeps_h
 }
 
 Count TiledLoop::size(int value, Interval interval) const {
-  const Value& subject = group_->values[value];
+  const GroupValue& subject = group_->values[value];
   return clip(subject.span[subject.axis_of(loop_)], interval).count;
 }
 
-void TiledLoop::ask_sources(const Value& value, Count begin, const Window& reach, Count extent,
+void TiledLoop::ask_sources(const GroupValue& value, Count begin, const Window& reach, Count extent,
                             List<Window>& windows) const {
   for (const Link& link : value.sources) {
-    const Value& source = group_->values[link.value];
+    const GroupValue& source = group_->values[link.value];
     const int axis = source.axis_of(loop_);
     if (axis == kNone) continue;
     const AxisMap& map = (*link.access)[axis];
@@ -75,9 +75,9 @@ void TiledLoop::windows(Count index, List<Window>& windows) const {
                 {own.begin, own.begin, own.end}, extent_, windows);
   }
   for (const int id : followers_) {
-    const Value& value = group_->values[id];
+    const GroupValue& value = group_->values[id];
     const Count length = value.shape[value.axis_of(loop_)];
-    const bool computed = value.origin == Value::Origin::computed;
+    const bool computed = value.origin == GroupValue::Origin::computed;
     Window& window = windows[id];
     if (value.link_count == 0) {
       // Results that nothing in the group reads advance in step with the last one.
@@ -97,7 +97,7 @@ void TiledLoop::windows(Count index, List<Window>& windows) const {
 bool TiledLoop::continues(const List<Window>& first, const List<Window>& second,
                           const List<Window>& later, Count distance) const {
   return std::ranges::all_of(followers_, [&](int id) {
-    const Value& value = group_->values[id];
+    const GroupValue& value = group_->values[id];
     const Count move = second[id].end - first[id].end;
     const Count way = move * distance;
     return move % value.span[value.axis_of(loop_)].step == 0 &&
@@ -153,7 +153,7 @@ void TiledLoop::add_totals(const Run& run) {
 Bits TiledLoop::kept_size(const List<Window>& windows, bool any_released) const {
   Bits total;
   for (const int id : followers_) {
-    const Value& value = group_->values[id];
+    const GroupValue& value = group_->values[id];
     if (!value.on_chip || (!value.dies && value.producer == kNone)) continue;
     const Count length = value.shape[value.axis_of(loop_)];
     const Count released = any_released ? windows[id].begin : 0;

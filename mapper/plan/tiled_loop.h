@@ -68,7 +68,7 @@ class TiledLoop {
 
  private:
   Count size(int value, Interval interval) const;
-  void ask_sources(const Value& value, Count begin, const Window& reach, Count extent,
+  void ask_sources(const GroupValue& value, Count begin, const Window& reach, Count extent,
                    List<Window>& windows) const;
   bool continues(const List<Window>& first, const List<Window>& second, const List<Window>& later,
                  Count distance) const;

@@ -122,6 +122,8 @@ struct Command {
   Count macs = 0;       ///< executed, the recomputed ones included
   Count recomputed_macs = 0;
   Bytes array_write_bytes;  ///< all copies
+  /// `write_weights` of resident weights: it stands for their programming, and costs nothing.
+  bool preloads = false;
 };
 
 /// A program, made as it is read.

@@ -22,6 +22,8 @@ class CommandQueue {
   /// Appends to a list that is to stay short.
   void note(Dependencies& list, CommandId id);
 
+  BufferId new_buffer() { return next_buffer_++; }
+
   bool take(Command& command);
   Count limit() const { return limit_; }
 
@@ -29,6 +31,7 @@ class CommandQueue {
   Count limit_;
   int group_ = 0;
   CommandId next_id_ = 0;
+  BufferId next_buffer_ = 0;
   std::deque<Command> waiting_;
 };
 

@@ -40,9 +40,9 @@ void CoreCommands::add_needs(const Link& link, const Box& work, Interval reducti
 
 void CoreCommands::add_box(int id, const Box& box, const Piece& piece,
                            std::vector<Need>& needs) const {
-  const Value& value = group_->values[id];
+  const GroupValue& value = group_->values[id];
   if (elements(clip(value.span, box)) == 0) return;
-  if (value.origin == Value::Origin::view) {
+  if (value.origin == GroupValue::Origin::view) {
     const Graph& graph = group_->storage->graph();
     const bool reshapes =
         graph.op(graph.tensor(value.tensor).producer).view->kind == View::Kind::reshape;
@@ -128,16 +128,18 @@ void CoreCommands::for_each_job(const MatrixTile& tile, const Placement& placeme
         const Count panel = round * placement.panel_cores + team;
         const Count strip = panel % per_matrix * placement.job_strips;
         const Count strips = std::min(placement.job_strips, tile.strips() - strip);
-        const Job job{strips, tile.strip_start(strip + strips) - tile.strip_start(strip),
-                      part.size(), tile.copies(placement, strips, part.size()), role};
+        const MacroJob job{strips, tile.strip_start(strip + strips) - tile.strip_start(strip),
+                           part.size(), tile.copies(placement, strips, part.size()), role};
         const Count row_share = placement.row_cores > 1 ? step : 0;
         const Count slots = strips * ceil_div(job.rows, arch.macro.rows) * job.copies;
-        visit(PlacedJob{
-            job,
-            {panel_box(tile, placement, piece.outputs, panel), part},
-            {placement.first_core +
-                 (team * placement.row_cores + row_share) * placement.vector_cores,
-             placement.vector_cores, machine_->slots.locate(first_slot, slots), job.copies}});
+        visit(PlacedJob{job,
+                        {panel_box(tile, placement, piece.outputs, panel), part},
+                        {placement.first_core +
+                             (team * placement.row_cores + row_share) * placement.vector_cores,
+                         placement.vector_cores,
+                         placement.resident ? Interval{first_slot, first_slot + slots}
+                                            : machine_->slots.locate(first_slot, slots),
+                         job.copies}});
       }
     }
   }
@@ -150,7 +152,7 @@ Interval CoreCommands::reduction_of(Interval rows) const {
 
 // Weights are laid out ahead of time in the order of use, so a piece's blocks follow each other.
 Count CoreCommands::matrix_address(const Piece& piece) const {
-  const Value& matrix = group_->values[stage_->operands[stage_->stationary].value];
+  const GroupValue& matrix = group_->values[stage_->operands[stage_->stationary].value];
   Count columns_before = 0;
   Count columns = 1;
   for (int axis = 0; axis < piece.outputs.rank(); ++axis) {
@@ -168,7 +170,7 @@ Count CoreCommands::matrix_address(const Piece& piece) const {
 
 Transfer CoreCommands::weight_transfer(const PlacedJob& placed) {
   const Stage::Operand& operand = stage_->operands[stage_->stationary];
-  const Value& matrix = group_->values[operand.value];
+  const GroupValue& matrix = group_->values[operand.value];
   Transfer transfer{.tensor = matrix.tensor};
   if (matrix.is_matrix) {
     const Bytes bytes = column_bytes(placed.block.rows, matrix.bits) * placed.job.columns;
@@ -190,6 +192,9 @@ CommandId CoreCommands::write(const MatrixTile& tile, const PlacedJob& placed, c
   command.kernel = stage_->kernel;
   command.block = placed.block;
   command.slots = placed.slots;
+  machine_->slots.record_write(placed.slots, command.id);
+  command.preloads = how_->home == WeightHome::resident;
+  if (command.preloads) return command.id;
   command.busy = tile.write_time(placed.job);
   command.actions.macro.cell_writes =
       tile.write_actions(placed.job).cell_writes * placed.slots.cores;
@@ -203,7 +208,6 @@ CommandId CoreCommands::write(const MatrixTile& tile, const PlacedJob& placed, c
                                 placed.block.outputs, reduction_of(placed.block.rows));
     command.to_core = tile.weight_bytes(placed.job);
   }
-  machine_->slots.record_write(placed.slots, command.id);
   return command.id;
 }
 

@@ -12,6 +12,7 @@ struct Piece {
   Interval reduction;
   SumRole role;
   const List<BufferId>* buffers = nullptr;  ///< for each value
+  std::span<const BufferId> used_up;        ///< operands that nothing reads after this tile
   BufferId sums = kNone;
   CommandId ready = kNone;          ///< for computation
   CommandId weights_ready = kNone;  ///< for writing weights
@@ -34,7 +35,7 @@ class CoreCommands {
  private:
   /// A job with its place in the tile and on the chip.
   struct PlacedJob {
-    Job job;
+    MacroJob job;
     MatrixBlock block;
     MacroSlots slots;
   };

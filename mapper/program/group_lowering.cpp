@@ -16,7 +16,7 @@ bool overflows(const PlannedGroup& planned, Bits capacity) {
 }
 
 // The kernel that changed this constant in DDR, if any did.
-std::shared_ptr<const Kernel> folding_kernel(const GroupGraph& group, const Value& value) {
+std::shared_ptr<const Kernel> folding_kernel(const GroupGraph& group, const GroupValue& value) {
   if (value.readers.empty()) return nullptr;
   const std::shared_ptr<const Kernel>& kernel = group.stages[value.readers.front()].kernel;
   const bool changed = !kernel->folded.empty() && (value.is_matrix || value.tensor == kernel->bias);
@@ -46,7 +46,7 @@ GroupLowering::GroupLowering(MachineState& machine, PlannedGroup planned, bool p
   }
   Tile& first = tiles_.emplace_back(nest_);
   for (int id = 0; id < group_.values.count(); ++id) {
-    const Value& value = group_.values[id];
+    const GroupValue& value = group_.values[id];
     const bool loaded = value.producer == kNone && schedule_.buffer(id).exists;
     available_.push_back(loaded ? machine.available(*group_.storage, value.tensor) : kNone);
     longest_lag_ = std::max(longest_lag_, schedule_.buffer(id).release_lag);
@@ -66,7 +66,7 @@ Tile* GroupLowering::tile_at(Count number) {
 
 void GroupLowering::open_buffers(Tile& tile) {
   for (int id = 0; id < group_.values.count(); ++id) {
-    const Value& value = group_.values[id];
+    const GroupValue& value = group_.values[id];
     const LoopNest::Extent& extent = nest_.extent(id);
     if (!schedule_.buffer(id).exists || !tile.begins(extent.depth)) continue;
     if (!extent.rolls || tile.restarts(extent.depth)) {
@@ -82,7 +82,7 @@ void GroupLowering::open_buffers(Tile& tile) {
 }
 
 void GroupLowering::load(Tile& tile, int id) {
-  const Value& value = group_.values[id];
+  const GroupValue& value = group_.values[id];
   const Box box = tile.made(id);
   const Region region = clip(value.span, box);
   if (elements(region) == 0) return;
@@ -99,7 +99,7 @@ void GroupLowering::load(Tile& tile, int id) {
 }
 
 Allowance GroupLowering::weight_allowance(const Tile& tile, const Stage& stage) const {
-  const Value& matrix = group_.values[stage.operands[stage.stationary].value];
+  const GroupValue& matrix = group_.values[stage.operands[stage.stationary].value];
   const Bytes column =
       column_bytes(matrix_rows(stage, tile.reduction(stage.op->reduction_extent)), matrix.bits);
   const auto bytes_of = [&](const Box& box) {
@@ -115,16 +115,30 @@ Allowance GroupLowering::weight_allowance(const Tile& tile, const Stage& stage) 
           bytes_of(tile.made(stage.result)) - fresh};
 }
 
+std::vector<BufferId> GroupLowering::used_up(Tile& tile, int stage) const {
+  std::vector<BufferId> buffers;
+  for (int id = 0; state_.overflows && id < group_.values.count(); ++id) {
+    const BufferSchedule& buffer = schedule_.buffer(id);
+    if (buffer.exists && buffer.transient && buffer.release_stage == stage &&
+        group_.values[id].producer != stage) {
+      buffers.push_back(tile.buffers()[id]);
+    }
+  }
+  return buffers;
+}
+
 CommandId GroupLowering::run_stage(Tile& tile, int index, CommandId after) {
   const Stage& stage = group_.stages[index];
   const Count extent = stage.op->reduction_extent;
   const Interval reduction = tile.reduction(extent);
+  const std::vector<BufferId> spent = used_up(tile, index);
   const Piece piece{
       .outputs = tile.made(stage.result),
       .fresh = tile.repeats(stage.result) ? Box(stage.shape.rank()) : tile.fresh(stage.result),
       .reduction = reduction,
       .role = {reduction.begin == 0, reduction.end == extent},
       .buffers = &tile.buffers(),
+      .used_up = spent,
       .ready = after};
   const bool held = schedule_.stage(index).home == WeightHome::macros;
   if (held && tile.begins(nest_.matrix_depth(stage))) {
@@ -135,13 +149,13 @@ CommandId GroupLowering::run_stage(Tile& tile, int index, CommandId after) {
     runners_[index].hold_weights(matrices, weight_allowance(tile, stage));
   }
   if (!tile.begins(nest_.stage_depth(stage)) || elements(piece.outputs) == 0) return after;
-  const bool streams = schedule_.stage(index).bypasses_sram && !held;
+  const bool streams = schedule_.stage(index).home == WeightHome::ddr;
   return runners_[index].run(piece,
                              streams ? std::optional(weight_allowance(tile, stage)) : std::nullopt);
 }
 
 void GroupLowering::release_buffer(Tile& tile, int id) {
-  const Value& value = group_.values[id];
+  const GroupValue& value = group_.values[id];
   const BufferSchedule& buffer = schedule_.buffer(id);
   const LoopNest::Extent& extent = nest_.extent(id);
   const bool at_once = buffer.transient && !(value.producer != kNone && nest_.splits_reduction());
@@ -161,7 +175,7 @@ void GroupLowering::release_buffer(Tile& tile, int id) {
 }
 
 void GroupLowering::release_kept_input(Tile& tile, int id, int stage) {
-  const Value& value = group_.values[id];
+  const GroupValue& value = group_.values[id];
   if (stage != value.readers.back()) return;
   if (tile.ends(kNone)) {
     machine_->sram.close(tile.buffers()[id]);
@@ -173,7 +187,7 @@ void GroupLowering::release_kept_input(Tile& tile, int id, int stage) {
 
 void GroupLowering::release_used(Tile& tile, int stage) {
   for (int id = 0; id < group_.values.count(); ++id) {
-    const Value& value = group_.values[id];
+    const GroupValue& value = group_.values[id];
     const int last_user = value.readers.empty() ? value.producer : value.readers.back();
     if (value.dies) release_kept_input(tile, id, stage);
     if (schedule_.buffer(id).exists && last_user == stage) release_buffer(tile, id);
@@ -183,7 +197,7 @@ void GroupLowering::release_used(Tile& tile, int stage) {
 // In stages from now. What this group does not read is needed last.
 Count GroupLowering::next_use(const Buffer& buffer) const {
   if (buffer.partial_sums) return 0;
-  const auto value = std::ranges::find(group_.values, buffer.tensor, &Value::tensor);
+  const auto value = std::ranges::find(group_.values, buffer.tensor, &GroupValue::tensor);
   if (value == group_.values.end() || value->readers.empty()) {
     return std::numeric_limits<Count>::max();
   }
@@ -227,7 +241,7 @@ bool GroupLowering::step() {
 
 void GroupLowering::finish() {
   for (int index = 0; index < group_.stages.count(); ++index) {
-    const Value& result = group_.values[group_.stages[index].result];
+    const GroupValue& result = group_.values[group_.stages[index].result];
     if (result.stored) machine_->stored[result.tensor] = runners_[index].stores();
     if (result.on_chip) machine_->sram.consolidate(machine_->on_chip.at(result.tensor));
   }

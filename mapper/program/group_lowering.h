@@ -18,12 +18,14 @@ class GroupLowering {
 
   /// Queues the next step's commands. False once the group is complete.
   bool step();
+  double steps() const { return static_cast<double>(nest_.tile_count() + longest_lag_); }
 
  private:
   Tile* tile_at(Count number);
   void open_buffers(Tile& tile);
   void load(Tile& tile, int id);
   Allowance weight_allowance(const Tile& tile, const Stage& stage) const;
+  std::vector<BufferId> used_up(Tile& tile, int stage) const;
   CommandId run_stage(Tile& tile, int index, CommandId after);
   void release_used(Tile& tile, int stage);
   void release_buffer(Tile& tile, int id);

@@ -1,22 +1,35 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "mapper/program/slot_table.h"
 #include "mapper/program/sram_allocator.h"
 
 namespace cimsim {
 
-/// What lowering carries from one group to the next.
-struct MachineState {
-  MachineState(const Storage& storage, const Arch& arch, Count command_limit)
-      : queue(command_limit),
-        sram(queue, storage, arch.sram),
-        slots(arch.core.macros * arch.macro.weight_sets) {}
+/// What all inferences of a program share.
+struct SharedState {
+  SharedState(const Arch& arch, Count resident_slots, Count command_limit)
+      : queue(command_limit), slots(arch.core.macros * arch.macro.weight_sets, resident_slots) {}
 
   CommandQueue queue;
-  SramAllocator sram;
   SlotTable slots;
+  std::set<OpId> programmed;  ///< whose resident weights are in place
+};
+
+/// What lowering carries from one group to the next.
+struct MachineState {
+  MachineState(SharedState& shared, const Storage& storage, Eviction policy, Bits room)
+      : queue(shared.queue),
+        slots(shared.slots),
+        programmed(shared.programmed),
+        sram(queue, storage, policy, room) {}
+
+  CommandQueue& queue;
+  SlotTable& slots;
+  std::set<OpId>& programmed;
+  SramAllocator sram;
   std::map<TensorId, BufferId> on_chip;
   std::map<TensorId, CommandId> stored;  ///< after which the whole tensor is in DDR
   CommandId launch = kNone;              ///< of the latest group

@@ -7,7 +7,8 @@ namespace cimsim {
 /// Who last wrote and who last used each macro slot, and where streamed weights go next.
 class SlotTable {
  public:
-  explicit SlotTable(const Count slots_per_core) : slots_(slots_per_core) {}
+  SlotTable(Count slots_per_core, Count resident_slots)
+      : slots_(slots_per_core), resident_(resident_slots) {}
 
   /// Groups fill the slots from alternate ends, so that the next one's weights can come early.
   void turn_around() {
@@ -17,11 +18,11 @@ class SlotTable {
   /// The real position of `size` slots that a placement has at `first`.
   Interval locate(Count first, Count size) const {
     return mirrored_ ? Interval{slots_ - first - size, slots_ - first}
-                     : Interval{first, first + size};
+                     : Interval{resident_ + first, resident_ + first + size};
   }
   /// The next `size` slots in turn among those from `first` on, as a placement counts them.
   Count next_in_ring(Count first, Count size) {
-    if (cursor_ < first || cursor_ + size > slots_) cursor_ = first;
+    if (cursor_ < first || cursor_ + size > slots_ - resident_) cursor_ = first;
     cursor_ += size;
     return cursor_ - size;
   }
@@ -44,6 +45,7 @@ class SlotTable {
   Slot& at(Count core, Count slot);
 
   Count slots_;
+  Count resident_;
   bool mirrored_ = true;
   Count cursor_ = 0;
   std::vector<Slot> table_;

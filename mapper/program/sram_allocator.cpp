@@ -4,15 +4,16 @@
 
 namespace cimsim {
 
-SramAllocator::SramAllocator(CommandQueue& queue, const Storage& storage, const SramSpec& sram)
+SramAllocator::SramAllocator(CommandQueue& queue, const Storage& storage, Eviction policy,
+                             Bits capacity)
     : queue_(&queue),
       storage_(&storage),
-      capacity_(to_bits(sram.size)),
-      policy_(sram.eviction),
+      capacity_(capacity),
+      policy_(policy),
       pool_(queue, capacity_) {}
 
 BufferId SramAllocator::open(Buffer buffer) {
-  const BufferId id = buffer.id = next_buffer_++;
+  const BufferId id = buffer.id = queue_->new_buffer();
   buffers_.emplace(id, std::move(buffer));
   return id;
 }

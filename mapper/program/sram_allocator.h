@@ -28,7 +28,7 @@ class SramAllocator {
  public:
   static constexpr Count kWhenNeeded = std::numeric_limits<Count>::max();
 
-  SramAllocator(CommandQueue& queue, const Storage& storage, const SramSpec& sram);
+  SramAllocator(CommandQueue& queue, const Storage& storage, Eviction policy, Bits capacity);
 
   Bits capacity() const { return capacity_; }
   BufferId open(Buffer buffer);
@@ -85,7 +85,7 @@ class SramAllocator {
   std::function<Count(const Buffer&)> forecast_;
   std::map<BufferId, Buffer> buffers_;
   std::deque<Retired> retired_;
-  BufferId next_buffer_ = 0;
+
   Count clock_ = 0;  ///< fragments touched at this time cannot be evicted
 };
 

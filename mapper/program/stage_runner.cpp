@@ -1,8 +1,25 @@
 #include "mapper/program/stage_runner.h"
 
+#include <algorithm>
+
 #include "mapper/plan/mappability.h"
 
 namespace cimsim {
+namespace {
+
+// The largest leading part of `box` that `other` does not reach into.
+Box before(const Box& box, const Box& other) {
+  if (!overlaps(box, other)) return box;
+  Box largest(box.rank());
+  for (int axis = 0; axis < box.rank(); ++axis) {
+    Box part = box;
+    part[axis].end = other[axis].begin;
+    if (elements(part) > elements(largest)) largest = part;
+  }
+  return largest;
+}
+
+}  // namespace
 
 StageRunner::StageRunner(MachineState& machine, GroupState& state, const GroupSchedule& schedule,
                          int stage)
@@ -13,7 +30,12 @@ StageRunner::StageRunner(MachineState& machine, GroupState& state, const GroupSc
       how_(&schedule.stage(stage)),
       commands_(machine, schedule, stage) {
   const GroupGraph& group = schedule.group();
-  if (how_->bypasses_sram) {
+  if (how_->home == WeightHome::resident) {
+    if (!machine.programmed.insert(stage_->kernel->main).second) return;
+    commands_.write_held_weights(
+        {.outputs = whole(stage_->shape), .reduction = {0, stage_->op->reduction_extent}},
+        weights_);
+  } else if (how_->bypasses_sram) {
     const TensorId matrix = group.values[stage_->operands[stage_->stationary].value].tensor;
     matrix_available_ =
         machine.queue.join({state.weights_gate, machine.available(*group.storage, matrix)});
@@ -47,7 +69,7 @@ StageRunner::Arrangement StageRunner::arrange(const Piece& piece, bool whole_til
   Arrangement plan;
   if (how_->on_macros()) {
     StageSchedule how = *how_;
-    if (how.placement.held && !held) how.placement = {};
+    if (how.placement.held && !held) how.placement = {.slots = schedule_->free_slots()};
     const Count nominal = whole_tile && nest.splits_reduction() ? nest.loops().back()->tile()
                                                                 : piece.reduction.size();
     plan.placement = schedule_->book().placement(*stage_, how, shape, nominal, splits);
@@ -140,14 +162,17 @@ bool StageRunner::can_stay_held(const Piece& piece) {
 void StageRunner::run_piece(Piece piece, bool whole_tile, bool held) {
   Arrangement arrangement = arrange(piece, whole_tile, held);
   const bool fits = machine_->sram.size(arrangement.needs) <= machine_->sram.capacity();
-  if (held && (!fits || held_epoch_ != state_->macro_epoch) && !can_stay_held(piece)) {
+  if (how_->home == WeightHome::macros && held && (!fits || held_epoch_ != state_->macro_epoch) &&
+      !can_stay_held(piece)) {
     ++state_->macro_epoch;
     run_piece(piece, false, false);
   } else if (fits) {
     execute(piece, std::move(arrangement));
   } else {
     const auto [first, second] = best_halves(piece, held);
+    pending_.push_back(second);
     run_piece(first, false, held);
+    pending_.pop_back();
     run_piece(second, false, held);
   }
 }
@@ -174,14 +199,34 @@ void StageRunner::execute(Piece piece, Arrangement arrangement) {
                                 : commands_.compute_on_vector_units(piece, arrangement.vector_parts,
                                                                     how_->placement.first_core);
   sram.finish(needs, done_);
+  if (!pending_.empty()) release_spent(piece, needs);
   if (!piece.role.finishes) return;
   if (arrangement.sums_in_sram) sram.release(sums_, piece.outputs);
   if (needs.back().replaces != kNone) sram.release(needs.back().replaces, piece.outputs);
   deliver(piece);
 }
 
+// What no later piece reads is given back at once, so that it is never spilled for nothing.
+void StageRunner::release_spent(const Piece& piece, const std::vector<Need>& needs) {
+  std::vector<std::vector<Need>> later(pending_.size());
+  for (std::size_t i = 0; i < later.size(); ++i) {
+    for (int operand = 0; operand < stage_->operands.count(); ++operand) {
+      commands_.add_needs(operand, pending_[i], later[i]);
+    }
+  }
+  for (const Need& need : needs) {
+    if (std::ranges::find(piece.used_up, need.buffer) == piece.used_up.end()) continue;
+    Box spent = need.box;
+    for (const std::vector<Need>& others : later) {
+      const auto other = std::ranges::find(others, need.buffer, &Need::buffer);
+      if (other != others.end()) spent = before(spent, other->box);
+    }
+    if (elements(spent) > 0) machine_->sram.release(need.buffer, spent);
+  }
+}
+
 void StageRunner::deliver(const Piece& piece) {
-  const Value& result = schedule_->group().values[stage_->result];
+  const GroupValue& result = schedule_->group().values[stage_->result];
   const BufferId buffer = (*piece.buffers)[stage_->result];
   const Box fresh = intersect(piece.outputs, piece.fresh);
   if (result.stored && elements(fresh) > 0) {
@@ -195,7 +240,7 @@ void StageRunner::deliver(const Piece& piece) {
 
 CommandId StageRunner::run(const Piece& tile, const std::optional<Allowance>& weights) {
   const GroupGraph& group = schedule_->group();
-  const Value& result = group.values[stage_->result];
+  const GroupValue& result = group.values[stage_->result];
   if (weights) weights_ = *weights;
   if (tile.role.finishes && result.stored && elements(tile.fresh) > 0) {
     result_bytes_ = {result.cause, result.cause,
@@ -209,7 +254,7 @@ CommandId StageRunner::run(const Piece& tile, const std::optional<Allowance>& we
   }
   done_ = tile.ready;
   held_.buffers = tile.buffers;
-  run_piece(tile, true, how_->home == WeightHome::macros);
+  run_piece(tile, true, how_->on_macros() && how_->placement.held);
   if (tile.role.finishes) machine_->sram.close(sums_);
   return done_;
 }

@@ -40,6 +40,7 @@ class StageRunner {
   bool can_stay_held(const Piece& piece);
   void run_piece(Piece piece, bool whole_tile, bool held);
   void execute(Piece piece, Arrangement arrangement);
+  void release_spent(const Piece& piece, const std::vector<Need>& needs);
   void deliver(const Piece& piece);
 
   MachineState* machine_;
@@ -57,6 +58,7 @@ class StageRunner {
   CommandId done_ = kNone;
   CommandId matrix_available_ = kNone;
   Dependencies stores_;
+  std::vector<Piece> pending_;  ///< the rest of the tile
 };
 
 }  // namespace cimsim

@@ -31,7 +31,7 @@ Tile Tile::next() const {
 
 template <class Choose>
 Box Tile::box(int value, const Choose& choose) const {
-  const Value& subject = nest_->group().values[value];
+  const GroupValue& subject = nest_->group().values[value];
   Box box = bounds(subject.span);
   for (int depth = 0; depth < indices_.count(); ++depth) {
     const TiledLoop& loop = *nest_->loops()[depth];
@@ -52,7 +52,7 @@ Box Tile::fresh(int value) const {
 }
 
 bool Tile::repeats(int value) const {
-  const Value& subject = nest_->group().values[value];
+  const GroupValue& subject = nest_->group().values[value];
   for (int depth = 0; depth < nest_->extent(value).depth; ++depth) {
     if (indices_[depth] > 0 && !subject.follows(nest_->loops()[depth]->loop())) return true;
   }
@@ -60,7 +60,7 @@ bool Tile::repeats(int value) const {
 }
 
 Box Tile::behind(int value, int depth) const {
-  const Value& subject = nest_->group().values[value];
+  const GroupValue& subject = nest_->group().values[value];
   Box box = bounds(subject.span);
   box[subject.axis_of(nest_->loops()[depth]->loop())].end = windows_[depth][value].begin;
   return box;
@@ -72,7 +72,7 @@ Interval Tile::reduction(Count extent) const {
 }
 
 bool Tile::first_use_of_matrices(const Stage& stage) const {
-  const Value& result = nest_->group().values[stage.result];
+  const GroupValue& result = nest_->group().values[stage.result];
   for (int depth = 0; depth < indices_.count(); ++depth) {
     const TiledLoop& loop = *nest_->loops()[depth];
     if (indices_[depth] == 0 || nest_->moves_matrix(stage, loop)) continue;

@@ -152,8 +152,9 @@ void Executor::write_weights(const Command& command) {
   const TensorId tensor = op.inputs[static_cast<std::size_t>(op.contraction->stationary)];
   const Region region = to_region(WeightBlock::source(graph, op, command.block));
   WeightBlock block(storage_, command.kernel->main, command.block,
-                    command.transfer ? ddr_.read(tensor, region, command.kernel.get())
-                                     : sram_.read(command.operands, tensor, region));
+                    command.transfer || command.preloads
+                        ? ddr_.read(tensor, region, command.kernel.get())
+                        : sram_.read(command.operands, tensor, region));
   if (command.transfer) {
     const Bytes column = to_bytes(Bits(block.rows().end * block.bits())) -
                          to_bytes(Bits(block.rows().begin * block.bits()));

@@ -23,7 +23,7 @@ void empty_for_reuse(std::vector<T>& list) {
 /// Reuses the storage of the job that had this place in the window.
 void take_over(const Command& command, Job& job) {
   job.id = command.id;
-  job.kind = command.kind;
+  job.kind = command.preloads ? CommandKind::join : command.kind;
   job.group = command.group;
   job.op = command.kernel && uses_cores(job) ? command.kernel->main : kNone;
   job.started = false;

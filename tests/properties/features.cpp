@@ -40,10 +40,10 @@ void note_features(const GroupSchedule& schedule, std::set<std::string>& found) 
   note(found, tiled && schedule.held_slots() > 0, "held weights");
   note(found, nest.splits_reduction(), "tiled reductions");
   for (int id = 0; id < schedule.group().values.count(); ++id) {
-    const Value& value = schedule.group().values[id];
+    const GroupValue& value = schedule.group().values[id];
     note(found, nest.extent(id).rolls, "rolling buffers");
     note(found, value.on_chip, "results kept on chip");
-    note(found, tiled && value.origin == Value::Origin::view, "tiles through views");
+    note(found, tiled && value.origin == GroupValue::Origin::view, "tiles through views");
   }
 }
 

@@ -4,6 +4,7 @@
 #include "mapper/import/workload.h"
 #include "mapper/plan/plan_estimate.h"
 #include "mapper/plan/planned_group.h"
+#include "mapper/plan/residency.h"
 #include "mapper/program/lower.h"
 #include "sim/functional/verify.h"
 #include "sim/timing/simulate.h"
@@ -55,7 +56,7 @@ bool enlarges_step(const GroupSchedule& schedule, int index) {
   return !stage.kernel->inlined.empty() ||
          (stage.can_bypass_sram && !schedule.stage(index).bypasses_sram) ||
          std::ranges::any_of(stage.operands, [&](const Link& link) {
-           return schedule.group().values[link.value].origin == Value::Origin::view;
+           return schedule.group().values[link.value].origin == GroupValue::Origin::view;
          });
 }
 
@@ -142,7 +143,9 @@ class Trial {
   void check_totals(const Tally& total, const Verification& moved) const {
     expect_equal(total.traffic.read(), moved.ddr_read, "read causes to sum to the bytes read");
     expect_equal(total.traffic.written(), moved.ddr_written, "write causes to sum to the writes");
-    expect_order(traffic_floor(storage_), total.traffic.total(), "traffic to reach the floor");
+    expect_order(
+        traffic_floor(storage_) - resident_bytes(storage_, plan_residency(storage_, chip_)),
+        total.traffic.total(), "traffic to reach the floor");
     expect_order(total.sram_peak, chip_.arch().sram.size, "the SRAM to hold its peak");
     expect_equal(total.executed_macs - total.recomputed_macs, macs(graph_), "the graph's MACs");
     expect_equal(total.commands, moved.commands, "both runs to see the same program");

@@ -47,7 +47,7 @@ double Resampling::cubic_weight(double distance) const {
   return cubic_a_ * (((distance - 5) * distance + 8) * distance - 4);
 }
 
-std::vector<Sample> Resampling::samples(Count output_index) const {
+std::vector<SourcePoint> Resampling::samples(Count output_index) const {
   if (input_ == output_ && scale_ == 1) return {{output_index, 1}};
   const double x = coordinate(static_cast<double>(output_index));
   const auto inside = [this](Count index) { return std::clamp<Count>(index, 0, input_ - 1); };
@@ -55,7 +55,7 @@ std::vector<Sample> Resampling::samples(Count output_index) const {
 
   const Count reach = mode_ == "linear" ? 1 : 2;
   const auto below = static_cast<Count>(std::floor(x));
-  std::vector<Sample> taken;
+  std::vector<SourcePoint> taken;
   double total = 0;
   for (Count index = below + 1 - reach; index <= below + reach; ++index) {
     const double distance = std::abs(x - static_cast<double>(index));
@@ -65,7 +65,7 @@ std::vector<Sample> Resampling::samples(Count output_index) const {
     total += weight;
   }
   if (taken.empty()) return {{inside(below), 1}};
-  for (Sample& sample : taken) sample.weight /= total;
+  for (SourcePoint& sample : taken) sample.weight /= total;
   return taken;
 }
 

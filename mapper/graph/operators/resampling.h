@@ -8,7 +8,7 @@
 namespace cimsim {
 
 /// An input index, and its share in an output.
-struct Sample {
+struct SourcePoint {
   Count index = 0;
   double weight = 0;
 };
@@ -20,7 +20,7 @@ class Resampling {
   Resampling(const Attributes& attributes, int position, Count input, Count output);
 
   /// Rising, and inside the input. Those without weight are left out.
-  std::vector<Sample> samples(Count output_index) const;
+  std::vector<SourcePoint> samples(Count output_index) const;
 
  private:
   double coordinate(double output_index) const;

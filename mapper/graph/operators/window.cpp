@@ -110,7 +110,7 @@ AxisMap resized_axis(int axis, const Resampling& resampling, Count input, Count 
               .last = std::numeric_limits<Count>::min(),
               .divisor = output / common};
   for (Count index = 0; index < output; ++index) {
-    const std::vector<Sample> samples = resampling.samples(index);
+    const std::vector<SourcePoint> samples = resampling.samples(index);
     const Count base = index * map.stride;
     map.first = std::min(map.first, (samples.front().index + 1) * map.divisor - 1 - base);
     map.last = std::max(map.last, samples.back().index * map.divisor - base);

@@ -95,7 +95,7 @@ Block pad(const Call& call, const Region& outputs) {
 Block resize(const Call& call, const Region& outputs) {
   const PerAxis<int> axes = call.axes("axes");
   // For each resized axis, the samples of each of the outputs' indices.
-  std::vector<std::vector<std::vector<Sample>>> tables;
+  std::vector<std::vector<std::vector<SourcePoint>>> tables;
   for (int i = 0; i < axes.rank(); ++i) {
     const Resampling resampling(call.op.attributes, i, call.input(0).shape[axes[i]],
                                 call.result().shape[axes[i]]);
@@ -106,7 +106,7 @@ Block resize(const Call& call, const Region& outputs) {
   }
   const Block& data = call.block(0);
   return call.tabulate(outputs, [&](Index index) {
-    PerAxis<const Sample*> samples;
+    PerAxis<const SourcePoint*> samples;
     Region choices;
     for (const int axis : axes) {
       const Count place = (index[axis] - outputs[axis].start) / outputs[axis].step;

@@ -1,0 +1,135 @@
+#include "mapper/plan/overlap.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cimsim {
+namespace {
+
+constexpr Count kTilesFollowed = 3;
+
+class Clocks {
+ public:
+  Clocks(const LoopNest& nest, const TileTimes& times, double head_start)
+      : nest_(nest), times_(times), head_start_(head_start) {
+    for (const TileTimes::StageTimes& stage : times.stages) {
+      lookahead_ = std::max(lookahead_, stage.early_fetch);
+    }
+  }
+
+  Overlap finish() {
+    follow_loop(0, kNone);
+    const double quiet_end = std::max(cores_ - ddr_, 0.0);
+    double stores = 0;
+    for (const TileTimes::Transfers& transfers : times_.transfers) stores += transfers.stores;
+    // The last result is stored with nothing left to hide behind.
+    const double end = std::max(cores_ + fill_ + stores + (stores > 0 ? times_.latency : 0),
+                                ddr_ + stores + owed_store_);
+    return {end, quiet_end};
+  }
+
+ private:
+  void follow_loop(int depth, int changed) {
+    if (depth == nest_.loops().count()) {
+      follow_tile(changed);
+      return;
+    }
+    const Count tiles = nest_.loops()[depth]->tiles();
+    double pace = 0;
+    for (Count tile = 0; tile < std::min(tiles, kTilesFollowed); ++tile) {
+      const double cores = cores_;
+      const double ddr = ddr_;
+      follow_loop(depth + 1, tile == 0 ? changed : depth);
+      pace = std::max(cores_ - cores, ddr_ - ddr);
+    }
+    const double rest = pace * static_cast<double>(std::max<Count>(tiles - kTilesFollowed, 0));
+    cores_ += rest;
+    ddr_ += rest;
+    gate_ += rest;
+  }
+
+  // Returns when they end. Weights may have used the DDR's idle time before them.
+  double transfer(double ready, double time) {
+    ddr_ = std::max(ddr_, ready - lookahead_) + time;
+    return std::max(ddr_, ready + time) + times_.latency;
+  }
+
+  void follow_tile(int changed) {
+    TileTimes::Transfers due;
+    for (int depth = changed; depth <= nest_.innermost(); ++depth) {
+      due.loads += times_.transfers[static_cast<std::size_t>(depth + 1)].loads;
+      due.stores += times_.transfers[static_cast<std::size_t>(depth + 1)].stores;
+    }
+    if (changed == kNone) due.stores = 0;  // these are the stores of the tile before
+
+    double ready = cores_;
+    if (times_.double_buffered) {
+      const double both = due.loads + std::exchange(owed_store_, due.stores);
+      if (both > 0) ready = transfer(gate_, both);
+      gate_ = cores_;
+    } else {
+      if (due.stores > 0) ready = transfer(ready, due.stores);
+      if (due.loads > 0) ready = transfer(ready, due.loads);
+    }
+    follow_stages(changed, std::max(cores_, ready));
+  }
+
+  double after_head_start(double fetch, double most) {
+    const double done = std::min({head_start_, fetch, most});
+    head_start_ -= done;
+    return done;
+  }
+
+  void follow_stages(int changed, double start) {
+    const double slots_free = cores_;
+    double written = slots_free;
+    double slowest = 0;
+    cores_ = start;
+    for (const TileTimes::StageTimes& stage : times_.stages) {
+      if (stage.held && stage.matrix_depth >= changed) {
+        const double early = after_head_start(stage.fetch, stage.fetch);
+        const double left = stage.fetch > 0 ? 1 - early / stage.fetch : 1;
+        if (stage.fetch > early) ddr_ = std::max(ddr_, slots_free) + stage.fetch - early;
+        written = std::max(written + stage.write * left, stage.fetch > early ? ddr_ : 0);
+        cores_ = std::max(cores_, written);
+      }
+      if (stage.depth < changed) continue;
+      if (times_.pipelined) {
+        if (changed == kNone) fill_ += std::min(slowest, stage.compute);
+        slowest = std::max(slowest, stage.compute);
+      } else if (stage.held || stage.fetch == 0) {
+        cores_ += stage.compute;
+      } else {
+        stream(stage);
+      }
+    }
+    cores_ += slowest;
+    head_start_ = 0;
+  }
+
+  void stream(const TileTimes::StageTimes& stage) {
+    const double early = after_head_start(stage.fetch, stage.first_fetch + stage.early_fetch);
+    const double begin = std::max(ddr_ - early, cores_ - std::max(stage.early_fetch, early));
+    ddr_ = begin + stage.fetch;
+    cores_ = std::max(std::max(cores_, begin + stage.first_fetch) + stage.compute,
+                      ddr_ + stage.last_job);
+  }
+
+  const LoopNest& nest_;
+  const TileTimes& times_;
+  double head_start_;
+  double lookahead_ = 0;
+  double cores_ = 0;
+  double ddr_ = 0;
+  double gate_ = 0;  ///< when the next tile's loads may start, if they are double-buffered
+  double owed_store_ = 0;
+  double fill_ = 0;  ///< of a pipeline
+};
+
+}  // namespace
+
+Overlap overlap(const LoopNest& nest, const TileTimes& times, double head_start) {
+  return Clocks(nest, times, head_start).finish();
+}
+
+}  // namespace cimsim
