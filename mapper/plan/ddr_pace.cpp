@@ -54,6 +54,9 @@ DdrPace::DdrPace(const Chip& chip) : arch_(&chip.arch()) {
   latency_ = static_cast<double>(timing.rp + timing.rcd + timing.cl) * ddr_cycle +
              arch_->noc.hop_latency.real();
 
+  turnaround_ = static_cast<double>(timing.cl + timing.rtrs + timing.wtr_l + timing.rp) * tick_ /
+                (ddr.burst * (ddr.write_queue * ddr.channels)).real();
+
   const auto price = [&](const Actions& actions) { return chip.energy(actions, Seconds(0)); };
   activate_ = price({.ddr = {.activates = 1}});
   read_burst_ = price({.ddr = {.read_bursts = 1}});

@@ -24,6 +24,8 @@ class DdrPace {
   const DdrCost& streaming() const { return streaming_; }
   /// No byte costs less.
   const DdrCost& cheapest() const { return cheapest_; }
+  /// What a written byte adds among reads, since each batch of writes turns the bus round twice.
+  double turnaround() const { return turnaround_; }
   /// From a request to its first data.
   double latency() const { return latency_; }
   /// What the whole system spends in one cycle, whatever it does.
@@ -35,6 +37,7 @@ class DdrPace {
   const Arch* arch_;
   double tick_;  ///< a DDR clock cycle, stretched by the time lost to refresh
   double latency_;
+  double turnaround_;
   Joules activate_, read_burst_, write_burst_, hop_, sram_read_, sram_write_, upkeep_;
   DdrCost streaming_;
   DdrCost cheapest_;

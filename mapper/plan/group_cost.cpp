@@ -48,9 +48,10 @@ void GroupEstimator::add_transfers(const GroupSchedule& schedule) {
     const Bytes bytes = loaded ? loaded_bytes(nest, id) : stored_bytes(nest, id);
     const DdrCost cost = cost_per_byte(schedule, id, !loaded) * bytes.real();
     cost_.ddr_bytes += bytes;
+    if (!loaded) written_ += bytes;
     cost_.energy += cost.energy + (loaded ? ddr.sram_write() : ddr.sram_read()) * bytes.real();
     ddr_time_ += cost.time;
-    TileTimes::Transfers& transfers = times_.transfers[static_cast<std::size_t>(extent.depth + 1)];
+    TileTimes::Transfers& transfers = times_.at(extent.depth);
     (loaded ? transfers.loads : transfers.stores) +=
         cost.time / static_cast<double>(extent.instances);
   }
@@ -128,11 +129,22 @@ void GroupEstimator::add_stage(const GroupSchedule& schedule, int index, Footpri
   }
 }
 
+// Writes go among reads as long as there are any, if transfers overlap.
+void GroupEstimator::add_turnarounds(const GroupSchedule& schedule) {
+  if (!schedule.double_buffered() || written_ == Bytes(0)) return;
+  const Bytes among_reads = std::min(written_, cost_.ddr_bytes - written_);
+  const double time = schedule.book().ddr().turnaround() * among_reads.real();
+  ddr_time_ += time;
+  times_.at(schedule.nest().innermost()).stores +=
+      time / static_cast<double>(schedule.nest().tile_count());
+}
+
 GroupCost GroupEstimator::estimate(const GroupSchedule& schedule, Footprint& footprint,
                                    double head_start) {
   const CostBook& book = schedule.book();
   cost_ = {};
   ddr_time_ = 0;
+  written_ = Bytes(0);
   times_.transfers = {};
   times_.stages.clear();
   times_.latency = book.ddr().latency();
@@ -142,6 +154,7 @@ GroupCost GroupEstimator::estimate(const GroupSchedule& schedule, Footprint& foo
   for (int index = 0; index < schedule.group().stages.count(); ++index) {
     add_stage(schedule, index, footprint);
   }
+  add_turnarounds(schedule);
   const Overlap result = overlap(schedule.nest(), times_, head_start);
   cost_.time = result.time + book.arch().launch_overhead.real();
   cost_.energy += book.ddr().upkeep() * cost_.time;

@@ -27,7 +27,10 @@ class GroupEstimator {
   StageCost sum_tiles(const GroupSchedule& schedule, int index, Footprint& footprint);
   void add_stage(const GroupSchedule& schedule, int index, Footprint& footprint);
 
+  void add_turnarounds(const GroupSchedule& schedule);
+
   GroupCost cost_;
+  Bytes written_;
   double ddr_time_ = 0;
   TileTimes times_;
   List<LoopNest::TileClass> classes_;

@@ -57,8 +57,8 @@ class Clocks {
   void follow_tile(int changed) {
     TileTimes::Transfers due;
     for (int depth = changed; depth <= nest_.innermost(); ++depth) {
-      due.loads += times_.transfers[static_cast<std::size_t>(depth + 1)].loads;
-      due.stores += times_.transfers[static_cast<std::size_t>(depth + 1)].stores;
+      due.loads += times_.at(depth).loads;
+      due.stores += times_.at(depth).stores;
     }
     if (changed == kNone) due.stores = 0;  // these are the stores of the tile before
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "mapper/plan/loop_nest.h"
 
 namespace cimsim {
@@ -26,7 +28,9 @@ struct TileTimes {
     double write = 0;
   };
 
-  std::array<Transfers, kLoopCount + 1> transfers{};  ///< by depth + 1
+  std::array<Transfers, kLoopCount + 1> transfers{};
+  Transfers& at(int depth) { return *(transfers.begin() + (depth + 1)); }
+  const Transfers& at(int depth) const { return *(transfers.begin() + (depth + 1)); }
   List<StageTimes> stages;
   double latency = 0;  ///< of DDR
   bool double_buffered = false;

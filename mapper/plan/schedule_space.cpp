@@ -11,6 +11,9 @@ namespace {
 constexpr Count kFineRungs = 4;
 constexpr Count kSquareRungs = 8;
 constexpr Count kCoarseRungs = 1;
+// Long groups are many and costly to price, so they try fewer sizes.
+constexpr int kStagesOfShortGroup = 4;
+constexpr Count kLongGroupRungs = 2;
 // Images at least this high are also cut into a few stripes, along which halos roll.
 constexpr Count kStripedHeight = 64;
 constexpr Count kMostStripes = 32;
@@ -34,12 +37,17 @@ void add_fractions(Count unit, Count extent, std::vector<Count>& sizes) {
   }
 }
 
-void add_image_tiles(const Shape& full, const PerAxis<int>& axes, std::vector<Shape>& tiles) {
+Count rungs_for(const GroupGraph& group, Count usual) {
+  return group.stages.count() > kStagesOfShortGroup ? kLongGroupRungs : usual;
+}
+
+void add_image_tiles(const Shape& full, const PerAxis<int>& axes, Count rungs,
+                     std::vector<Shape>& tiles) {
   Shape image = full;
   image[0] = 1;
   const int high = axes[axes.rank() - 2];
   const int wide = axes[axes.rank() - 1];
-  for (const Count side : tile_sizes(std::max(full[high], full[wide]), kSquareRungs)) {
+  for (const Count side : tile_sizes(std::max(full[high], full[wide]), rungs)) {
     Shape tile = image;
     for (const int axis : axes) tile[axis] = std::min(tile[axis], side);
     tiles.push_back(tile);
@@ -106,12 +114,13 @@ std::vector<Shape> ScheduleSpace::position_tiles() const {
   Shape slab = full;
   for (const int axis : axes) {
     const bool coarse = is_image && axis == axes[axes.rank() - 1];
-    for (const Count size : tile_sizes(full[axis], coarse ? kCoarseRungs : kFineRungs)) {
+    for (const Count size :
+         tile_sizes(full[axis], coarse ? kCoarseRungs : rungs_for(*group_, kFineRungs))) {
       slab[axis] = size;
       tiles.push_back(slab);
     }
   }
-  if (is_image) add_image_tiles(full, axes, tiles);
+  if (is_image) add_image_tiles(full, axes, rungs_for(*group_, kSquareRungs), tiles);
 
   std::vector<Shape> distinct;
   for (Shape tile : tiles) {
@@ -140,7 +149,7 @@ std::vector<Count> ScheduleSpace::channel_tiles() const {
     const Count group_columns = channels / last.op->contraction->groups;
     if (last.op->contraction->groups > 1 && group_columns % unit != 0) unit = group_columns;
   }
-  std::vector<Count> sizes = tile_sizes(channels, kFineRungs, unit);
+  std::vector<Count> sizes = tile_sizes(channels, rungs_for(*group_, kFineRungs), unit);
   add_fractions(unit, channels, sizes);
   return sizes;
 }

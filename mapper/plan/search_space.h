@@ -11,7 +11,7 @@ namespace cimsim {
 /// At most this many tensors wait on chip at once.
 inline constexpr int kMostKeptTensors = 4;
 /// A tensor can wait on chip if its last reader is at most this many units after its producer.
-inline constexpr int kLongestWait = 12;
+inline constexpr int kLongestWait = 8;
 
 /// The plans that one search chooses among.
 struct SearchSpace {
