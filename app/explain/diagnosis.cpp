@@ -31,12 +31,15 @@ struct Matrices {
   Bytes largest;
 };
 
-Matrices constant_matrices(const RunResult& result, std::size_t group) {
+/// The constant matrices that the group has to fetch.
+Matrices fetched_matrices(const RunResult& result, std::size_t group) {
   const Graph& graph = *result.inputs.graph;
   Matrices matrices;
+  auto home = result.plan.groups[group].schedule.weights.begin();
   for (const OpId id : result.plan.groups[group].ops) {
     const Operator& op = graph.op(id);
     if (!op.contraction) continue;
+    if (*home++ == WeightHome::resident) continue;
     const Tensor& held =
         graph.tensor(op.inputs[static_cast<std::size_t>(op.contraction->stationary)]);
     if (!held.is_constant()) continue;
@@ -55,7 +58,7 @@ Trap largest_trap(const RunResult& result, std::size_t group) {
       excess_bytes(traffic).real() <= kTolerableExcess * traffic.total().real()) {
     return Trap::none;
   }
-  const Matrices matrices = constant_matrices(result, group);
+  const Matrices matrices = fetched_matrices(result, group);
   const bool compete =
       matrices.count > 1 && matrices.largest <= result.inputs.chip->array_capacity();
   // Evictions come first: the reloads that they cause are also among the later entries.
@@ -84,7 +87,7 @@ std::string overflow_sentence(const RunResult& result, std::size_t group) {
 
 std::string reload_sentence(const RunResult& result, std::size_t group, Trap trap) {
   const Traffic& traffic = result.counters.groups[group].traffic;
-  const Matrices matrices = constant_matrices(result, group);
+  const Matrices matrices = fetched_matrices(result, group);
   const std::string macros = capacity_text(result.inputs.chip->array_capacity());
   const std::string effect = fmt::format(
       "so {} tiles read them {} times, which adds {}.", result.estimates[group].tile_count,
