@@ -82,7 +82,8 @@ Row identity_row(const RunInputs& inputs) {
           "`fit` or `io-only`");
   row.add("objective", std::string(kObjectiveNames[static_cast<std::size_t>(plan.objective)]),
           "What the mapper minimised");
-  row.add("keep_on_chip", plan.keeps_on_chip(), "Whether results could wait in the SRAM");
+  row.add("keep_on_chip", plan.mapping && !plan.keep_on_chip ? Value() : plan.keeps_on_chip(),
+          "Whether results could wait in the SRAM; empty where a mapping file decides");
   row.add("sram_share", plan.sram_share, "From `--sram-share`");
   row.add("prefetch", plan.prefetch, "From `--prefetch`");
   if (inputs.graph) add_precision(row, *inputs.graph);

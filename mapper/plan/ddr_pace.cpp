@@ -3,38 +3,24 @@
 #include <algorithm>
 #include <numeric>
 
+#include "arch/ddr_fields.h"
+
 namespace cimsim {
 namespace {
-
-Count field_size(const DdrSpec& ddr, AddressField field) {
-  switch (field) {
-    case AddressField::channel:
-      return ddr.channels;
-    case AddressField::group:
-      return ddr.bank_groups;
-    case AddressField::bank:
-      return ddr.banks_per_group;
-    case AddressField::row:
-      return ddr.rows;
-    case AddressField::column:
-      return ddr.row_size.value() / ddr.burst.value();
-  }
-  return 1;
-}
 
 // The bytes from one value of an address field to the next.
 Count field_stride(const DdrSpec& ddr, AddressField field) {
   Count stride = ddr.burst.value();
   for (const AddressField lower : ddr.address_mapping) {
     if (lower == field) break;
-    stride *= field_size(ddr, lower);
+    stride *= size_of(lower, ddr);
   }
   return stride;
 }
 
 // How many of a field's values the runs meet: a stride can keep hitting the same few.
 double values_met(const DdrSpec& ddr, AddressField field, const RunShape& shape) {
-  const Count size = field_size(ddr, field);
+  const Count size = size_of(field, ddr);
   if (shape.runs == 1 || size == 1) return static_cast<double>(size);
   const Count step = field_stride(ddr, field);
   const Count lattice = std::gcd(shape.stride, step * size);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/text.h"
 #include "mapper/plan/fingerprint.h"
 #include "mapper/plan/residency.h"
 
@@ -183,15 +184,15 @@ void adopt(GroupSchedule& derived, Schedule schedule) {
   derived.set_loops(schedule);
   if (const OpId obstacle = derived.nest().obstacle(); obstacle != kNone) {
     throw InputError(fmt::format(
-        "the tile {} splits an axis, or a group of channels, that '{}' needs whole; leave that "
+        "the tile {} splits an axis, or a group of channels, that {} needs whole; leave that "
         "axis untiled, or end the group before that operator",
-        to_string(schedule.tile), graph.op(obstacle).name));
+        to_string(schedule.tile), excerpt(graph.op(obstacle).name)));
   }
   if (const int value = derived.recomputed_kept_value(); value != kNone) {
     throw InputError(fmt::format(
-        "'{}' cannot stay on chip, because the tile {} computes parts of it twice; keep the halos, "
+        "{} cannot stay on chip, because the tile {} computes parts of it twice; keep the halos, "
         "or let it go to DDR",
-        graph.tensor(group.values[value].tensor).name, to_string(schedule.tile)));
+        excerpt(graph.tensor(group.values[value].tensor).name), to_string(schedule.tile)));
   }
   mark_residents(group, schedule);
   if (derived.set_resources(schedule)) return;

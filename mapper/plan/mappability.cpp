@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/text.h"
+#include "mapper/plan/dataflow.h"
 
 namespace cimsim {
 namespace {
@@ -28,6 +31,30 @@ void check_row(const Storage& storage, const Chip& chip, const Operator& op) {
   if (row > capacity) refuse_step(op, row, capacity);
 }
 
+// What the unfused network needs at its fullest, since results that are used up leave their space.
+Bytes live_peak(const Storage& storage) {
+  const Graph& graph = storage.graph();
+  const Dataflow flow(storage);
+  Bytes live = storage.size();
+  std::vector<Bytes> made(graph.ops.size());
+  std::vector<Bytes> used_up(graph.ops.size());
+  for (OpId op = 0; op < graph.op_count(); ++op) {
+    const TensorId result = graph.op(op).output;
+    if (flow.readers(result).empty() || flow.delivery(result)) continue;
+    const Bytes size = to_bytes(Bits(elements(graph.tensor(result).shape) * storage.bits(result)));
+    live -= size;
+    made[static_cast<std::size_t>(op)] = size;
+    used_up[static_cast<std::size_t>(flow.readers(result).back())] += size;
+  }
+  Bytes peak = live;
+  for (std::size_t op = 0; op < made.size(); ++op) {
+    live += made[op];
+    peak = std::max(peak, live);
+    live -= used_up[op];
+  }
+  return peak;
+}
+
 }  // namespace
 
 void refuse_step(const Operator& op, Bits need, Bits capacity) {
@@ -45,11 +72,11 @@ void check_mappable(const Storage& storage, const Chip& chip) {
     check_row(storage, chip, graph.op(id));
   }
   const Bytes capacity = chip.arch().ddr.capacity();
-  if (storage.size() > capacity) {
+  if (const Bytes need = live_peak(storage); need > capacity) {
     throw UnmappableError(fmt::format(
-        "the network {} is larger than the DDR: its tensors take {} B, but there are {} B; raise "
+        "the network {} is larger than the DDR: it needs {} B at once, but there are {} B; raise "
         "ddr.channels or ddr.rows",
-        excerpt(graph.name), storage.size().value(), capacity.value()));
+        excerpt(graph.name), need.value(), capacity.value()));
   }
 }
 

@@ -67,7 +67,7 @@ void read_weights(const YamlNode& weights, const GroupGraph& group, ScheduleLimi
     if (!own) continue;
     limits.weights.back() = static_cast<WeightHome>(own->choice(kWeightHomeNames));
     if ((limits.weights.back() == WeightHome::resident) != (stage.resident != nullptr)) {
-      own->fail(fmt::format("is {}, but this chip {} the weights of '{}' resident; remove it",
+      own->fail(fmt::format("is {}, but this chip {} the weights of {} resident; remove it",
                             own->text(), stage.resident != nullptr ? "keeps" : "does not keep",
                             excerpt(stage.op->name)));
     }

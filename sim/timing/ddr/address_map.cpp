@@ -2,26 +2,11 @@
 
 #include <bit>
 
+#include "arch/ddr_fields.h"
 #include "common/error.h"
 
 namespace cimsim {
 namespace {
-
-Count size_of(AddressField name, const DdrSpec& spec) {
-  switch (name) {
-    case AddressField::channel:
-      return spec.channels;
-    case AddressField::group:
-      return spec.bank_groups;
-    case AddressField::bank:
-      return spec.banks_per_group;
-    case AddressField::row:
-      return spec.rows;
-    case AddressField::column:
-      break;
-  }
-  return spec.row_size.value() / spec.burst.value();
-}
 
 int exact_log2(Count value) {
   const auto bits = static_cast<std::uint64_t>(value);

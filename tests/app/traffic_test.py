@@ -1,0 +1,149 @@
+"""Small networks whose traffic, counts and limits are worked out by hand."""
+
+from program import ProgramTest, Row
+
+T = 64 * 56 * 56
+IMAGE = "{name: x, shape: [1, 64, 56, 56]}"
+AMPLE = ("--set", "sram.size=64MiB", "--objective", "ddr")
+MODES = ("none", "pairs", "pattern", "naive", "auto")
+
+
+def conv(name: str, extra: str = "") -> str:
+    return f"{{name: {name}, type: conv, out_channels: 64, kernel: 3, pad: 1{extra}}}"
+
+
+class Case(ProgramTest):
+    def network(self, inputs: str, *ops: str, outputs: str = "") -> None:
+        text = f"inputs: [{inputs}]\nops: [{', '.join(ops)}]\n"
+        self.write("net.yaml", text + (f"outputs: [{outputs}]\n" if outputs else ""))
+
+    def figures(self, *words: str) -> Row:
+        return self.row("--workload", "net.yaml", *words)
+
+    def count(self, column: str, *words: str) -> int:
+        return int(self.figures(*words)[column])
+
+
+class Traffic(Case):
+    def assert_traffic(self, mode: str, written: int, data_read: int) -> None:
+        row = self.figures("--fusion", mode, *AMPLE)
+        causes = ("input", "activation", "halo", "reread")
+        read = sum(int(row[f"read_{cause}_bytes"]) for cause in causes)
+        self.assertEqual((int(row["ddr_write_bytes"]), read), (written, data_read), mode)
+
+    def test_conv_batchnorm_relu(self) -> None:
+        self.network(IMAGE, conv("c"), "{name: b, type: batchnorm}", "{name: r, type: relu}")
+        self.assert_traffic("none", 3 * T, 3 * T)
+        self.assert_traffic("pairs", 2 * T, 2 * T)
+        self.assert_traffic("pattern", T, T)
+        # Unfused, the norm has a 32-bit scale and shift for each channel; folded, only a bias.
+        self.assertEqual(self.count("read_weight_bytes", "--fusion", "none"), 64 * (576 + 8))
+        self.assertEqual(self.count("read_weight_bytes", "--fusion", "pattern"), 64 * (576 + 4))
+
+    def test_conv_add_relu(self) -> None:
+        self.network(f"{IMAGE}, {IMAGE.replace('x', 'y')}", conv("c", ", input: x"),
+                     "{name: s, type: add, inputs: [c, y]}", "{name: r, type: relu}")
+        self.assert_traffic("none", 3 * T, 4 * T)
+        self.assert_traffic("pattern", T, 2 * T)
+
+    def test_linear_bias(self) -> None:
+        self.network("{name: x, shape: [1, 512, 512]}",
+                     "{name: f, type: linear, out_features: 512}", "{name: b, type: bias_add}")
+        self.assert_traffic("none", 524_288, 524_288)
+        self.assert_traffic("pattern", 262_144, 262_144)
+
+    def test_siblings_read_their_input_once(self) -> None:
+        self.network(IMAGE, *(conv(name, ", input: x") for name in "abcd"), outputs="a, b, c, d")
+        self.assert_traffic("none", 4 * T, 4 * T)
+        self.assert_traffic("auto", 4 * T, T)
+
+    def test_a_result_that_is_also_an_output_is_still_written(self) -> None:
+        self.network(IMAGE, conv("a"), "{name: r, type: relu}", conv("b"), outputs="r, b")
+        self.assert_traffic("auto", 2 * T, T)
+
+
+class Counting(Case):
+    def test_macs_survive_every_mode(self) -> None:
+        cases = [
+            ("[2, 5, 8]", "type: linear, out_features: 3", 240),
+            ("[1, 2, 6, 20]", "type: conv, out_channels: 4, kernel: [1, 5], stride: [1, 3]", 1440),
+            ("[1, 8, 6, 6]", "type: conv, out_channels: 8, groups: 8, kernel: 3", 1152),
+            ("[1, 512, 2, 2]", "type: conv, out_channels: 512, kernel: 3, pad: 1", 9_437_184),
+            ("[1, 1, 3600]", "type: conv, out_channels: 8, kernel: 7, stride: 2, pad: 5", 100_912),
+        ]
+        for shape, operator, macs in cases:
+            self.network(f"{{name: x, shape: {shape}}}", f"{{name: a, {operator}}}")
+            for row in self.rows("compare", "--workload", "net.yaml"):
+                self.assertEqual(int(row["macs"]), macs)
+                self.assertGreater(float(row["latency_ms"]), 0)
+                self.assertTrue(0 <= float(row["array_utilization"]) <= 1)
+
+    def test_a_product_of_activations_writes_one_into_the_macros(self) -> None:
+        self.network("{name: a, shape: [2, 4, 5, 8]}, {name: b, shape: [2, 4, 8, 5]}",
+                     "{name: m, type: matmul, inputs: [a, b]}")
+        for mode in MODES:
+            row = self.figures("--fusion", mode)
+            self.assertEqual((row["macs"], row["read_weight_bytes"]), ("1600", "0"))
+            self.assertGreaterEqual(int(row["array_write_bytes"]), 2 * 4 * 8 * 5, mode)
+
+    def test_padding_and_skipped_pixels_are_not_fetched(self) -> None:
+        self.network("{name: x, shape: [1, 1, 4, 4]}",
+                     "{name: c, type: conv, out_channels: 1, kernel: 3, pad: 1}")
+        self.assertEqual((self.count("macs"), self.count("read_input_bytes")), (144, 16))
+        self.network("{name: x, shape: [1, 1, 8, 8]}",
+                     "{name: c, type: conv, out_channels: 1, kernel: 1, stride: 2}")
+        self.assertEqual(self.count("ddr_floor_bytes"), 16 + 1 + 16)
+        self.assertEqual(self.count("ddr_total_bytes"), 16 + 1 + 16)
+
+    def test_a_ragged_last_tile_is_charged_at_its_size(self) -> None:
+        self.network("{name: x, shape: [1, 67, 53, 53]}",
+                     "{name: c, type: conv, out_channels: 37, kernel: 1}")
+        row = self.figures("--set", "sram.size=16KiB", "--objective", "ddr")
+        self.assertEqual(int(row["ddr_total_bytes"]), 53 * 53 * (67 + 37) + 67 * 37)
+
+    def test_large_counts_do_not_wrap(self) -> None:
+        self.network("{name: x, shape: [1, 32, 1080, 1920]}",
+                     "{name: c, type: conv, out_channels: 8, kernel: 3}")
+        row = self.figures("--set", "sram.size=6GiB", "--objective", "ddr")
+        self.assertEqual(int(row["macs"]), 4_763_759_616)
+        self.assertEqual(row["ddr_total_bytes"], row["ddr_floor_bytes"])
+
+    def test_macros_behind_one_port_are_written_one_after_another(self) -> None:
+        self.network("{name: x, shape: [1, 16]}", "{name: f, type: linear, out_features: 64}")
+        chip = ("core.count=1", "macro.rows=16", "macro.cols=128", "noc.width=16B")
+        row = self.figures(*(word for setting in chip for word in ("--set", setting)))
+        self.assertEqual(int(row["array_write_bytes"]), 4 * 256)
+        self.assertGreaterEqual(int(row["cycles"]) - int(row["launch_cycles"]), 64)
+
+    def test_idle_cores_still_leak(self) -> None:
+        self.network("{name: x, shape: [1, 8]}", "{name: f, type: linear, out_features: 4}")
+        one, many = (self.figures("--set", f"core.count={cores}") for cores in (1, 16))
+        self.assertEqual(many["macs"], "32")
+        self.assertGreater(float(many["power_w"]), float(one["power_w"]))
+
+
+class Limits(Case):
+    def test_partial_sums_count_at_their_own_width(self) -> None:
+        # 18 x 16 sums of 16 bits, beside a part of the reduction: 18 x 8 inputs and 8 x 16 weights.
+        self.network("{name: x, shape: [18, 16]}", "{name: f, type: linear, out_features: 16}")
+        self.write("map.yaml", "version: 1\ngroups:\n  - {ops: [f], weights: sram, "
+                   "double_buffer: false, tile: {n: 18, features: 16, reduction: 8}}")
+        words = ("--mapping", "map.yaml", "--set", "core.accumulator.size=none",
+                 "--set", "core.accumulator.bits=16", "--table", "groups")
+        need = 18 * 8 + 8 * 16 + 288 * 2 + 288
+        self.assertEqual(self.count("resident_bytes", *words), need)
+        self.assertEqual(self.count("spill_count", *words, "--set", f"sram.size={need}B"), 0)
+        self.assertGreater(self.count("spill_count", *words, "--set", "sram.size=1024B"), 0)
+
+    def test_a_row_that_exceeds_the_sram_cannot_be_mapped(self) -> None:
+        self.network("{name: x, shape: [2, 5000]}", "{name: odds, type: softmax}")
+        self.assert_refused(["--workload", "net.yaml", "--set", "sram.size=4KiB"],
+                            "operator 'odds' needs at least 5000 B", status=3)
+
+    def test_the_ddr_must_hold_only_what_is_alive_at_once(self) -> None:
+        # Two channels of 16 rows in 8 banks, each 2 KiB, hold 512 KiB: input, output and two more.
+        small = ["--workload", "net.yaml", "--set", "ddr.rows=16", "--fusion", "none"]
+        self.network(IMAGE.replace("64", "40"), *(f"{{name: {n}, type: relu}}" for n in "abcdef"))
+        self.cimsim(*small)
+        self.network(IMAGE.replace("64", "96"), "{name: a, type: relu}")
+        self.assert_refused(small, "is larger than the DDR", status=3)

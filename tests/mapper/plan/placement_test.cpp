@@ -1,0 +1,109 @@
+#include "mapper/plan/placement.h"
+
+#include "arch/hardware_file.h"
+#include "mapper/import/workload.h"
+#include "mapper/plan/tiled_loop.h"
+#include "tests/support/catch.h"
+
+namespace cimsim {
+namespace {
+
+/// A network as one group, on the edge chip with some settings.
+struct Group {
+  Group(const std::string& shape, const std::string& ops,
+        const std::vector<std::string>& settings = {})
+      : graph(parse_workload_yaml("inputs: [{name: x, shape: " + shape + "}]\nops: [" + ops + "]",
+                                  "net")),
+        chip(parse_arch("extends: edge", settings)),
+        storage(graph, 32),
+        flow(storage) {
+    std::vector<OpId> all;
+    all.reserve(graph.ops.size());
+    for (OpId op = 0; op < graph.op_count(); ++op) all.push_back(op);
+    group = build_group(flow, all);
+  }
+
+  const Stage& stage() const { return group.stages.front(); }
+  MatrixTile matrix() const { return {chip, stage(), stage().shape, stage().op->reduction_extent}; }
+  CoreActions actions() const {
+    const MatrixTile tile = matrix();
+    return tile.multiply_actions({tile.strips(), tile.columns(), tile.rows(), 1, {}},
+                                 tile.share(tile.positions()));
+  }
+  double fill() const {
+    const MacroActions macro = actions().macro;
+    return static_cast<double>(macro.cell_cycles_in_use) /
+           static_cast<double>(macro.cycles * chip.arch().macro.rows * chip.arch().macro.cols);
+  }
+
+  Graph graph;
+  Chip chip;
+  Storage storage;
+  Dataflow flow;
+  GroupGraph group;
+};
+
+TEST_CASE("a matrix is cut into macro-sized blocks, and the last ones are part empty") {
+  const Group large("[1, 1152]", "{name: f, type: linear, out_features: 128}", {"macro.rows=256"});
+  CHECK(large.matrix().blocks() == 20);
+  CHECK_THAT(large.fill(), WithinRel(0.9, 1e-9));
+
+  const Group small("[1, 27]", "{name: f, type: linear, out_features: 2}", {"macro.cols=128"});
+  CHECK(small.matrix().blocks() == 1);
+  CHECK_THAT(small.fill(), WithinRel(27.0 * 16 / (128 * 128), 1e-9));
+}
+
+TEST_CASE("each row block after the first adds to every output") {
+  const Group layer("[100, 256]", "{name: f, type: linear, out_features: 8}");
+  CHECK(layer.actions().accumulations == 800);
+}
+
+TEST_CASE("depthwise filters share a macro along its diagonal") {
+  // 128 rows take 14 filters of 9 taps.
+  const Group layer("[1, 30, 8, 8]",
+                    "{name: d, type: conv, out_channels: 30, groups: 30, kernel: 3}");
+  CHECK(layer.matrix().strips() == 3);
+  CHECK(layer.matrix().strip_start(2) == 28);
+}
+
+TEST_CASE("spare macros hold copies that share the vectors") {
+  // One block, 16 macros, and 1,024 vectors of 8 cycles each.
+  const Group layer("[1024, 16]", "{name: f, type: linear, out_features: 8}");
+  const auto holding = hold_weights(layer.chip, {{&layer.stage(), layer.stage().shape}}, 16, false);
+  REQUIRE(holding);
+  const Placement& placement = holding->placements.front();
+  CHECK(placement.vector_cores * placement.copies == 16);
+  CHECK(macro_time(layer.matrix(), placement, {}).time ==
+        1024.0 / 16 * 8 + command_latency(layer.chip.arch()));
+}
+
+TEST_CASE("weights are held up to the last slot and no further") {
+  const auto holds = [](int outputs) {
+    const Group layer("[4, 2048]",
+                      "{name: f, type: linear, out_features: " + std::to_string(outputs) + "}");
+    return hold_weights(layer.chip, {{&layer.stage(), layer.stage().shape}}, 16, false).has_value();
+  };
+  CHECK(holds(128));
+  CHECK_FALSE(holds(129));
+}
+
+TEST_CASE("halos grow with depth, unless they are kept") {
+  const Group chain("[1, 4, 1000, 5]",
+                    "{name: a, type: conv, out_channels: 4, kernel: 3, pad: 1},"
+                    "{name: b, type: conv, out_channels: 4, kernel: 3, pad: 1}");
+  const int input = chain.stage().operands.front().value;
+  const int middle = chain.stage().result;
+  // 99 inner edges, each with one more row on both sides for every conv behind it.
+  const TiledLoop recomputed(chain.group, 2, 10, false);
+  CHECK(recomputed.totals(middle).made == 1000 + 99 * 2);
+  CHECK(recomputed.totals(input).made == 1000 + 99 * 4);
+  CHECK(recomputed.totals(input).most_held == 14);
+
+  const TiledLoop kept(chain.group, 2, 10, true);
+  CHECK(kept.totals(middle).made == 1000);
+  CHECK(kept.totals(input).made == 1000);
+  CHECK(kept.totals(input).most_held == 12);
+}
+
+}  // namespace
+}  // namespace cimsim

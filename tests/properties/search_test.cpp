@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "arch/hardware_file.h"
+#include "mapper/import/workload.h"
+#include "mapper/plan/group_cost.h"
+#include "mapper/plan/planned_group.h"
+#include "mapper/plan/search_space.h"
+#include "tests/properties/random_chip.h"
+#include "tests/properties/random_graph.h"
+#include "tests/support/catch.h"
+
+namespace cimsim {
+namespace {
+
+constexpr Count kUsualCases = 40;
+constexpr int kMostOperators = 7;
+
+/// The costs of some plans, without those that another beats in both energy and time.
+struct Front {
+  std::vector<std::pair<double, double>> energies_and_times;
+  double least_bytes = std::numeric_limits<double>::infinity();
+
+  void add(double energy, double time, double bytes) {
+    energies_and_times.emplace_back(energy, time);
+    least_bytes = std::min(least_bytes, bytes);
+  }
+
+  void add_sums(const Front& first, const Front& second) {
+    for (const auto& [energy, time] : first.energies_and_times) {
+      for (const auto& [more_energy, more_time] : second.energies_and_times) {
+        add(energy + more_energy, time + more_time, first.least_bytes + second.least_bytes);
+      }
+    }
+    prune();
+  }
+
+  void prune() {
+    std::ranges::sort(energies_and_times);
+    double fastest = std::numeric_limits<double>::infinity();
+    std::erase_if(energies_and_times, [&](const auto& point) {
+      return point.second >= std::exchange(fastest, std::min(fastest, point.second));
+    });
+  }
+
+  double least(Objective objective) const {
+    if (objective == Objective::ddr) return least_bytes;
+    double best = std::numeric_limits<double>::infinity();
+    for (const auto& [energy, time] : energies_and_times) {
+      best = std::min(best, (objective == Objective::latency ? 1 : energy) *
+                                (objective == Objective::energy ? 1 : time));
+    }
+    return best;
+  }
+};
+
+/// Prices every plan of the space, with no bound, no reuse between groups and no price of time.
+class BruteForce {
+ public:
+  BruteForce(const Storage& storage, const Chip& chip)
+      : flow_(storage, chip),
+        space_(search_space(flow_, chip, {})),
+        rules_(flow_, space_),
+        book_(chip) {}
+
+  Front plans_from(int cut, const std::vector<TensorId>& waiting) {
+    if (cut == space_.order.count()) return {{{0, 0}}, 0};
+    if (const auto known = rests_.find({cut, waiting}); known != rests_.end()) return known->second;
+    Front front;
+    for (const Stretch group : space_.groups) {
+      if (group.begin != cut) continue;
+      for (const std::vector<TensorId>& kept : rules_.choices(group, waiting)) {
+        std::vector<TensorId> on_chip = waiting;
+        on_chip.insert(on_chip.end(), kept.begin(), kept.end());
+        std::vector<TensorId> staying;
+        std::vector<TensorId> dying;
+        std::ranges::partition_copy(
+            on_chip, std::back_inserter(staying), std::back_inserter(dying),
+            [&](TensorId tensor) { return rules_.is_read_from(tensor, group.end); });
+        const GroupGraph graph = build_group(flow_, ops_of(space_.order, group), on_chip, dying);
+        front.add_sums(schedules(graph, space_.room - bystander_size(graph, on_chip)),
+                       plans_from(group.end, staying));
+      }
+    }
+    return rests_[{cut, waiting}] = front;
+  }
+
+ private:
+  Front schedules(const GroupGraph& group, Bits room) {
+    if (group.stages.empty()) return {{{0, 0}}, 0};
+    Front front;
+    GroupSchedule derived(book_, group);
+    Footprint footprint;
+    GroupEstimator estimator;
+    const auto price = [&](const Schedule&) {
+      footprint.measure(derived);
+      const GroupCost cost = estimator.estimate(derived, footprint);
+      if (footprint.peak() <= room)
+        front.add(cost.energy.value(), cost.time, cost.ddr_bytes.real());
+    };
+    const ScheduleLimits none;
+    ScheduleSpace(derived, none)
+        .for_each({[] { return ScheduleSpace::Verdict::explore; },
+                   [](const Schedule&) { return true; }, price});
+    front.prune();
+    return front;
+  }
+
+  Dataflow flow_;
+  SearchSpace space_;
+  KeepRules rules_;
+  CostBook book_;
+  std::map<std::pair<int, std::vector<TensorId>>, Front> rests_;
+};
+
+struct Priced {
+  Front front;
+  bool fits = true;
+};
+
+Priced price(const Storage& storage, const Chip& chip, const PlanOptions& options) {
+  const Plan plan = make_plan(storage, chip, options);
+  Priced priced{{{{0, 0}}, 0}};
+  for (PlanReader reader(storage, chip, plan); !reader.done();) {
+    const PlannedGroup planned = reader.next();
+    if (!planned.schedule) continue;
+    Footprint footprint;
+    footprint.measure(*planned.schedule);
+    const GroupCost cost = GroupEstimator().estimate(*planned.schedule, footprint);
+    priced.front.energies_and_times[0].first += cost.energy.value();
+    priced.front.energies_and_times[0].second += cost.time;
+    priced.front.least_bytes += cost.ddr_bytes.real();
+    priced.fits =
+        priced.fits && footprint.peak() + planned.bystanders <= to_bits(chip.arch().sram.size);
+  }
+  return priced;
+}
+
+/// Calls `check` with small random networks and chips on which some plan fits.
+template <class Check>
+void for_small_cases(const Check& check) {
+  const std::vector<std::uint64_t> seeds = case_seeds(kUsualCases);
+  std::size_t checked = 0;
+  for (const std::uint64_t seed : seeds) {
+    Dice dice(seed);
+    Graph graph = random_graph(dice);
+    while (graph.op_count() > kMostOperators) graph = random_graph(dice);
+    const std::string hardware = random_chip(dice);
+    INFO("seed " << seed << "\n" << workload_yaml(graph) << hardware);
+    const Chip chip(parse_arch(hardware));
+    const Storage storage(graph, chip.arch().core.accumulator_bits);
+    try {
+      if (!price(storage, chip, {.objective = Objective::ddr}).fits) continue;
+    } catch (const UnmappableError&) {
+      continue;
+    }
+    check(storage, chip, hardware);
+    ++checked;
+  }
+  CHECK(2 * checked >= seeds.size());
+}
+
+TEST_CASE("auto finds the best plan of its space, for each objective") {
+  for_small_cases([](const Storage& storage, const Chip& chip, const std::string&) {
+    const Front all = BruteForce(storage, chip).plans_from(0, {});
+    for (const Objective objective :
+         {Objective::edp, Objective::energy, Objective::latency, Objective::ddr}) {
+      INFO(kObjectiveNames[static_cast<std::size_t>(objective)]);
+      const Front found = price(storage, chip, {.objective = objective}).front;
+      CHECK_THAT(found.least(objective), WithinRel(all.least(objective), 1e-8));
+    }
+  });
+}
+
+TEST_CASE("auto moves no more than any mode that fits, nor with more SRAM") {
+  for_small_cases([](const Storage& storage, const Chip& chip, const std::string& hardware) {
+    const double least = price(storage, chip, {.objective = Objective::ddr}).front.least_bytes;
+    for (const Fusion fusion : {Fusion::none, Fusion::pairs, Fusion::pattern, Fusion::naive}) {
+      INFO(kFusionNames[static_cast<std::size_t>(fusion)]);
+      const Priced other = price(storage, chip, {.fusion = fusion, .objective = Objective::ddr});
+      if (other.fits) CHECK(least <= other.front.least_bytes);
+    }
+    const Count larger = chip.arch().sram.size.value() * 3 / 2;
+    const Chip roomy(parse_arch(hardware, {"sram.size=" + std::to_string(larger) + "B"}));
+    CHECK(price(storage, roomy, {.objective = Objective::ddr}).front.least_bytes <= least);
+  });
+}
+
+}  // namespace
+}  // namespace cimsim
