@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "common/yaml.h"
 #include "mapper/plan/mapping_names.h"
 #include "mapper/plan/planner.h"
@@ -24,7 +26,8 @@ std::string schedule_yaml(const GroupGraph& group, const Schedule& schedule) {
   std::vector<std::string> sizes;
   for (const Count size : schedule.tile)
     sizes.push_back(fmt::format("{}: {}", axes[sizes.size()], size));
-  if (group.reduction_extent > 1) {
+  if (group.reduction_extent > 1 &&
+      std::ranges::count(schedule.weights, WeightHome::resident) == 0) {
     sizes.push_back(fmt::format("reduction: {}", schedule.reduction_tile > 0
                                                      ? schedule.reduction_tile
                                                      : group.reduction_extent));
