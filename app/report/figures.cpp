@@ -33,6 +33,12 @@ constexpr std::array<std::string_view, kActivityNames.size()> kActivityMeanings{
     "Of `cycles`: waiting for the NoC", "Of `cycles`: waiting for weights to be written",
     "Of `cycles`: launching groups"};
 
+// From one batch to the next, in seconds.
+double period_of(const RunResult& result) {
+  const Seconds latency = result.counters.total.cycles / result.inputs.chip->arch().clock;
+  return (result.inputs.options.inferences > 1 ? result.period : latency).value();
+}
+
 }  // namespace
 
 Figures::Figures(const RunResult& result)
@@ -98,7 +104,7 @@ void Figures::add_speed(Row& row) const {
   row.add("cycles", tally_.cycles, "Cycles of the chip's clock, for one batch");
   row.add("latency_ms", seconds() * 1e3, "The time for one batch");
   if (whole_run_) {
-    row.add("inferences_per_s", ratio(batch(), result_.period.value()),
+    row.add("inferences_per_s", ratio(batch(), period_of(result_)),
             "Batch / latency, or the steady rate under `--inferences`");
   }
   row.add("array_utilization", ratio(time_at_peak_.value(), seconds()),
@@ -140,7 +146,7 @@ void Figures::add_frame_rate(Row& row) const {
   row.add("required_total_gb_per_s", required(tally_.traffic.total()),
           "Bytes read and written for each sample x `fps`");
   if (!whole_run_) return;
-  const double idle_share = 1 - result_.period.value() * batches_per_second;
+  const double idle_share = 1 - period_of(result_) * batches_per_second;
   row.add("meets_fps", idle_share >= 0, "Whether `inferences_per_s` reaches `fps`");
   row.add("power_at_fps_w",
           energy_within(Boundary::system).value() * batches_per_second +

@@ -47,7 +47,7 @@ void simulate_stream(RunResult& result) {
   const Storage& storage = *result.storage;
   const Chip& chip = *result.inputs.chip;
   const RunOptions& options = result.inputs.options;
-  result.period = result.counters.total.cycles / chip.arch().clock;
+
   if (options.inferences == 1) return;
   result.in_flight = std::min(most_in_flight(storage, chip, result.plan), options.inferences / 2);
   const auto time_of = [&](Count inferences) {

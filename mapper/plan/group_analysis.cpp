@@ -157,9 +157,14 @@ void describe_contraction(const GroupGraph& group, Stage& stage) {
   stage.can_bypass_sram =
       matrix.is_matrix || (matrix.origin == GroupValue::Origin::outside && !matrix.on_chip &&
                            matrix.link_count == 1 && matrix.bits % 8 == 0);
+  // Writing an activation into macros for a single vector may never pay for itself.
+  bool one_vector = true;
+  for (int axis = 0; axis < stage.shape.rank(); ++axis) {
+    one_vector = one_vector && (stage.matrix_axes[axis] || stage.shape[axis] == 1);
+  }
+  const bool depthwise = contraction.groups > 1 && contraction.reduction == 1;
   stage.can_use_vector_unit =
-      !matrix.is_matrix ||
-      (contraction.groups > 1 && contraction.reduction == 1 && !matrix.is_resident);
+      !matrix.is_resident && (depthwise || (!matrix.is_matrix && one_vector));
 }
 
 void add_access(Fingerprint& print, const Access& access) {

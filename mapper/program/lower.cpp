@@ -11,6 +11,14 @@
 namespace cimsim {
 namespace {
 
+// Tensors that are never alive together share space, so addresses past the DDR's end wrap round.
+void wrap(Transfer& transfer, Count capacity) {
+  for (StridedRuns& runs : transfer.runs) {
+    const Count length = (runs.runs - 1) * runs.stride + runs.run.value();
+    runs.address = std::max<Count>(std::min(runs.address % capacity, capacity - length), 0);
+  }
+}
+
 /// Inferences that run one after the other, in their own share of the SRAM.
 class Lane {
  public:
@@ -61,7 +69,9 @@ class Program : public CommandSource {
  public:
   Program(const Storage& storage, const Chip& chip, const Plan& plan, Stream stream,
           Count command_limit)
-      : shared_(chip.arch(), plan_residency(storage, chip).slots, command_limit) {
+      : ddr_capacity_(chip.arch().ddr.capacity()),
+        wraps_(storage.size() > ddr_capacity_),
+        shared_(chip.arch(), plan_residency(storage, chip).slots, command_limit) {
     if (stream.inferences > command_limit) refuse_long_program(command_limit);
     double latency = 0;
     if (stream.in_flight > 1) estimates_ = estimate_plan(storage, chip, plan);
@@ -81,10 +91,13 @@ class Program : public CommandSource {
       if (lane.done()) return false;
       lane.advance(estimates_);
     }
+    if (command.transfer && wraps_) wrap(*command.transfer, ddr_capacity_.value());
     return true;
   }
 
  private:
+  Bytes ddr_capacity_;
+  bool wraps_;
   SharedState shared_;
   std::vector<GroupEstimate> estimates_;
   std::deque<Lane> lanes_;

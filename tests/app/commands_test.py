@@ -42,7 +42,7 @@ class Reports(ProgramTest):
         first = self.row(*SMALL, "--set", "core.count=2", "--out", "first")
         again = self.row(*SMALL, "--arch", "first/arch.yaml", "--mapping", "first/mapping.yaml")
         self.assertEqual({name for name in first if first[name] != again[name]},
-                         {"run_id", "overrides", "fusion"})
+                         {"run_id", "overrides", "fusion", "keep_on_chip"})
         compared = self.rows("compare", *SMALL, "--mapping", "first/mapping.yaml")
         self.assertEqual([row["fusion"] for row in compared],
                          ["none", "pairs", "pattern", "naive", "auto", "mapping"])

@@ -133,7 +133,9 @@ class Limits(Case):
         need = 18 * 8 + 8 * 16 + 288 * 2 + 288
         self.assertEqual(self.count("resident_bytes", *words), need)
         self.assertEqual(self.count("spill_count", *words, "--set", f"sram.size={need}B"), 0)
-        self.assertGreater(self.count("spill_count", *words, "--set", "sram.size=1024B"), 0)
+        tight = self.figures(*words, "--set", "sram.size=1024B")
+        self.assertGreater(int(tight["resident_bytes"]), 1024)
+        self.assertLessEqual(int(tight["sram_peak_bytes"]), 1024)
 
     def test_a_row_that_exceeds_the_sram_cannot_be_mapped(self) -> None:
         self.network("{name: x, shape: [2, 5000]}", "{name: odds, type: softmax}")
