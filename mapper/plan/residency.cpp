@@ -48,6 +48,7 @@ class Layers {
 
 std::optional<Residency> place(const Chip& chip, const std::vector<Layers::Layer>& layers,
                                Count slots) {
+  if (layers.empty()) return Residency{};
   List<Claim> claims;
   for (const Layers::Layer& layer : layers) claims.push_back({layer.stage, layer.stage->shape});
   for (const bool own_cores : {true, false}) {

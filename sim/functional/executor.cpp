@@ -163,7 +163,10 @@ void Executor::write_weights(const Command& command) {
                                                       : storage_.transfer_bytes(tensor, region),
                    true);
   }
-  macros_.write(command.slots, std::move(block));
+  if (command.preloads && !graph.tensor(tensor).is_constant()) {
+    throw VerificationError("preloads a matrix that is not constant");
+  }
+  macros_.write(command.slots, std::move(block), command.preloads);
 }
 
 void Executor::finish() const {

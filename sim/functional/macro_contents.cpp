@@ -32,7 +32,23 @@ Count MacroContents::slots_for(const WeightBlock& block) const {
   return strips * ceil_div(block.rows().size(), macro.rows);
 }
 
-void MacroContents::write(const MacroSlots& slots, WeightBlock block) {
+void MacroContents::guard_preloads(const MacroSlots& slots, bool preloads) {
+  if (!arch_.macro.is_non_volatile()) {
+    if (preloads) throw VerificationError("preloads weights into macros that do not keep them");
+    return;
+  }
+  for (Count core = slots.first_core; core < slots.first_core + slots.cores; ++core) {
+    for (Count slot = slots.slots.begin; slot < slots.slots.end; ++slot) {
+      const auto [entry, is_first] = preloaded_.try_emplace({core, slot}, preloads);
+      if (!is_first && (preloads || entry->second)) {
+        throw VerificationError("writes " + describe(slots) +
+                                ", where resident weights and others collide");
+      }
+    }
+  }
+}
+
+void MacroContents::write(const MacroSlots& slots, WeightBlock block, bool preloads) {
   if (slots.first_core < 0 || slots.cores < 1 || slots.copies < 1 || slots.slots.begin < 0 ||
       slots.first_core + slots.cores > arch_.core.count ||
       slots.slots.end > arch_.core.macros * arch_.macro.weight_sets) {
@@ -43,6 +59,7 @@ void MacroContents::write(const MacroSlots& slots, WeightBlock block) {
     throw VerificationError("writes weights that take " + std::to_string(needed) + " slots into " +
                             describe(slots));
   }
+  guard_preloads(slots, preloads);
   const auto shared = std::make_shared<const WeightBlock>(std::move(block));
   for (Count core = slots.first_core; core < slots.first_core + slots.cores; ++core) {
     auto next = residents_.upper_bound({core, slots.slots.begin});

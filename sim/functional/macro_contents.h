@@ -13,8 +13,9 @@ class MacroContents {
  public:
   explicit MacroContents(const Arch& arch) : arch_(arch) {}
 
-  /// Destroys every block that had any of these slots.
-  void write(const MacroSlots& slots, WeightBlock block);
+  /// Destroys every block that had any of these slots. A block that is preloaded outlasts the
+  /// inference, so no other write may use its slots, before or after.
+  void write(const MacroSlots& slots, WeightBlock block, bool preloads);
   /// The block that has all these slots on their first core.
   const WeightBlock& at(const MacroSlots& slots) const;
 
@@ -26,8 +27,10 @@ class MacroContents {
   };
 
   Count slots_for(const WeightBlock& block) const;
+  void guard_preloads(const MacroSlots& slots, bool preloads);
 
   const Arch& arch_;
+  std::map<std::pair<Count, Count>, bool> preloaded_;      ///< by core and slot, once written
   std::map<std::pair<Count, Count>, Resident> residents_;  ///< by core and the end of the slots
 };
 

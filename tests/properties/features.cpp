@@ -25,7 +25,8 @@ void note_features(const Graph& graph, const Command& command, std::set<std::str
   note(found, multiplies && !command.kernel->folded.empty(), "folding");
   note(found, writes && command.slots.cores > 1, "multicast weights");
   note(found, writes && command.transfer, "weights from DDR");
-  note(found, writes && !command.transfer, "weights from the SRAM");
+  note(found, writes && !command.operands.empty(), "weights from the SRAM");
+  note(found, command.preloads, "resident weights");
   note(found,
        command.kind == CommandKind::vector && graph.op(command.kernel->main).contraction &&
            !command.block.rows.empty(),

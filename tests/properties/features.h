@@ -9,7 +9,7 @@
 
 namespace cimsim {
 
-inline constexpr std::size_t kFeatureCount = 20;
+inline constexpr std::size_t kFeatureCount = 21;
 
 /// Which of the things that plans and programs can do this one does.
 std::set<std::string> features_of(const Storage& storage, const Chip& chip, const Plan& plan);

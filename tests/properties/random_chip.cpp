@@ -39,8 +39,8 @@ std::string random_chip(Dice& dice) {
   state("    size", dice.one_in(4) ? "none" : size(4, 11));
   state("    bits", dice.pick({"16", "20", "24", "32", "32"}));
   state("macro", "");
-  const bool analog = dice.one_in(4);
-  state("  kind", analog ? "sram-analog" : "sram-digital");
+  const bool analog = dice.one_in(3);
+  state("  kind", analog ? dice.pick({"sram-analog", "rram", "rram", "pcm"}) : "sram-digital");
   const Count rows = count("  rows", 3, dice.pick({12, 40, 130}));
   count("  cols", 16, dice.pick({40, 130}));
   count("  weight_sets", 1, dice.pick({1, 4, 12}));

@@ -50,13 +50,15 @@ std::string describe(const PlanOptions& options) {
 }
 
 /// Whether a stage's smallest step needs more in the SRAM than its main operator alone would: the
-/// operands of inlined operators, weights, or a whole box of the tensor behind a view.
+/// operands of folded or inlined operators, weights, or a whole box of the tensor behind a view or
+/// shared with another reader.
 bool enlarges_step(const GroupSchedule& schedule, int index) {
   const Stage& stage = schedule.group().stages[index];
-  return !stage.kernel->inlined.empty() ||
+  return !stage.kernel->inlined.empty() || !stage.kernel->folded.empty() ||
          (stage.can_bypass_sram && !schedule.stage(index).bypasses_sram) ||
          std::ranges::any_of(stage.operands, [&](const Link& link) {
-           return schedule.group().values[link.value].origin == GroupValue::Origin::view;
+           const GroupValue& value = schedule.group().values[link.value];
+           return value.origin == GroupValue::Origin::view || value.link_count > 1;
          });
 }
 

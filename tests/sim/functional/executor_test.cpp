@@ -140,6 +140,18 @@ TEST_CASE("a command that misstates what it does is named") {
   }
 }
 
+TEST_CASE("preloaded weights cost no traffic, but need non-volatile slots to themselves") {
+  FoldedLinear program;
+  program.commands[FoldedLinear::kFirstWrite].preloads = true;
+  program.commands[FoldedLinear::kFirstWrite].transfer.reset();
+  const std::vector<std::string> rram{"macro.kind=rram", "macro.adc_bits=4",
+                                      "macro.bits_per_cell=1"};
+  CHECK(program.run(rram).ddr_read == Bytes(24 + 8 + 8));
+  CHECK_THROWS_WITH(program.run(), has_text("macros that do not keep them"));
+  program.commands[FoldedLinear::kFirstWrite + 1].slots.slots = {0, 1};
+  CHECK_THROWS_WITH(program.run(rram), has_text("resident weights and others collide"));
+}
+
 TEST_CASE("a wrong value is found by comparison") {
   FoldedLinear program;
   program.commands[1].kernel = nullptr;  // the shift, without the linear layer's own bias
