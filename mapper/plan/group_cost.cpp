@@ -68,6 +68,7 @@ StageCost GroupEstimator::sum_tiles(const GroupSchedule& schedule, int index,
 
   StageCost longest;
   double time = 0;
+  double feed = 0;
   Bits sums;
   nest.tile_classes(stage.result, false, classes_);
   for (const LoopNest::TileClass& tile : classes_) {
@@ -76,6 +77,7 @@ StageCost GroupEstimator::sum_tiles(const GroupSchedule& schedule, int index,
           schedule.book().cost(stage, how, tile.extents, {size, step, {starts, finishes}});
       const auto times = static_cast<double>(tile.tiles) * static_cast<double>(count);
       time += cost.time * times;
+      feed += cost.feed * times;
       cost_.energy += cost.energy * times;
       sums = std::max(sums, cost.sram_sums);
       if (cost.time > longest.time) longest = cost;
@@ -86,6 +88,7 @@ StageCost GroupEstimator::sum_tiles(const GroupSchedule& schedule, int index,
   }
   footprint.add_sums(index, sums);
   longest.time = time;
+  longest.feed = feed;
   return longest;
 }
 
@@ -97,6 +100,8 @@ void GroupEstimator::add_stage(const GroupSchedule& schedule, int index, Footpri
   TileTimes::StageTimes& times = times_.stages.emplace_back();
   times.depth = nest.stage_depth(stage);
   times.compute = own.time / occurrences(nest, times.depth);
+  times.feed = own.feed / occurrences(nest, times.depth);
+  lane_time_ += own.feed;
   times.held = how.home == WeightHome::macros;
   if (how.home == WeightHome::resident || (!times.held && !how.bypasses_sram)) return;
 
@@ -140,10 +145,10 @@ void GroupEstimator::add_turnarounds(const GroupSchedule& schedule) {
 }
 
 GroupCost GroupEstimator::estimate(const GroupSchedule& schedule, Footprint& footprint,
-                                   double head_start) {
+                                   const Wake& before) {
   const CostBook& book = schedule.book();
   cost_ = {};
-  ddr_time_ = 0;
+  ddr_time_ = lane_time_ = 0;
   written_ = Bytes(0);
   times_.transfers = {};
   times_.stages.clear();
@@ -155,10 +160,13 @@ GroupCost GroupEstimator::estimate(const GroupSchedule& schedule, Footprint& foo
     add_stage(schedule, index, footprint);
   }
   add_turnarounds(schedule);
-  const Overlap result = overlap(schedule.nest(), times_, head_start);
-  cost_.time = result.time + book.arch().launch_overhead.real();
+  const Overlap result = overlap(schedule.nest(), times_, before.spare_ddr);
+  // Weights that came early held up the group before, as far as it was using the lanes.
+  cost_.time =
+      result.time + result.early_writes * before.lane_load + book.arch().launch_overhead.real();
   cost_.energy += book.ddr().upkeep() * cost_.time;
-  cost_.spare_ddr =
+  cost_.wake.lane_load = std::min(lane_time_ / cost_.time, 1.0);
+  cost_.wake.spare_ddr =
       schedule.streams_weights() ? result.quiet_end : std::max(result.time - ddr_time_, 0.0);
   return cost_;
 }

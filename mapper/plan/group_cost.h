@@ -5,21 +5,26 @@
 
 namespace cimsim {
 
+/// What a group leaves for prefetching the next one's weights.
+struct Wake {
+  double spare_ddr = 0;  ///< in cycles
+  double lane_load = 0;  ///< the share of the time in which the NoC is taken
+};
+
 /// A group's estimate.
 struct GroupCost {
   Bytes ddr_bytes;  ///< exact
   double time = 0;  ///< in cycles
   Joules energy;
-  /// The DDR time that it leaves for the next group's weights, given room for them in the macros.
-  double spare_ddr = 0;
+  Wake wake;
 };
 
 /// Sums a group's schedule in closed form. It keeps its working space from call to call.
 class GroupEstimator {
  public:
   /// Adds the stages' partial sums to `footprint`, which has measured the same schedule.
-  /// `head_start` is the DDR time that went to its weights before its launch.
-  GroupCost estimate(const GroupSchedule& schedule, Footprint& footprint, double head_start = 0);
+
+  GroupCost estimate(const GroupSchedule& schedule, Footprint& footprint, const Wake& before = {});
 
  private:
   void add_transfers(const GroupSchedule& schedule);
@@ -32,6 +37,7 @@ class GroupEstimator {
   GroupCost cost_;
   Bytes written_;
   double ddr_time_ = 0;
+  double lane_time_ = 0;
   TileTimes times_;
   List<LoopNest::TileClass> classes_;
 };

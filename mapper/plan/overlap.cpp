@@ -25,7 +25,7 @@ class Clocks {
     // The last result is stored with nothing left to hide behind.
     const double end = std::max(cores_ + fill_ + stores + (stores > 0 ? times_.latency : 0),
                                 ddr_ + stores + owed_store_);
-    return {end, quiet_end};
+    return {end, quiet_end, early_writes_};
   }
 
  private:
@@ -82,7 +82,7 @@ class Clocks {
 
   void follow_stages(int changed, double start) {
     const double slots_free = cores_;
-    double written = slots_free;
+    double lanes = slots_free;
     double slowest = 0;
     cores_ = start;
     for (const TileTimes::StageTimes& stage : times_.stages) {
@@ -90,8 +90,10 @@ class Clocks {
         const double early = after_head_start(stage.fetch, stage.fetch);
         const double left = stage.fetch > 0 ? 1 - early / stage.fetch : 1;
         if (stage.fetch > early) ddr_ = std::max(ddr_, slots_free) + stage.fetch - early;
-        written = std::max(written + stage.write * left, stage.fetch > early ? ddr_ : 0);
-        cores_ = std::max(cores_, written);
+        early_writes_ += stage.write * (1 - left);
+        // Held weights share the lanes with the inputs of the stages before.
+        lanes += stage.write * left;
+        cores_ = std::max({cores_, lanes, stage.fetch > early ? ddr_ : 0});
       }
       if (stage.depth < changed) continue;
       if (times_.pipelined) {
@@ -99,6 +101,7 @@ class Clocks {
         slowest = std::max(slowest, stage.compute);
       } else if (stage.held || stage.fetch == 0) {
         cores_ += stage.compute;
+        lanes += stage.feed;
       } else {
         stream(stage);
       }
@@ -123,6 +126,7 @@ class Clocks {
   double ddr_ = 0;
   double gate_ = 0;  ///< when the next tile's loads may start, if they are double-buffered
   double owed_store_ = 0;
+  double early_writes_ = 0;
   double fill_ = 0;  ///< of a pipeline
 };
 

@@ -16,6 +16,7 @@ struct TileTimes {
   struct StageTimes {
     int depth = kNone;
     double compute = 0;
+    double feed = 0;  ///< for which it uses the NoC
     double last_job = 0;
     /// Of weights from DDR: all, those that the cores need to begin, and those that can wait in the
     /// macros beforehand.
@@ -39,7 +40,8 @@ struct TileTimes {
 
 struct Overlap {
   double time = 0;
-  double quiet_end = 0;  ///< at the end, in which the DDR has no more weights to fetch
+  double quiet_end = 0;     ///< at the end, in which the DDR has no more weights to fetch
+  double early_writes = 0;  ///< the NoC time of the weights that had a head start
 };
 
 /// How long the group takes, from a clock for the cores and one for the DDR. It follows the first

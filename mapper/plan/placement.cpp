@@ -1,6 +1,7 @@
 #include "mapper/plan/placement.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -87,6 +88,7 @@ class Holder {
     while (pipelined_ ? speed_up_slowest() : buy_best_saving()) {
     }
     pack();
+    stack_in_order_of_use();
     return holding_;
   }
 
@@ -182,6 +184,22 @@ class Holder {
       holding_.slots = std::max(holding_.slots, shelf->first_slot + chosen(claim).slots);
     }
     return holding_.slots <= slots_;
+  }
+
+  // The first stage's slots are then furthest from the previous group's, and can be written early.
+  void stack_in_order_of_use() {
+    std::map<Count, Count> moved;
+    Count next = 0;
+    for (Placement& placement : holding_.placements) {
+      const auto [place, is_new] = moved.try_emplace(placement.first_slot, next);
+      if (is_new) {
+        const auto above =
+            std::ranges::upper_bound(shelves_, placement.first_slot, {}, &Shelf::first_slot);
+        next +=
+            (above == shelves_.end() ? holding_.slots : above->first_slot) - placement.first_slot;
+      }
+      placement.first_slot = place->second;
+    }
   }
 
   bool packs_with(int claim, int option) {

@@ -17,7 +17,7 @@ std::vector<GroupEstimate> estimate_plan(const Storage& storage, const Chip& chi
   GroupEstimator estimator;
   Footprint footprint;
   std::vector<GroupEstimate> estimates;
-  double head_start = 0;  // the DDR time that the group before leaves for fetching weights
+  Wake wake;
   while (!reader.done()) {
     const PlannedGroup planned = reader.next();
     GroupEstimate& estimate = estimates.emplace_back();
@@ -27,12 +27,13 @@ std::vector<GroupEstimate> estimate_plan(const Storage& storage, const Chip& chi
     }
     footprint.measure(*planned.schedule);
     const GroupCost cost =
-        estimator.estimate(*planned.schedule, footprint, plan.prefetch ? head_start : 0);
+        estimator.estimate(*planned.schedule, footprint, plan.prefetch ? wake : Wake{});
     const double free_share =
         static_cast<double>(planned.schedule->free_slots() - planned.schedule->held_slots()) /
         all_slots;
-    head_start = std::min(cost.spare_ddr + arch.launch_overhead.real(),
-                          free_share * array_bytes * reader.book().ddr().streaming().time);
+    wake = cost.wake;
+    wake.spare_ddr = std::min(wake.spare_ddr + arch.launch_overhead.real(),
+                              free_share * array_bytes * reader.book().ddr().streaming().time);
     estimate = {planned.schedule->nest().tile_count(), footprint.resident_set(planned.bystanders),
                 cost.ddr_bytes, Cycles(std::llround(cost.time)), cost.energy};
   }

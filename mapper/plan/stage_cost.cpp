@@ -129,6 +129,8 @@ StageCost macro_time(const MatrixTile& tile, const Placement& placement, StageSe
   };
   for_each_job(tile, placement, setting.role, strips, tile.strip_start(strips), add);
 
+  cost.feed = supply.time(bytes[0], 0, placement.held ? 0 : bytes[2], false) /
+              static_cast<double>(placement.row_cores);
   if (placement.held) {
     cost.time = compute + (placement.row_cores > 1 ? finishing_cost(tile, placement).time : 0);
     return cost;
@@ -200,6 +202,7 @@ StageCost vector_cost(const Chip& chip, const Stage& stage, const Shape& extents
   const double shares =
       static_cast<double>(elements(extents)) / static_cast<double>(elements(part));
   return {.time = supply.time(work) + command_latency(arch),
+          .feed = supply.time(work.to_core.real(), 0, 0, false),
           .energy = supply.energy(chip, actions, work) * shares,
           .sram_sums = Bits(role.in_sram ? elements(extents) * arch.core.accumulator_bits : 0)};
 }

@@ -7,6 +7,7 @@ namespace cimsim {
 /// What one stage costs the cores, the NoC and the SRAM for one tile. Times are in cycles.
 struct StageCost {
   double time = 0;  ///< with the writing of weights that are not held
+  double feed = 0;  ///< of `time`, that in which the busiest lane carries data to the cores
   Joules energy;
   Bits sram_sums;
   /// For weights that are held, apart from the above.
