@@ -10,13 +10,24 @@ namespace cimsim {
 CostFloor::CostFloor(CostBook& book, const GroupGraph& group)
     : book_(&book),
       group_(&group),
+      latency_(command_latency(book.arch())),
       weight_pace_(1 / (book.arch().noc.width * NocLayout(book.arch()).lanes()).real()) {
   for (const Stage& stage : group.stages) {
     StageBound& bound = stages_.emplace_back();
     bound.on_vector_units = book.floor(stage, false);
     if (!stage.is_contraction()) continue;
     bound.on_macros = book.floor(stage, true);
+    bound.untiled_time = bound.on_macros.time;
     const Count bits = stage.operands[stage.stationary].bits;
+    const Contraction& contraction = *stage.op->contraction;
+    const Arch& arch = book.arch();
+    if (contraction.column_axis != kNone &&
+        elements(contraction.axis_work) == elements(stage.shape) * contraction.taps) {
+      bound.block_time =
+          book.chip().cycles_per_vector({1, 1, 1, stage.operands[stage.streamed].bits, bits}) /
+          static_cast<double>(stage.shape[contraction.column_axis] * arch.core.count *
+                              arch.core.macros);
+    }
     if (bits % 8 != 0) continue;
     const MacroActions writes = book.chip().write_actions({1, 1, 1, 8, bits});
     bound.writing = book.chip().energy({.core = {.macro = writes}}, Seconds(0)) /
@@ -27,14 +38,30 @@ CostFloor::CostFloor(CostBook& book, const GroupGraph& group)
 GroupCost CostFloor::total(Bytes traffic, double time, Joules energy) const {
   const DdrPace& pace = book_->ddr();
   const DdrCost ddr = pace.cheapest() * traffic.real();
-  time = std::max(time, ddr.time) + book_->arch().launch_overhead.real();
+  time = std::max(time + waits_, ddr.time) + book_->arch().launch_overhead.real();
   return {traffic, time, energy + ddr.energy + pace.upkeep() * time};
+}
+
+// A lone stage runs once for each tile, and each part of its matrix takes at least one macro.
+void CostFloor::count_pieces(const LoopNest& nest) {
+  const Stage& stage = group_->stages.front();
+  waits_ = static_cast<double>(nest.tile_count()) * latency_;
+  if (!stage.is_contraction()) return;
+  double parts = 1;
+  for (const TiledLoop* loop : nest.loops()) {
+    if (loop->loop() == kReductionLoop || loop->loop() == stage.op->contraction->column_axis) {
+      parts *= static_cast<double>(loop->tiles());
+    }
+  }
+  StageBound& bound = stages_.front();
+  bound.on_macros.time = std::max(bound.untiled_time, parts * bound.block_time);
 }
 
 GroupCost CostFloor::set_loops(const LoopNest& nest) {
   nest_ = &nest;
   knows_weights_ = false;
   traffic_ = least_traffic(nest);
+  if (stages_.size() == 1) count_pieces(nest);
   double time = 0;
   Joules energy;
   for (int index = 0; index < stages_.count(); ++index) {
@@ -72,7 +99,8 @@ GroupCost CostFloor::of(const Schedule& schedule) {
     energy += least.energy * bound.outputs;
     if (home == WeightHome::sram || home == WeightHome::ddr) {
       const bool whole_bytes = bound.writing > Joules(0);
-      own_time = std::max(own_time, whole_bytes ? bound.streamed.real() * weight_pace_ : 0);
+      own_time =
+          std::max(own_time, whole_bytes ? bound.streamed.real() * weight_pace_ - waits_ : 0);
       energy += bound.writing * bound.streamed.real();
     }
     if (stage.can_bypass_sram && (home == WeightHome::ddr || home == WeightHome::macros)) {

@@ -18,17 +18,22 @@ class CostFloor {
   struct StageBound {
     StageFloor on_macros;  ///< for each output
     StageFloor on_vector_units;
-    Joules writing;  ///< for each byte of weights
+    Joules writing;           ///< for each byte of weights
+    double untiled_time = 0;  ///< on macros, for each output
+    double block_time = 0;    ///< likewise, if the whole matrix took a single macro
     double outputs = 0;
     /// The bytes of weights that go to the macros, if they are held and if not.
     Bytes held, streamed;
   };
 
+  void count_pieces(const LoopNest& nest);
   GroupCost total(Bytes traffic, double time, Joules energy) const;
 
   const CostBook* book_;
   const GroupGraph* group_;
   const LoopNest* nest_ = nullptr;
+  double latency_;
+  double waits_ = 0;    ///< the latencies of all commands that follow each other
   double weight_pace_;  ///< cycles for a byte, with every lane carrying different weights
   List<StageBound> stages_;
   Bytes traffic_;

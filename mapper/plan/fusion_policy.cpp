@@ -131,7 +131,7 @@ std::vector<Stretch> candidate_groups(const Dataflow& flow, const List<OpId>& or
     }
   }
   std::ranges::sort(groups);
-  groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
+  groups.erase(std::ranges::unique(groups).begin(), groups.end());
   return groups;
 }
 

@@ -185,6 +185,14 @@ bool ScheduleSpace::try_loops() {
   return verdict != Verdict::skip_finer;
 }
 
+// Splitting the reduction shrinks only the input's tile.
+bool ScheduleSpace::input_outweighs_result() const {
+  const Stage& stage = group_->stages.front();
+  const Stage::Operand& input = stage.operands.front();
+  return derived_->nest().extent(input.value).most_held * input.bits >
+         derived_->nest().extent(stage.result).most_held * stage.result_bits;
+}
+
 void ScheduleSpace::try_channel_tiles(const Shape& positions) {
   const int loop = group_->channel_loop;
   Shape others = positions;
@@ -195,10 +203,10 @@ void ScheduleSpace::try_channel_tiles(const Shape& positions) {
     schedule_.channels_outermost = limits_->channels_outermost.value_or(outermost);
     schedule_.reduction_tile = limits_->reduction_tile.value_or(0);
     if (!try_loops()) return false;
-    if (schedule_.keep_halos || outermost) return true;
+    if (schedule_.keep_halos || outermost || !input_outweighs_result()) return true;
     for (const Count size : reduction_tiles_) {
       schedule_.reduction_tile = size;
-      try_loops();
+      if (!try_loops()) break;
     }
     return true;
   };

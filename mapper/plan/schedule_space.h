@@ -49,6 +49,7 @@ class ScheduleSpace {
   std::vector<Count> channel_tiles() const;
   std::vector<Count> reduction_tiles() const;
   bool try_loops();
+  bool input_outweighs_result() const;
   void try_channel_tiles(const Shape& positions);
   void try_resources();
   bool try_homes(bool use_vector, WeightHome home, const std::vector<bool>& held = {});

@@ -12,7 +12,7 @@ constexpr std::size_t kLongestList = 16;
 void tidy(Dependencies& ids) {
   std::erase(ids, CommandId{kNone});
   std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
 }
 
 }  // namespace
