@@ -6,6 +6,17 @@
 #include "mapper/plan/group_traffic.h"
 
 namespace cimsim {
+namespace {
+
+// In a pipeline with resident weights the other stages have no cores of their own, and the estimate
+// lets them overlap on all.
+double combined_time(const GroupGraph& group, double earlier, double own) {
+  const bool may_overlap = std::ranges::any_of(
+      group.stages, [](const Stage& stage) { return stage.resident != nullptr; });
+  return may_overlap ? std::max(earlier, own) : earlier + own;
+}
+
+}  // namespace
 
 CostFloor::CostFloor(CostBook& book, const GroupGraph& group)
     : book_(&book),
@@ -73,7 +84,7 @@ GroupCost CostFloor::set_loops(const LoopNest& nest) {
       least = {std::min(least.time, bound.on_vector_units.time),
                std::min(least.energy, bound.on_vector_units.energy)};
     }
-    time += least.time * bound.outputs;
+    time = combined_time(*group_, time, least.time * bound.outputs);
     energy += least.energy * bound.outputs;
   }
   return total(traffic_, time, energy);
@@ -108,7 +119,7 @@ GroupCost CostFloor::of(const Schedule& schedule) {
       traffic += std::max(fetched - bound.held, Bytes(0));
       weights += fetched;
     }
-    time += own_time;
+    time = combined_time(*group_, time, own_time);
   }
   knows_weights_ = true;
   if (!schedule.double_buffered && !schedule.pipelined) {
