@@ -17,6 +17,7 @@ CoreActions& CoreActions::operator+=(const CoreActions& other) {
   macro += other.macro;
   vector_operations += other.vector_operations;
   accumulations += other.accumulations;
+  accumulator_accesses += other.accumulator_accesses;
   input_buffer_written += other.input_buffer_written;
   input_buffer_read += other.input_buffer_read;
   return *this;

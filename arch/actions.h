@@ -24,6 +24,7 @@ struct CoreActions {
   Count accumulations = 0;      ///< a macro's output added to a partial sum from another block
   Bytes input_buffer_written;
   Bytes input_buffer_read;
+  Count accumulator_accesses = 0;  ///< a sum read or written, because it outlasts a command
 
   CoreActions& operator+=(const CoreActions& other);
 };

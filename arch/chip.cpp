@@ -77,7 +77,9 @@ void Chip::for_each_energy(const Actions& actions, Seconds elapsed, Add add) con
   add("input_buffer", chip,
       priced(core.input_buffer_read.value(), Cost::input_buffer_read) +
           priced(core.input_buffer_written.value(), Cost::input_buffer_write));
-  add("accumulator", chip, priced(core.accumulations, Cost::accumulation));
+  add("accumulator", chip,
+      priced(core.accumulations, Cost::accumulation) +
+          priced(core.accumulator_accesses, Cost::accumulator_access));
   add("vector_unit", chip, priced(core.vector_operations, Cost::vector_operation));
   add("core_leakage", chip, time * cores * costs_[Cost::core_leakage]);
   add("sram", chip,

@@ -86,8 +86,9 @@ class CostBuilder {
     const SramCosts sums = memory(core.accumulator, kBufferWord);
     set(Cost::input_buffer_read, buffer.read.value() / kBufferWord.real());
     set(Cost::input_buffer_write, buffer.write.value() / kBufferWord.real());
-    set(Cost::accumulation, bits * (logic * kAddPerBit + (sums.read + sums.write).value() /
-                                                             to_bits(kBufferWord).real()));
+    set(Cost::accumulation, bits * logic * (kAddPerBit + kRegisterPerBit));
+    set(Cost::accumulator_access,
+        bits * (sums.read + sums.write).value() / 2 / to_bits(kBufferWord).real());
     set(Cost::vector_operation, logic * (kMultiply8Bits + bits * (kAddPerBit + kRegisterPerBit)));
 
     // An assumption: a lane multiplies a partial sum by 8 bits, adds, and has two registers.

@@ -18,6 +18,7 @@ enum class Cost {
   cell_write,
   vector_operation,
   accumulation,
+  accumulator_access,
   input_buffer_read,
   input_buffer_write,
   sram_read,

@@ -123,7 +123,7 @@ std::string remedies_text(const RunResult& result, const std::vector<Remedy>& re
                     signed_change(after.traffic.total().real(), before.traffic.total().real()),
                     signed_change(after.cycles.real(), before.cycles.real()),
                     signed_change(remedy.energy.value(), run_energy(result).value()),
-                    remedy.spill_count > 0 ? "; the group still spills" : ""));
+                    remedy.spill_count > 0 ? "; the group then spills" : ""));
   }
   return text;
 }

@@ -4,6 +4,10 @@
 
 #include <span>
 
+#include <map>
+
+#include "common/yaml.h"
+
 namespace cimsim {
 namespace {
 
@@ -49,6 +53,20 @@ std::string graph_digest(const Graph& graph) {
       digest << name;
       std::visit([&digest](const auto& value) { add(digest, value); }, attribute);
     }
+  }
+  return digest.text();
+}
+
+std::string yaml_digest(const YamlNode& node) {
+  Digest digest;
+  if (node.is_list()) {
+    for (const YamlNode& item : node.items()) digest << "-" << yaml_digest(item);
+  } else if (node.is_map()) {
+    std::map<std::string, std::string> sorted;
+    for (const auto& [key, value] : node.entries()) sorted[key] = yaml_digest(value);
+    for (const auto& [key, value] : sorted) digest << key << value;
+  } else if (node.is_scalar()) {
+    digest << node.text();
   }
   return digest.text();
 }

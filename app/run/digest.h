@@ -32,4 +32,8 @@ class Digest {
 /// Of all that decides a graph's figures, however its file was spelt.
 std::string graph_digest(const Graph& graph);
 
+class YamlNode;
+/// Of what a document says, whatever its comments, spacing and order of keys.
+std::string yaml_digest(const YamlNode& node);
+
 }  // namespace cimsim

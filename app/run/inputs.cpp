@@ -3,7 +3,6 @@
 #include "app/run/digest.h"
 #include "arch/hardware_file.h"
 #include "common/bundled.h"
-#include "common/text_file.h"
 
 namespace cimsim {
 
@@ -43,7 +42,8 @@ std::string run_id(const RunInputs& inputs) {
          << (inputs.graph ? graph_digest(*inputs.graph)
                           : options.workload + overrides_text(options))
          << plan.fusion << plan.chosen_tiling() << plan.keeps_on_chip() << plan.objective
-         << plan.sram_share << plan.prefetch << (plan.mapping ? read_text_file(*plan.mapping) : "")
+         << plan.sram_share << plan.prefetch
+         << (plan.mapping ? yaml_digest(YamlNode::read_file(*plan.mapping)) : "")
          << options.inferences << options.fps << options.label;
   // The letter keeps spreadsheets from reading 1234e567... as a number.
   return "r" + digest.text();

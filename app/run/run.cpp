@@ -4,7 +4,9 @@
 #include <ctime>
 #include <fstream>
 
+#include "app/run/runoff.h"
 #include "mapper/plan/residency.h"
+#include "mapper/program/command_queue.h"
 #include "mapper/program/stream.h"
 #include "sim/timing/simulate.h"
 
@@ -49,6 +51,10 @@ void simulate_stream(RunResult& result) {
   const RunOptions& options = result.inputs.options;
 
   if (options.inferences == 1) return;
+  if (options.inferences >
+      options.max_commands / std::max<Count>(result.counters.total.commands, 1)) {
+    refuse_long_program(options.max_commands);
+  }
   result.in_flight = std::min(most_in_flight(storage, chip, result.plan), options.inferences / 2);
   const auto time_of = [&](Count inferences) {
     if (inferences == 1) return result.counters.total.cycles;
@@ -82,7 +88,8 @@ RunResult simulate_plan(RunResult result, const Traces& traces, Seconds start) {
 RunResult run(const RunInputs& inputs, const Traces& traces) {
   const Seconds start = host_time();
   RunResult result = prepare(inputs);
-  result.plan = make_plan(*result.storage, *inputs.chip, inputs.options.planning);
+  result.plan = run_off(*result.storage, inputs,
+                        make_plan(*result.storage, *inputs.chip, inputs.options.planning));
   return simulate_plan(std::move(result), traces, start);
 }
 

@@ -155,6 +155,7 @@ CoreWork vector_work(const Arch& arch, const Stage& stage, const Shape& extents,
   // Even a plain copy passes through the lanes.
   CoreWork work{.busy = Cycles(ceil_div(std::max(operations, outputs), arch.core.vector_lanes))};
   actions.vector_operations += operations;
+  actions.accumulator_accesses += outputs * role.accumulator_accesses();
 
   for (int i = 0; reduction > 0 && i < stage.reduced_operands; ++i) {
     const Stage::Operand& operand = stage.operands[i];

@@ -18,6 +18,12 @@ struct SumRole {
   bool starts = true;
   bool finishes = true;
   bool in_sram = false;  ///< where the sums wait between commands
+
+  /// For each output.
+  Count accumulator_accesses() const {
+    if (in_sram) return 0;
+    return (starts ? 0 : 1) + (finishes ? 0 : 1);
+  }
 };
 
 /// Into how many parts each axis is cut so that at most `cores` cores share `extents` evenly.

@@ -40,6 +40,8 @@ DdrPace::DdrPace(const Chip& chip) : arch_(&chip.arch()) {
   latency_ = static_cast<double>(timing.rp + timing.rcd + timing.cl) * ddr_cycle +
              arch_->noc.hop_latency.real();
 
+  refresh_pause_ = refresh_pause * ddr_cycle;
+  refresh_period_ = static_cast<double>(timing.refi) * ddr_cycle;
   turnaround_ = static_cast<double>(timing.cl + timing.rtrs + timing.wtr_l + timing.rp) * tick_ /
                 (ddr.burst * (ddr.write_queue * ddr.channels)).real();
 

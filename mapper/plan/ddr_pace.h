@@ -26,6 +26,9 @@ class DdrPace {
   const DdrCost& cheapest() const { return cheapest_; }
   /// What a written byte adds among reads, since each batch of writes turns the bus round twice.
   double turnaround() const { return turnaround_; }
+  /// How long a refresh stops the DDR, and how often.
+  double refresh_pause() const { return refresh_pause_; }
+  double refresh_period() const { return refresh_period_; }
   /// From a request to its first data.
   double latency() const { return latency_; }
   /// What the whole system spends in one cycle, whatever it does.
@@ -37,6 +40,8 @@ class DdrPace {
   const Arch* arch_;
   double tick_;  ///< a DDR clock cycle, stretched by the time lost to refresh
   double latency_;
+  double refresh_pause_;
+  double refresh_period_;
   double turnaround_;
   Joules activate_, read_burst_, write_burst_, hop_, sram_read_, sram_write_, upkeep_;
   DdrCost streaming_;

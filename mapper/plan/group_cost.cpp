@@ -153,6 +153,8 @@ GroupCost GroupEstimator::estimate(const GroupSchedule& schedule, Footprint& foo
   times_.transfers = {};
   times_.stages.clear();
   times_.latency = book.ddr().latency();
+  times_.refresh_pause = book.ddr().refresh_pause();
+  times_.refresh_period = book.ddr().refresh_period();
   times_.double_buffered = schedule.double_buffered();
   times_.pipelined = schedule.pipelined();
   add_transfers(schedule);

@@ -53,8 +53,9 @@ class MappingReader {
   }
 
   void read_groups() {
-    const YamlNode groups = document_.at("groups");
-    listed_.assign(groups.items().begin(), groups.items().end());
+    if (const auto groups = document_.find("groups")) {
+      listed_.assign(groups->items().begin(), groups->items().end());
+    }
     for (int index = 0; index < listed_.count(); ++index) {
       allow_group_keys(listed_[index]);
       const YamlNode ops = listed_[index].at("ops");

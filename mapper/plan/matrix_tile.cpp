@@ -135,6 +135,7 @@ CoreActions MatrixTile::multiply_actions(const MacroJob& job, const VectorShare&
   const Count outputs = share.outputs * job.columns;
   const Count row_blocks = ceil_div(job.rows, chip_->arch().macro.rows);
   actions.accumulations = outputs * (row_blocks - (job.role.starts ? 1 : 0));
+  actions.accumulator_accesses = outputs * job.role.accumulator_accesses();
   if (job.role.finishes) actions.vector_operations = outputs * stage_->finishing_operations;
   if (chip_->arch().core.input_buffer > Bytes(0)) {
     actions.input_buffer_written = input_bytes(job, share);

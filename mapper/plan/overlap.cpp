@@ -71,7 +71,15 @@ class Clocks {
       if (due.stores > 0) ready = transfer(ready, due.stores);
       if (due.loads > 0) ready = transfer(ready, due.loads);
     }
-    follow_stages(changed, std::max(cores_, ready));
+    const double start = std::max(cores_, ready);
+    follow_stages(changed, start);
+    if (times_.double_buffered && due.loads > 0) {
+      // One tile ahead is too little to ride out a refresh, if tiles are short.
+      const double step = cores_ - start;
+      const double stall =
+          std::min(times_.refresh_pause + due.loads + times_.latency - step, times_.refresh_pause);
+      cores_ += std::max(stall, 0.0) * step / times_.refresh_period;
+    }
   }
 
   double after_head_start(double fetch, double most) {

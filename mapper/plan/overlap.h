@@ -34,6 +34,8 @@ struct TileTimes {
   const Transfers& at(int depth) const { return *(transfers.begin() + (depth + 1)); }
   List<StageTimes> stages;
   double latency = 0;  ///< of DDR
+  double refresh_pause = 0;
+  double refresh_period = 1;
   bool double_buffered = false;
   bool pipelined = false;
 };

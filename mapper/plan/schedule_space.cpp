@@ -19,10 +19,10 @@ constexpr Count kStripedHeight = 64;
 constexpr Count kMostStripes = 32;
 
 // Even tiles for each count on the ladder, falling, each in whole `unit`s; without the whole.
-std::vector<Count> tile_sizes(Count extent, Count rungs, Count unit = 1) {
+std::vector<Count> tile_sizes(Count extent, Count rungs_per_doubling, Count unit = 1) {
   const Count units = ceil_div(extent, unit);
   std::vector<Count> sizes;
-  for (Count count = 2; count <= units; count = next_rung(count, rungs, units)) {
+  for (Count count = 2; count <= units; count = next_rung(count, rungs_per_doubling, units)) {
     const Count size = ceil_div(units, count) * unit;
     if (sizes.empty() || size < sizes.back()) sizes.push_back(size);
   }
@@ -79,6 +79,8 @@ void ScheduleLimits::impose(Schedule& schedule) const {
   impose_on(schedule.keep_halos, keep_halos);
   impose_on(schedule.double_buffered, double_buffered);
   impose_on(schedule.pipelined, pipelined);
+  if (schedule.pipelined)
+    schedule.pipelined = schedule.double_buffered = double_buffered.value_or(true);
   for (std::size_t i = 0; i < std::min(weights.size(), schedule.weights.size()); ++i) {
     impose_on(schedule.weights[i], weights[i]);
   }
@@ -144,7 +146,7 @@ std::vector<Count> ScheduleSpace::channel_tiles() const {
   const Chip& chip = derived_->book().chip();
   Count unit = chip.arch().core.vector_lanes;
   if (last.is_contraction() && last.op->contraction->column_axis == loop &&
-      !(last.op->contraction->groups > 1 && last.can_use_vector_unit)) {
+      (last.op->contraction->groups == 1 || !last.can_use_vector_unit)) {
     unit = strip_columns(chip, last);
     const Count group_columns = channels / last.op->contraction->groups;
     if (last.op->contraction->groups > 1 && group_columns % unit != 0) unit = group_columns;

@@ -47,6 +47,8 @@ struct Transfer {
   Cause cause = Cause::read_input;
   Cause repeat_cause = Cause::read_halo;
   Bytes repeated;
+  /// For another tile than the one at work, so that its group's weights go first.
+  bool background = false;
   /// To or from the buffer's own spill area, not the tensor's home.
   bool spill_area = false;
   /// Of the runs' bytes, those that would not move with enough SRAM.

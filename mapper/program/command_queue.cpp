@@ -19,7 +19,7 @@ void tidy(Dependencies& ids) {
 
 void refuse_long_program(Count limit) {
   throw InputError(
-      fmt::format("the program has more than {} commands; use larger tiles or a larger SRAM, or "
+      fmt::format("the program has more than {} commands; use larger tiles or fewer inferences, or "
                   "raise the limit "
                   "with --max-commands",
                   limit));

@@ -95,7 +95,8 @@ void GroupLowering::load(Tile& tile, int id) {
   }
   allowance.repeated = bytes - allowance.fresh;
   machine_->sram.load(tile.buffers()[id], box, allowance,
-                      machine_->queue.join({gate_, available_[id]}));
+                      machine_->queue.join({gate_, available_[id]}),
+                      schedule_.double_buffered() && tile.number() > 0);
 }
 
 Allowance GroupLowering::weight_allowance(const Tile& tile, const Stage& stage) const {

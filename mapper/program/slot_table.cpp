@@ -2,12 +2,6 @@
 
 namespace cimsim {
 
-SlotTable::Slot& SlotTable::at(Count core, Count slot) {
-  const auto index = static_cast<std::size_t>(core * slots_ + slot);
-  if (index >= table_.size()) table_.resize(static_cast<std::size_t>((core + 1) * slots_));
-  return table_[index];
-}
-
 void SlotTable::add_last_users(const MacroSlots& place, Dependencies& after) {
   for (Count core = place.first_core; core < place.first_core + place.cores; ++core) {
     for (Count slot = place.slots.begin; slot < place.slots.end; ++slot) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "mapper/program/command_queue.h"
 
 namespace cimsim {
@@ -42,13 +44,13 @@ class SlotTable {
     CommandId last_user = kNone;
   };
 
-  Slot& at(Count core, Count slot);
+  Slot& at(Count core, Count slot) { return table_[core * slots_ + slot]; }
 
   Count slots_;
   Count resident_;
   bool mirrored_ = true;
   Count cursor_ = 0;
-  std::vector<Slot> table_;
+  std::unordered_map<Count, Slot> table_;  ///< only those that were used
 };
 
 }  // namespace cimsim

@@ -35,7 +35,7 @@ Transfer SramAllocator::transfer(const Buffer& buffer, const Box& box) const {
   return transfer;
 }
 
-void SramAllocator::bring_in(Buffer& buffer, Fragment& fragment) {
+void SramAllocator::bring_in(Buffer& buffer, Fragment& fragment, bool background) {
   const Bits size = buffer.size(fragment.box);
   make_room(size);
   Dependencies after{fragment.ready};
@@ -45,6 +45,7 @@ void SramAllocator::bring_in(Buffer& buffer, Fragment& fragment) {
   command.occupancy_change = size;
   command.kernel = buffer.folded_into;
   command.transfer = transfer(buffer, fragment.box);
+  command.transfer->background = background;
   if (fragment.copy == Fragment::Copy::owed) {
     buffer.loads.charge(*command.transfer);
     fragment.copy = Fragment::Copy::home;
@@ -58,7 +59,8 @@ void SramAllocator::bring_in(Buffer& buffer, Fragment& fragment) {
   fragment.ready = command.id;
 }
 
-void SramAllocator::load(BufferId id, const Box& box, const Allowance& allowance, CommandId after) {
+void SramAllocator::load(BufferId id, const Box& box, const Allowance& allowance, CommandId after,
+                         bool background) {
   Buffer& buffer = buffers_.at(id);
   buffer.loads = {allowance.cause, allowance.repeat_cause, buffer.loads.fresh + allowance.fresh,
                   buffer.loads.repeated + allowance.repeated};
@@ -69,14 +71,16 @@ void SramAllocator::load(BufferId id, const Box& box, const Allowance& allowance
                                                               .last_touch = ++clock_});
   // Everything in the SRAM is needed before what is only now being fetched.
   const Bits room = policy_ == Eviction::farthest ? pool_.free() : capacity_;
-  if (buffer.size(box) <= room) bring_in(buffer, fragment);
+  if (buffer.size(box) <= room) bring_in(buffer, fragment, background);
 }
 
-CommandId SramAllocator::store(BufferId id, const Box& box, Allowance& allowance, CommandId after) {
+CommandId SramAllocator::store(BufferId id, const Box& box, Allowance& allowance, CommandId after,
+                               bool background) {
   Buffer& buffer = buffers_.at(id);
   Command& command = queue_->add(CommandKind::store, {after});
   command.operands = {buffer.region(box)};
   command.transfer = transfer(buffer, box);
+  command.transfer->background = background;
   allowance.charge(*command.transfer);
   Fragment& fragment = buffer.fragments.back();
   if (fragment.box == box) fragment.copy = Fragment::Copy::home;

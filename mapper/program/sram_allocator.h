@@ -39,9 +39,11 @@ class SramAllocator {
   }
 
   /// The plan's load of `box`. What cannot come now comes when it is needed.
-  void load(BufferId id, const Box& box, const Allowance& allowance, CommandId after);
+  void load(BufferId id, const Box& box, const Allowance& allowance, CommandId after,
+            bool background);
   /// Stores part of what was just computed to the tensor's home.
-  CommandId store(BufferId id, const Box& box, Allowance& allowance, CommandId after);
+  CommandId store(BufferId id, const Box& box, Allowance& allowance, CommandId after,
+                  bool background);
 
   Bits size(std::span<const Need> needs) const;
   /// Brings in or allocates all of these, which must fit. Nothing new is claimed before `after`.
@@ -68,7 +70,7 @@ class SramAllocator {
   };
 
   Transfer transfer(const Buffer& buffer, const Box& box) const;
-  void bring_in(Buffer& buffer, Fragment& fragment);
+  void bring_in(Buffer& buffer, Fragment& fragment, bool background = false);
   void create(Need& need, CommandId after);
   bool is_ready_to_grant(std::span<const Need> needs) const;
   CommandId free_fragment(const Buffer& buffer, const Fragment& fragment, bool evicts);

@@ -230,7 +230,8 @@ void StageRunner::deliver(const Piece& piece) {
   const BufferId buffer = (*piece.buffers)[stage_->result];
   const Box fresh = intersect(piece.outputs, piece.fresh);
   if (result.stored && elements(fresh) > 0) {
-    machine_->queue.note(stores_, machine_->sram.store(buffer, fresh, result_bytes_, done_));
+    machine_->queue.note(stores_, machine_->sram.store(buffer, fresh, result_bytes_, done_,
+                                                       schedule_->double_buffered()));
   }
   // A finished result is the first to go when room is short, and is no loss.
   if (state_->overflows && result.readers.empty() && !result.on_chip) {

@@ -46,7 +46,10 @@ void Dma::dispatch(Cycles now) {
 Agenda<Job*>* Dma::choose_stream() {
   // Weights run ahead into free macro sets, and must not hold up what is needed sooner.
   const auto is_earlier = [&](Agenda<Job*>& stream) {
-    return !stream.empty() && stream.first()->id < weights_.first()->id;
+    if (stream.empty()) return false;
+    const Job& tile = *stream.first();
+    const Job& weights = *weights_.first();
+    return tile.id < weights.id && (!tile.transfer.background || tile.group != weights.group);
   };
   if (!weights_.empty() && !is_earlier(loads_) && !is_earlier(stores_)) return &weights_;
   if (loads_.empty() && stores_.empty()) return nullptr;

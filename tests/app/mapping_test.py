@@ -37,6 +37,17 @@ class MappingFiles(ProgramTest):
             replayed = self.row(*words, "--mapping", f"{arch}/mapping.yaml")
             self.assertEqual(figures(replayed), figures(found))
 
+    def test_a_partly_fixed_plan_is_saved_as_one_that_replays(self) -> None:
+        words = self.words("{ops: [a, b], tile: {h: 1, w: 1}, cores: pipelined}")
+        found = self.row(*words, "--out", "saved")
+        replayed = self.row("--workload", "chain.yaml", "--mapping", "saved/mapping.yaml")
+        self.assertEqual(figures(replayed), figures(found))
+
+    def test_a_comment_does_not_change_the_run_id(self) -> None:
+        plain = self.row(*self.words("{ops: [a]}"))["run_id"]
+        self.assertEqual(self.row(*self.words("{ops: [ a ]}", "# mine\n"))["run_id"], plain)
+        self.assertNotEqual(self.row(*self.words("{ops: [a, b]}"))["run_id"], plain)
+
     def test_halos_are_recomputed_or_kept_as_the_file_says(self) -> None:
         group = "{{ops: [a, b], tile: {{h: 5, w: 20, c: 16}}, halos: {}}}"
         again = self.first_group(group.format("recompute"))
@@ -110,6 +121,13 @@ class Search(ProgramTest):
             self.assertEqual(row["estimated_ddr_bytes"], row["ddr_total_bytes"])
             self.assertAlmostEqual(int(row["estimated_cycles"]) / int(row["cycles"]), 1, delta=0.1)
 
+    def test_auto_runs_no_worse_than_a_mode_that_does_not_spill(self) -> None:
+        for workload in ("two_convs_add", "matmul_bias", "layernorm_add_relu"):
+            rows = self.rows("compare", "--workload", workload)
+            products = {row["fusion"]: int(row["cycles"]) * float(row["energy_uj"])
+                        for row in rows if row["spill_count"] == "0"}
+            self.assertEqual(products["auto"], min(products.values()), workload)
+
     def test_a_share_of_the_sram_is_respected(self) -> None:
         groups = self.rows("--workload", "resnet18", "--sram-share", "0.8", "--table", "groups")
         self.assertLessEqual(max(int(row["resident_bytes"]) for row in groups), 0.8 * 262_144)
@@ -144,6 +162,14 @@ class Residency(ProgramTest):
         self.assertEqual(int(row["programmed_weight_bytes"]), 6 * 256 * 128)
         self.assertEqual(int(row["read_weight_bytes"]), 3 * 256 * 128)
         self.assertAlmostEqual(float(row["lifetime_days"]), 1e6 * 2 / 3 / 86400, places=4)
+
+    def test_a_network_with_nothing_to_keep_resident_runs(self) -> None:
+        self.assertEqual(self.row("--workload", "softmax", *self.CHIP)["programmed_weight_bytes"],
+                         "0")
+
+    def test_an_endless_stream_is_refused_at_once(self) -> None:
+        self.assert_refused(["--workload", "small.yaml", "--inferences", "1000000000"],
+                            "more than 1000000000 commands")
 
     def test_a_stream_on_volatile_macros_runs_one_inference_at_a_time(self) -> None:
         row = self.row("--workload", "resnet18", "--param", "size=64", "--inferences", "3")

@@ -56,6 +56,12 @@ TEST_CASE("a matrix is cut into macro-sized blocks, and the last ones are part e
 TEST_CASE("each row block after the first adds to every output") {
   const Group layer("[100, 256]", "{name: f, type: linear, out_features: 8}");
   CHECK(layer.actions().accumulations == 800);
+  // Only sums that wait for a later command need the accumulator.
+  CHECK(layer.actions().accumulator_accesses == 0);
+  const MatrixTile tile = layer.matrix();
+  const MacroJob first_half{1, 8, 128, 1, {.finishes = false}};
+  CHECK(tile.multiply_actions(first_half, tile.share(tile.positions())).accumulator_accesses ==
+        800);
 }
 
 TEST_CASE("depthwise filters share a macro along its diagonal") {
