@@ -300,9 +300,11 @@ void ScheduleSpace::try_resources() {
     const bool all_held = try_homes(use_vector, WeightHome::macros);
     if (on_macros == 0) continue;
     try_homes(use_vector, WeightHome::ddr);
-    if (std::ranges::none_of(contractions_, [&](const Stage* stage) { return rewrites(*stage); })) {
-      continue;
-    }
+    // Packed weights take fewer bytes on their way to the SRAM than column by column.
+    const auto gains_from_sram = [&](const Stage* stage) {
+      return rewrites(*stage) || stage->operands[stage->stationary].bits % 8 != 0;
+    };
+    if (std::ranges::none_of(contractions_, gains_from_sram)) continue;
     try_homes(use_vector, WeightHome::sram);
     if (!all_held && on_macros > 1) try_holding_some(use_vector);
   }

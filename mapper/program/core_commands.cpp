@@ -259,6 +259,7 @@ CommandId CoreCommands::multiply(const Piece& piece, const Placement& placement,
   const MatrixTile tile(*chip_, *stage_, extents(piece.outputs), piece.reduction.size());
   const Shape parts = split_evenly(tile.positions(), placement.vector_cores);
   std::vector<VectorShare> shares;
+  shares.reserve(static_cast<std::size_t>(elements(parts)));
   for (Count part = 0; part < elements(parts); ++part) {
     shares.push_back(tile.share(extents(part_of(whole(tile.positions()), parts, part))));
   }

@@ -159,7 +159,7 @@ void GroupLowering::release_buffer(Tile& tile, int id) {
   const GroupValue& value = group_.values[id];
   const BufferSchedule& buffer = schedule_.buffer(id);
   const LoopNest::Extent& extent = nest_.extent(id);
-  const bool at_once = buffer.transient && !(value.producer != kNone && nest_.splits_reduction());
+  const bool at_once = buffer.transient && (value.producer == kNone || !nest_.splits_reduction());
   if (!(at_once ? tile.begins(extent.depth) : tile.ends(extent.depth))) return;
 
   std::optional<Box> part;
