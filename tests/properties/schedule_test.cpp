@@ -5,7 +5,7 @@
 #include "mapper/plan/plan_estimate.h"
 #include "mapper/plan/planned_group.h"
 #include "mapper/plan/residency.h"
-#include "mapper/program/lower.h"
+#include "mapper/program/stream.h"
 #include "sim/functional/verify.h"
 #include "sim/timing/simulate.h"
 #include "tests/properties/features.h"
@@ -108,6 +108,7 @@ class Trial {
     check_totals(counters.total, moved);
     check_groups(counters);
     check_peaks(counters.total);
+    if (seed_ % 4 == 0) check_stream(counters.total);
   }
 
   std::set<std::string> features() const { return features_of(storage_, chip_, plan_); }
@@ -171,6 +172,15 @@ class Trial {
       expect(total.spill_count == 0 && total.eviction_bytes == Bytes(0),
              "no eviction from a plan that fits");
     }
+  }
+
+  void check_stream(const Tally& single) const {
+    const Stream stream{3, std::min<Count>(most_in_flight(storage_, chip_, plan_), 2)};
+    const Verification moved =
+        verify(storage_, chip_.arch(), *lower(storage_, chip_, plan_, stream), {.seed = seed_});
+    if (single.eviction_bytes > Bytes(0)) return;
+    expect_equal(moved.ddr_read + moved.ddr_written, single.traffic.total() * stream.inferences,
+                 "each inference of a stream to move the same bytes");
   }
 
   void check_peaks(const Tally& total) const {
