@@ -15,6 +15,8 @@ cimsim_library(import mapper/import cimsim_graph onnx_proto)
 cimsim_library(plan mapper/plan cimsim_graph cimsim_arch)
 cimsim_library(program mapper/program cimsim_plan)
 cimsim_library(timing sim/timing cimsim_program cimsim_systemc)
+# SystemC needs sc_main even in a program that simulates nothing.
+target_link_options(cimsim_timing INTERFACE LINKER:--undefined=sc_main)
 cimsim_library(functional sim/functional cimsim_program)
 add_subdirectory(app)
 
