@@ -37,7 +37,7 @@ DdrPace::DdrPace(const Chip& chip) : arch_(&chip.arch()) {
   const double ddr_cycle = ddr.clock_period.value() * arch_->clock.value();
   const auto refresh_pause = static_cast<double>(timing.rfc + timing.rp + timing.rcd);
   tick_ = ddr_cycle / std::max(1 - refresh_pause / static_cast<double>(timing.refi), 0.05);
-  latency_ = static_cast<double>(timing.rp + timing.rcd + timing.cl) * ddr_cycle +
+  latency_ = static_cast<double>(timing.rcd + timing.cl + ddr.burst_cycles) * ddr_cycle +
              arch_->noc.hop_latency.real();
 
   refresh_pause_ = refresh_pause * ddr_cycle;

@@ -23,8 +23,7 @@ class Clocks {
     double stores = 0;
     for (const TileTimes::Transfers& transfers : times_.transfers) stores += transfers.stores;
     // The last result is stored with nothing left to hide behind.
-    const double end = std::max(cores_ + fill_ + stores + (stores > 0 ? times_.latency : 0),
-                                ddr_ + stores + owed_store_);
+    const double end = std::max(cores_ + fill_ + stores, ddr_ + stores + owed_store_);
     return {end, quiet_end, early_writes_};
   }
 

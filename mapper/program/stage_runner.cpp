@@ -177,6 +177,13 @@ void StageRunner::run_piece(Piece piece, bool whole_tile, bool held) {
   }
 }
 
+// Weights go before double-buffered loads, so they must not run ahead of their own tile's input.
+bool StageRunner::weights_follow_input() const {
+  if (!has_run_ || !schedule_->double_buffered() || !how_->bypasses_sram) return false;
+  const GroupValue& input = schedule_->group().values[stage_->operands[stage_->streamed].value];
+  return input.origin == GroupValue::Origin::outside && !input.on_chip;
+}
+
 void StageRunner::execute(Piece piece, Arrangement arrangement) {
   SramAllocator& sram = machine_->sram;
   std::vector<Need>& needs = arrangement.needs;
@@ -188,7 +195,7 @@ void StageRunner::execute(Piece piece, Arrangement arrangement) {
   Dependencies weights{state_->weights_gate, matrix_available_};
   for (std::size_t i = 0; i < needs.size(); ++i) {
     all.push_back(needs[i].ready);
-    if (i < matrix.size()) weights.push_back(needs[i].ready);
+    if (i < matrix.size() || (i == 0 && weights_follow_input())) weights.push_back(needs[i].ready);
   }
   piece.ready = machine_->queue.join(std::move(all));
   if (writes) piece.weights_ready = machine_->queue.join(std::move(weights));
@@ -257,6 +264,7 @@ CommandId StageRunner::run(const Piece& tile, const std::optional<Allowance>& we
   held_.buffers = tile.buffers;
   run_piece(tile, true, how_->on_macros() && how_->placement.held);
   if (tile.role.finishes) machine_->sram.close(sums_);
+  has_run_ = true;
   return done_;
 }
 

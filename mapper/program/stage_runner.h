@@ -39,6 +39,7 @@ class StageRunner {
   std::pair<Piece, Piece> best_halves(const Piece& piece, bool held);
   bool can_stay_held(const Piece& piece);
   void run_piece(Piece piece, bool whole_tile, bool held);
+  bool weights_follow_input() const;
   void execute(Piece piece, Arrangement arrangement);
   void release_spent(const Piece& piece, const std::vector<Need>& needs);
   void deliver(const Piece& piece);
@@ -52,6 +53,7 @@ class StageRunner {
 
   Allowance weights_;
   Allowance result_bytes_;
+  bool has_run_ = false;
   Piece held_;
   Count held_epoch_ = kNone;
   BufferId sums_ = kNone;

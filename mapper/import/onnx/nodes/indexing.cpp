@@ -47,6 +47,7 @@ Value* slice_node(const Call& call) {
 /// Parts of one length, and what is left for the last.
 std::vector<Count> chunk_sizes(Count extent, Count length, Count parts) {
   std::vector<Count> sizes;
+  sizes.reserve(static_cast<std::size_t>(parts));
   for (Count index = 0; index < parts; ++index) {
     sizes.push_back(std::clamp<Count>(extent - index * length, 0, length));
   }
