@@ -96,7 +96,11 @@ class Clocks {
       if (stage.held && stage.matrix_depth >= changed) {
         const double early = after_head_start(stage.fetch, stage.fetch);
         const double left = stage.fetch > 0 ? 1 - early / stage.fetch : 1;
-        if (stage.fetch > early) ddr_ = std::max(ddr_, slots_free) + stage.fetch - early;
+        if (stage.fetch > early) {
+          const double begin = std::max(ddr_, slots_free);
+          lanes = std::max(lanes, begin);
+          ddr_ = begin + stage.fetch - early;
+        }
         early_writes_ += stage.write * (1 - left);
         // Held weights share the lanes with the inputs of the stages before.
         lanes += stage.write * left;
