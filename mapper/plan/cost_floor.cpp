@@ -6,17 +6,6 @@
 #include "mapper/plan/group_traffic.h"
 
 namespace cimsim {
-namespace {
-
-// In a pipeline with resident weights the other stages have no cores of their own, and the estimate
-// lets them overlap on all.
-double combined_time(const GroupGraph& group, double earlier, double own) {
-  const bool may_overlap = std::ranges::any_of(
-      group.stages, [](const Stage& stage) { return stage.resident != nullptr; });
-  return may_overlap ? std::max(earlier, own) : earlier + own;
-}
-
-}  // namespace
 
 CostFloor::CostFloor(CostBook& book, const GroupGraph& group)
     : book_(&book),
@@ -24,6 +13,7 @@ CostFloor::CostFloor(CostBook& book, const GroupGraph& group)
       latency_(command_latency(book.arch())),
       weight_pace_(1 / (book.arch().noc.width * NocLayout(book.arch()).lanes()).real()) {
   for (const Stage& stage : group.stages) {
+    has_residents_ = has_residents_ || stage.resident != nullptr;
     StageBound& bound = stages_.emplace_back();
     bound.on_vector_units = book.floor(stage, false);
     if (!stage.is_contraction()) continue;
@@ -44,6 +34,12 @@ CostFloor::CostFloor(CostBook& book, const GroupGraph& group)
     bound.writing = book.chip().energy({.core = {.macro = writes}}, Seconds(0)) /
                     (static_cast<double>(bits) / 8);
   }
+}
+
+// In a pipeline with resident weights the other stages have no cores of their own, and the estimate
+// lets them overlap on all.
+double CostFloor::combined_time(double earlier, double own) const {
+  return has_residents_ ? std::max(earlier, own) : earlier + own;
 }
 
 GroupCost CostFloor::total(Bytes traffic, double time, Joules energy) const {
@@ -80,11 +76,8 @@ GroupCost CostFloor::set_loops(const LoopNest& nest) {
     StageBound& bound = stages_[index];
     bound.outputs = static_cast<double>(nest.extent(stage.result).total_made);
     StageFloor least = stage.is_contraction() ? bound.on_macros : bound.on_vector_units;
-    if (stage.is_contraction() && stage.can_use_vector_unit) {
-      least = {std::min(least.time, bound.on_vector_units.time),
-               std::min(least.energy, bound.on_vector_units.energy)};
-    }
-    time = combined_time(*group_, time, least.time * bound.outputs);
+    if (stage.can_use_vector_unit) least = least_of(least, bound.on_vector_units);
+    time = combined_time(time, least.time * bound.outputs);
     energy += least.energy * bound.outputs;
   }
   return total(traffic_, time, energy);
@@ -119,7 +112,7 @@ GroupCost CostFloor::of(const Schedule& schedule) {
       traffic += std::max(fetched - bound.held, Bytes(0));
       weights += fetched;
     }
-    time = combined_time(*group_, time, own_time);
+    time = combined_time(time, own_time);
   }
   knows_weights_ = true;
   if (!schedule.double_buffered && !schedule.pipelined) {

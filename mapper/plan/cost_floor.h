@@ -1,8 +1,15 @@
 #pragma once
 
+#include <algorithm>
+
 #include "mapper/plan/group_cost.h"
 
 namespace cimsim {
+
+/// What a stage that may run on either unit costs at least.
+inline StageFloor least_of(const StageFloor& a, const StageFloor& b) {
+  return {std::min(a.time, b.time), std::min(a.energy, b.energy)};
+}
 
 /// Lower bounds on a group's bytes, time and energy, by which the search skips schedules.
 class CostFloor {
@@ -27,6 +34,7 @@ class CostFloor {
   };
 
   void count_pieces(const LoopNest& nest);
+  double combined_time(double earlier, double own) const;
   GroupCost total(Bytes traffic, double time, Joules energy) const;
 
   const CostBook* book_;
@@ -37,6 +45,7 @@ class CostFloor {
   double weight_pace_;  ///< cycles for a byte, with every lane carrying different weights
   List<StageBound> stages_;
   Bytes traffic_;
+  bool has_residents_ = false;
   bool knows_weights_ = false;
 };
 

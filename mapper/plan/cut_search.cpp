@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mapper/plan/cost_floor.h"
 #include "mapper/plan/fingerprint.h"
 #include "mapper/plan/io_only.h"
 #include "mapper/plan/planned_group.h"
@@ -194,10 +195,7 @@ GroupCost CutSearch::floor() {
     const GroupGraph alone = build_group(*flow_, std::span(&op, 1));
     const Stage& stage = alone.stages.front();
     StageFloor least = book_.floor(stage, true);
-    if (stage.can_use_vector_unit) {
-      const StageFloor other = book_.floor(stage, false);
-      least = {std::min(least.time, other.time), std::min(least.energy, other.energy)};
-    }
+    if (stage.can_use_vector_unit) least = least_of(least, book_.floor(stage, false));
     const auto outputs = static_cast<double>(elements(stage.shape));
     compute += least.time * outputs;
     energy += least.energy * outputs;

@@ -24,16 +24,6 @@ double occurrences(const LoopNest& nest, int depth) {
   return count;
 }
 
-// The bytes of the stage's matrices for these outputs.
-double matrix_bytes(const Stage& stage, const Shape& extents) {
-  const Interval rows = matrix_rows(stage, {0, stage.op->reduction_extent});
-  double bytes = column_bytes(rows, stage.operands[stage.stationary].bits).real();
-  for (int axis = 0; axis < extents.rank(); ++axis) {
-    if (stage.matrix_axes[axis]) bytes *= static_cast<double>(extents[axis]);
-  }
-  return bytes;
-}
-
 }  // namespace
 
 void GroupEstimator::add_transfers(const GroupSchedule& schedule) {
@@ -112,7 +102,7 @@ void GroupEstimator::add_stage(const GroupSchedule& schedule, int index, Footpri
     const Shape extents = schedule.held_extents(stage);
     const Count whole = stage.op->reduction_extent;
     const StageCost& cost = schedule.book().cost(stage, how, extents, {whole, whole, {}});
-    const double full_writes = bytes.real() / matrix_bytes(stage, extents);
+    const double full_writes = bytes / matrix_bytes(stage, extents, {0, whole});
     times.write = cost.write_time * full_writes / writes;
     cost_.energy += cost.write_energy * full_writes;
   }

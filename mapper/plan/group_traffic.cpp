@@ -62,6 +62,14 @@ Bytes stored_bytes(const LoopNest& nest, int value) {
   return Bytes(elements(result.shape) * (result.bits / 8));
 }
 
+Bytes matrix_bytes(const Stage& stage, const Shape& extents, Interval reduction) {
+  Bytes bytes = column_bytes(matrix_rows(stage, reduction), stage.operands[stage.stationary].bits);
+  for (int axis = 0; axis < extents.rank(); ++axis) {
+    if (stage.matrix_axes[axis]) bytes = bytes * extents[axis];
+  }
+  return bytes;
+}
+
 Bytes bypassing_bytes(const LoopNest& nest, const Stage& stage, bool held) {
   const Bytes column = column_bytes(matrix_rows(stage, {0, stage.op->reduction_extent}),
                                     stage.operands[stage.stationary].bits);

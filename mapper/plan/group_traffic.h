@@ -9,6 +9,8 @@ Bytes loaded_bytes(const LoopNest& nest, int value);
 /// The bytes of all of a value's stores: each element once.
 Bytes stored_bytes(const LoopNest& nest, int value);
 
+/// The bytes in DDR of the stage's matrices for these outputs and this part of the reduction.
+Bytes matrix_bytes(const Stage& stage, const Shape& extents, Interval reduction);
 /// The bytes of all the stage's weight writes, if they come straight from DDR.
 Bytes bypassing_bytes(const LoopNest& nest, const Stage& stage, bool held);
 

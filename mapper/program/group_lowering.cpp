@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "mapper/plan/group_cost.h"
+#include "mapper/plan/group_traffic.h"
 
 namespace cimsim {
 namespace {
@@ -101,14 +102,9 @@ void GroupLowering::load(Tile& tile, int id) {
 
 Allowance GroupLowering::weight_allowance(const Tile& tile, const Stage& stage) const {
   const GroupValue& matrix = group_.values[stage.operands[stage.stationary].value];
-  const Bytes column =
-      column_bytes(matrix_rows(stage, tile.reduction(stage.op->reduction_extent)), matrix.bits);
+  const Interval reduction = tile.reduction(stage.op->reduction_extent);
   const auto bytes_of = [&](const Box& box) {
-    Bytes bytes = column;
-    for (int axis = 0; axis < box.rank(); ++axis) {
-      if (stage.matrix_axes[axis]) bytes = bytes * box[axis].size();
-    }
-    return bytes;
+    return matrix_bytes(stage, extents(box), reduction);
   };
   const Bytes fresh =
       tile.first_use_of_matrices(stage) ? bytes_of(tile.fresh(stage.result)) : Bytes(0);
