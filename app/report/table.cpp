@@ -8,7 +8,7 @@
 
 #include "common/csv.h"
 #include "common/error.h"
-#include "common/text_file.h"
+#include "common/json_string.h"
 
 namespace cimsim {
 namespace {
@@ -93,14 +93,8 @@ void write_csv(std::ostream& out, const Table& table) {
 
 std::string json_value(const Value& value) {
   if (std::holds_alternative<std::monostate>(value)) return "null";
-  if (!std::holds_alternative<std::string>(value)) return to_text(value);
-  std::string json = "\"";
-  for (const char c : valid_utf8(std::get<std::string>(value))) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (c == '"' || c == '\\') json += '\\';
-    json += byte < 0x20 || c == '<' ? fmt::format("\\u{:04x}", byte) : std::string(1, c);
-  }
-  return json + '"';
+  const auto* text = std::get_if<std::string>(&value);
+  return text != nullptr ? json_string(*text) : to_text(value);
 }
 
 std::string json_row(const std::vector<Column>& columns, const std::vector<Value>& values) {

@@ -1,13 +1,10 @@
 #include "sim/functional/executor.h"
 
+#include "mapper/program/command_names.h"
 #include "sim/functional/verify.h"
 
 namespace cimsim::functional {
 namespace {
-
-constexpr std::array<std::string_view, 9> kKindNames{"launch", "allocate",      "load",
-                                                     "store",  "write_weights", "multiply",
-                                                     "vector", "release",       "join"};
 
 /// Whether a command has the fields that its kind needs, and no transfer that it cannot make.
 bool is_complete(const Command& command, const Graph& graph) {
@@ -42,8 +39,8 @@ Executor::Executor(const Storage& storage, const Arch& arch, const SourceValues&
       cores_(storage.graph(), arch, sram_, macros_) {}
 
 std::string Executor::describe(const Command& command) const {
-  std::string text = "command " + std::to_string(command.id) + " (" +
-                     std::string(kKindNames[static_cast<std::size_t>(command.kind)]);
+  std::string text =
+      "command " + std::to_string(command.id) + " (" + std::string(name(command.kind));
   if (command.kernel) text += " for " + storage_.graph().op(command.kernel->main).name;
   return text + " in group " + std::to_string(command.group) + ") ";
 }

@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "common/arithmetic.h"
+#include "mapper/program/command_names.h"
 
 namespace cimsim {
 namespace {

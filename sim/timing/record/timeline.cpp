@@ -5,6 +5,8 @@
 #include <cmath>
 #include <ostream>
 
+#include "common/json_string.h"
+#include "mapper/program/command_names.h"
 #include "sim/timing/record/trace.h"
 
 namespace cimsim {
@@ -13,18 +15,6 @@ namespace {
 constexpr std::array<std::string_view, 5> kFixedTracks{"groups", "sequencer", "dma weights",
                                                        "dma loads", "dma stores"};
 enum Track : std::size_t { kGroups, kSequencer, kWeights, kLoads, kStores, kFirstCore };
-
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    if (static_cast<unsigned char>(letter) < ' ' || letter == '"' || letter == '\\') {
-      quoted += fmt::format("\\u{:04x}", static_cast<int>(letter));
-    } else {
-      quoted += letter;
-    }
-  }
-  return quoted + '"';
-}
 
 /// A Chrome trace, with a track for each engine.
 class Timeline : public Trace {

@@ -29,7 +29,6 @@ std::unique_ptr<Trace> make_dram_trace(const Arch& arch, const SimulationOptions
 std::unique_ptr<Trace> make_timeline(const Arch& arch, const SimulationOptions& options);
 std::unique_ptr<Trace> make_waveform(const Arch& arch, const SimulationOptions& options);
 
-std::string_view name(CommandKind kind);
 /// Empty if there is none.
 std::string_view name_at(const std::vector<std::string>& names, int index);
 

@@ -59,7 +59,11 @@ class Waveform : public Trace {
   void occupancy_changed(Bytes occupancy, Cycles now) override {
     at(kSramBytes, now) = occupancy.value();
   }
-  void finish(const Counters& /*counters*/) override { flush(); }
+  /// Posted writes outlast the last command, and a viewer stops at the last time that it reads.
+  void finish(const Counters& counters) override {
+    flush();
+    if (counters.total.cycles > stamped_) stamp(counters.total.cycles);
+  }
 
  private:
   void count(const Job& job, Count change, Cycles now) {
@@ -95,13 +99,20 @@ class Waveform : public Trace {
                                      : fmt::format("{}s{}\n", values_[signal], signal);
     }
     changed_.clear();
-    if (!changes.empty())
-      *out_ << fmt::format("#{:.0f}\n", (time_ / clock_).value() * 1e12) << changes;
+    if (changes.empty()) return;
+    stamp(time_);
+    *out_ << changes;
+  }
+
+  void stamp(Cycles time) {
+    stamped_ = time;
+    *out_ << fmt::format("#{:.0f}\n", (time / clock_).value() * 1e12);
   }
 
   Hertz clock_;
   std::ostream* out_;
   Cycles time_;
+  Cycles stamped_;
   std::vector<Count> values_;
   std::vector<Count> written_;
   std::vector<std::size_t> changed_;

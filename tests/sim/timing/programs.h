@@ -13,6 +13,13 @@ namespace cimsim {
 /// 16 cores on 8 lanes of 32 bytes, with 3 cycles a hop, and 4 banks of 32 bytes.
 Arch simple_chip(const std::vector<std::string>& overrides = {});
 
+/// On that chip, what a core next to the SRAM adds to each command.
+constexpr Count kHop = 3;
+/// From asking for one burst of a closed bank until it has left the bus: 1 + tRCD + CL + 2.
+constexpr Count kFirstRead = 31;
+constexpr Count kFirstWrite = 21;
+constexpr Count kBurst = 2;
+
 /// A program written out by hand. Each method adds a command and returns it.
 class ListedProgram : public CommandSource {
  public:
@@ -31,6 +38,13 @@ class ListedProgram : public CommandSource {
   std::vector<Command> commands_;
   std::size_t position_ = 0;
 };
+
+/// The end of a group's last command.
+inline Count end_of(const Counters& counters, std::size_t group) {
+  Cycles end;
+  for (std::size_t i = 0; i <= group; ++i) end += counters.groups[i].cycles;
+  return end.value();
+}
 
 inline Count time_in(const Tally& tally, Activity activity) {
   return tally.time[static_cast<std::size_t>(activity)].value();

@@ -53,12 +53,13 @@ TEST_CASE("the DDR trace holds the report's bytes, cause by cause, and can be re
 
 TEST_CASE("the timeline has a slice for each command on its engine's track, and counters") {
   std::ostringstream timeline;
-  three_steps().run(simple_chip(),
-                    {.tensor_names = {"x\"\n"}, .group_names = {"conv"}, .timeline = &timeline});
+  three_steps().run(
+      simple_chip(),
+      {.tensor_names = {"x\"\n\xFF"}, .group_names = {"conv"}, .timeline = &timeline});
   const std::string text = timeline.str();
   CHECK_THAT(text, has_text(R"("tid":4,"name":"thread_name","args":{"name":"dma loads"})"));
   CHECK_THAT(text, has_text(R"("tid":4,"name":"load","ts":0.010,"dur":0.031)"));
-  CHECK_THAT(text, has_text(R"("tensor":"x\u0022\u000a")"));
+  CHECK_THAT(text, has_text(R"("tensor":"x\"\u000a)" + std::string("\xEF\xBF\xBD\"")));
   CHECK_THAT(text, has_text(R"("tid":8,"name":"thread_name","args":{"name":"core 1 compute"})"));
   CHECK_THAT(text, has_text(R"("tid":8,"name":"multiply","ts":0.041,"dur":0.103)"));
   CHECK_THAT(text, has_text(R"("tid":1,"name":"conv","ts":0.000,"dur":0.144)"));
@@ -75,6 +76,14 @@ TEST_CASE("the waveform has each change once, in picoseconds") {
   CHECK_THAT(text, has_text("$var wire 1 s11 core1_busy $end"));
   CHECK_THAT(text, has_text("#10000\nb0 s1\nb1000000 s2\n"));
   CHECK(text.ends_with("#144000\nb0 s7\n0s11\n"));
+}
+
+TEST_CASE("the waveform lasts until the last posted write has reached the DDR") {
+  ListedProgram program;
+  program.store(0, 64);
+  std::ostringstream vcd;
+  program.run(simple_chip(), {.vcd = &vcd});
+  CHECK(vcd.str().ends_with("\n#21000\n"));  // 1 + tRCD + CWL + 2 cycles of 1 ns
 }
 
 }  // namespace
