@@ -65,7 +65,6 @@ std::vector<Digit> coalesced(const std::vector<Digit>& digits);
 /// An addressing, prepared for the questions that are asked about its regions.
 class RunFinder {
  public:
-  RunFinder() = default;
   explicit RunFinder(Addressing addressing);
 
   const Addressing& addressing() const { return addressing_; }

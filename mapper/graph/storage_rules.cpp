@@ -59,6 +59,18 @@ std::vector<bool> channels_last_tensors(const Graph& graph) {
   return result;
 }
 
+/// Whether two orders of a shape's axes put its elements in the same sequence.
+bool same_sequence(const Shape& shape, const PerAxis<int>& a, const PerAxis<int>& b) {
+  const auto long_axes = [&](const PerAxis<int>& order) {
+    PerAxis<int> axes;
+    for (const int axis : order) {
+      if (shape[axis] > 1) axes.push_back(axis);
+    }
+    return axes;
+  };
+  return long_axes(a) == long_axes(b);
+}
+
 /// Decides for one operator after another.
 class ViewChooser {
  public:
@@ -187,17 +199,6 @@ std::vector<PerAxis<int>> own_orders(const Graph& graph) {
 
 std::vector<bool> allowed_views(const Graph& graph, const std::vector<PerAxis<int>>& orders) {
   return ViewChooser(graph, orders).choose();
-}
-
-bool same_sequence(const Shape& shape, const PerAxis<int>& a, const PerAxis<int>& b) {
-  const auto long_axes = [&](const PerAxis<int>& order) {
-    PerAxis<int> axes;
-    for (const int axis : order) {
-      if (shape[axis] > 1) axes.push_back(axis);
-    }
-    return axes;
-  };
-  return long_axes(a) == long_axes(b);
 }
 
 }  // namespace cimsim

@@ -13,7 +13,4 @@ std::vector<PerAxis<int>> own_orders(const Graph& graph);
 /// others must also find their result among their input's addresses.
 std::vector<bool> allowed_views(const Graph& graph, const std::vector<PerAxis<int>>& orders);
 
-/// Whether two orders of a shape's axes put its elements in the same sequence.
-bool same_sequence(const Shape& shape, const PerAxis<int>& a, const PerAxis<int>& b);
-
 }  // namespace cimsim

@@ -59,7 +59,7 @@ Block DdrContents::read(TensorId tensor, const Region& region, const Kernel* ker
     for_each_index(region, [&](const Index& index) { *next++ = at({tensor, index}); });
   } else if (const Block* home =
                  graph.tensor(tensor).producer == kNone ? &given(tensor) : stored(tensor)) {
-    for_each_shared(values, *home, region, [](double& to, double from) { to = from; });
+    copy_shared(values, *home, region);
   }
   if (kernel != nullptr && !kernel->folded.empty()) {
     const Operator& main = graph.op(kernel->main);

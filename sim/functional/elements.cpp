@@ -5,14 +5,6 @@
 namespace cimsim::functional {
 namespace {
 
-/// The place of an index in a range, or -1.
-Count place_in(const Range& range, Count index) {
-  const Count distance = index - range.start;
-  if (distance < 0 || distance >= range.count * range.step) return -1;
-  if (range.step == 1) return distance;
-  return distance % range.step == 0 ? distance / range.step : -1;
-}
-
 std::string why_missing(double value) {
   if (has_mark(value, Mark::absent)) return "is not there";
   if (has_mark(value, Mark::unwritten)) return "has not been written";
@@ -59,12 +51,6 @@ Box bounding_box(const Region& region) {
 
 std::string to_string(const Box& box) { return to_string(to_region(box)); }
 
-std::string index_text(const Index& index) {
-  std::string text;
-  for (const Count each : index) text += (text.empty() ? "" : ", ") + std::to_string(each);
-  return "[" + text + "]";
-}
-
 PairedOffsets paired_offsets(const Region& a, const Region& b, const Region& region) {
   // Axes with one index join the first entry, so that the innermost loop is a long one.
   PairedOffsets axes{{{0, 0}}};
@@ -80,7 +66,8 @@ PairedOffsets paired_offsets(const Region& a, const Region& b, const Region& reg
       const Count index = region[axis].start + i * region[axis].step;
       const Count in_a = place_in(a[axis], index);
       const Count in_b = place_in(b[axis], index);
-      if (in_a >= 0 && in_b >= 0) offsets.emplace_back(in_a * stride_a, in_b * stride_b);
+      if (in_a != kNotInRange && in_b != kNotInRange)
+        offsets.emplace_back(in_a * stride_a, in_b * stride_b);
     }
     if (offsets.empty()) return {};
     if (offsets.size() > 1) {
@@ -93,9 +80,13 @@ PairedOffsets paired_offsets(const Region& a, const Region& b, const Region& reg
   return axes;
 }
 
+void copy_shared(Block& target, const Block& source, const Region& region) {
+  for_each_shared(target, source, region, [](double& to, double from) { to = from; });
+}
+
 Block SparseTensor::read(const Region& region) const {
   Block values(tensor_->name, region, marked(Mark::absent));
-  if (block_) for_each_shared(values, *block_, region, [](double& to, double from) { to = from; });
+  if (block_) copy_shared(values, *block_, region);
   return values;
 }
 
@@ -106,7 +97,7 @@ double SparseTensor::at(const Index& index) const {
 void SparseTensor::write(const Block& values) {
   if (values.values().empty()) return;
   cover(bounding_box(values.region()));
-  for_each_shared(*block_, values, values.region(), [](double& to, double from) { to = from; });
+  copy_shared(*block_, values, values.region());
 }
 
 void SparseTensor::cover(const Box& box) {
@@ -124,9 +115,7 @@ void SparseTensor::cover(const Box& box) {
     }
   }
   Block larger(tensor_->name, to_region(grown), marked(Mark::absent));
-  if (block_) {
-    for_each_shared(larger, *block_, block_->region(), [](double& to, double from) { to = from; });
-  }
+  if (block_) copy_shared(larger, *block_, block_->region());
   block_ = std::move(larger);
 }
 

@@ -36,8 +36,6 @@ void require_present(const Block& block);
 bool contains(const Box& outer, const Box& inner);
 Box bounding_box(const Region& region);
 std::string to_string(const Box& box);
-/// "[0, 3, 5, 5]"
-std::string index_text(const Index& index);
 
 /// For each axis, the terms of some elements' positions in two blocks.
 using PairedOffsets = std::vector<std::vector<std::pair<Count, Count>>>;
@@ -62,6 +60,8 @@ void for_each_shared(BlockA& a, BlockB& b, const Region& region, Visit visit) {
   const PairedOffsets axes = paired_offsets(a.region(), b.region(), region);
   if (!axes.empty()) visit_offsets(axes, 0, a.values().data(), b.values().data(), visit);
 }
+
+void copy_shared(Block& target, const Block& source, const Region& region);
 
 /// Any elements of one tensor; the others are `Mark::absent`.
 class SparseTensor {

@@ -7,17 +7,6 @@ namespace {
 
 bool is_absent(double value) { return has_mark(value, Mark::absent); }
 
-bool holds(const Region& region, const Index& index) {
-  for (int axis = 0; axis < region.rank(); ++axis) {
-    const auto& [start, count, step] = region[axis];
-    const Count distance = index[axis] - start;
-    if (distance < 0 || distance >= count * step || (step != 1 && distance % step != 0)) {
-      return false;
-    }
-  }
-  return true;
-}
-
 }  // namespace
 
 std::string SramContents::describe(const SramRegion& part) const {
@@ -141,7 +130,7 @@ double SramContents::at(std::span<const SramRegion> operands, Element element) c
   for (;; element = element_behind(graph, element)) {
     for (const SramRegion& part : operands) {
       if (part.tensor != element.tensor || part.partial_sums) continue;
-      if (!holds(part.region, element.index)) continue;
+      if (!contains(part.region, element.index)) continue;
       const auto found = buffers_.find(part.buffer);
       value =
           found == buffers_.end() ? marked(Mark::absent) : found->second.values.at(element.index);

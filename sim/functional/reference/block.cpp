@@ -8,29 +8,30 @@
 namespace cimsim {
 namespace {
 
-constexpr Count kAbsent = -1;
-
-Count place_in(const Range& range, Count index) {
-  Count place = index - range.start;
-  if (range.step != 1) {
-    if (place % range.step != 0) return kAbsent;
-    place /= range.step;
-  }
-  return place >= 0 && place < range.count ? place : kAbsent;
-}
-
 [[noreturn]] void report_missing(const Block& block, const std::string& what) {
   throw MissingElement(fmt::format("{} of {} is read, but only {} is there", what,
                                    excerpt(block.name()), to_string(block.region())));
 }
 
 [[noreturn]] void report_missing(const Block& block, const Index& index) {
-  std::string text;
-  for (const Count each : index) text += (text.empty() ? "" : ", ") + std::to_string(each);
-  report_missing(block, "element [" + text + "]");
+  report_missing(block, "element " + index_text(index));
 }
 
 }  // namespace
+
+std::string index_text(const Index& index) {
+  std::string text;
+  for (const Count each : index) text += (text.empty() ? "" : ", ") + std::to_string(each);
+  return "[" + text + "]";
+}
+
+bool contains(const Region& region, const Index& index) {
+  if (index.rank() != region.rank()) return false;
+  for (int axis = 0; axis < index.rank(); ++axis) {
+    if (place_in(region[axis], index[axis]) == kNotInRange) return false;
+  }
+  return true;
+}
 
 Block::Block(std::string name, const Region& region, double fill)
     : Block(std::move(name), region,
@@ -46,41 +47,26 @@ Block::Block(std::string name, const Region& region, std::vector<double> values)
   }
 }
 
-bool Block::holds(const Index& index) const {
-  if (index.rank() != region_.rank()) return false;
-  for (int axis = 0; axis < index.rank(); ++axis) {
-    if (place_in(region_[axis], index[axis]) == kAbsent) return false;
-  }
-  return true;
-}
-
 std::size_t Block::position(const Index& index) const {
   if (index.rank() != region_.rank()) report_missing(*this, index);
   Count total = 0;
   for (int axis = 0; axis < index.rank(); ++axis) {
     const Count place = place_in(region_[axis], index[axis]);
-    if (place == kAbsent) report_missing(*this, index);
+    if (place == kNotInRange) report_missing(*this, index);
     total += place * strides_[axis];
   }
   return static_cast<std::size_t>(total);
 }
 
 Count Block::offset(int axis, Count index) const {
-  const Count place = values_.empty() ? kAbsent : place_in(region_[axis], index);
-  if (place == kAbsent) report_missing(*this, fmt::format("index {} on axis {}", index, axis));
+  const Count place = values_.empty() ? kNotInRange : place_in(region_[axis], index);
+  if (place == kNotInRange) report_missing(*this, fmt::format("index {} on axis {}", index, axis));
   return place * strides_[axis];
 }
 
 Block Block::part(const Region& region) const {
   if (region == region_) return *this;
   return {name_, region, values_of(*this, picks_of(region))};
-}
-
-void Block::assign(const Block& source) {
-  auto value = source.values_.begin();
-  for (const Count at : positions_of(*this, picks_of(source.region_))) {
-    values_[static_cast<std::size_t>(at)] = *value++;
-  }
 }
 
 }  // namespace cimsim

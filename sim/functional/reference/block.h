@@ -12,6 +12,23 @@ namespace cimsim {
 /// The position of an element in its tensor.
 using Index = PerAxis<Count>;
 
+/// "[0, 3, 5, 5]"
+std::string index_text(const Index& index);
+
+inline constexpr Count kNotInRange = -1;
+
+/// How many of the range's indices come before this one, or kNotInRange.
+inline Count place_in(const Range& range, Count index) {
+  Count place = index - range.start;
+  if (range.step != 1) {
+    if (place % range.step != 0) return kNotInRange;
+    place /= range.step;
+  }
+  return place >= 0 && place < range.count ? place : kNotInRange;
+}
+
+bool contains(const Region& region, const Index& index);
+
 /// Something read an element of a tensor that its block does not hold.
 class MissingElement : public std::runtime_error {
  public:
@@ -31,7 +48,7 @@ class Block {
   std::span<double> values() { return values_; }
   std::span<const double> values() const { return values_; }
 
-  bool holds(const Index& index) const;
+  bool holds(const Index& index) const { return contains(region_, index); }
   /// These throw MissingElement.
   double at(const Index& index) const { return values_[position(index)]; }
   double& at(const Index& index) { return values_[position(index)]; }
@@ -39,8 +56,6 @@ class Block {
   Count offset(int axis, Count index) const;
   /// A copy of some of its elements.
   Block part(const Region& region) const;
-  /// Overwrites its elements with all those of `source`.
-  void assign(const Block& source);
 
  private:
   std::size_t position(const Index& index) const;
