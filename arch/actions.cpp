@@ -1,15 +1,18 @@
 #include "arch/actions.h"
 
+#include "common/arithmetic.h"
+
 namespace cimsim {
 
 MacroActions& MacroActions::operator+=(const MacroActions& other) {
   cycles += other.cycles;
   row_drives += other.row_drives;
-  cell_operations += other.cell_operations;
   conversions += other.conversions;
   shift_adds += other.shift_adds;
   cell_writes += other.cell_writes;
-  cell_cycles_in_use += other.cell_cycles_in_use;
+  // These are many times the MACs, so they can pass 64 bits where the MACs do not.
+  cell_operations = checked_add(cell_operations, other.cell_operations);
+  cell_cycles_in_use = checked_add(cell_cycles_in_use, other.cell_cycles_in_use);
   return *this;
 }
 

@@ -80,26 +80,26 @@ MacroCostBasis macro_cost_basis(const Chip& chip) {
   const auto is_overridden = [&arch](Cost cost) { return arch.overrides[cost].has_value(); };
   if (is_overridden(Cost::macro_cycle_energy) ||
       std::ranges::any_of(kMacroEnergyParts, is_overridden)) {
-    return {"overridden", std::nullopt,
+    return {"overridden",
             fmt::format("Macro energy is overridden: as good as the given figures, and typically "
                         "{:.0f}x off in the parts left to the model.",
                         kBlindError)};
   }
   const MacroFactors& factors = arch.macro.factors;
   if (factors.drivers != 1 || factors.cells != 1 || factors.readout != 1) {
-    return {"calibrated", kCalibratedError,
+    return {"calibrated",
             fmt::format("Macro energy is calibrated: typically within {:.0f}% of the measured "
                         "macro, and {:.0f}% for the worst reference chip.",
                         100 * (kCalibratedError - 1), 100 * (kWorstCalibratedError - 1))};
   }
   if (arch.macro.kind == MacroKind::pcm) {
-    return {"blind", kBlindPcmError,
+    return {"blind",
             fmt::format("Macro energy is blind, and PCM is barely checked: about {:.0f}x off on "
                         "two published chips.",
                         kBlindPcmError)};
   }
   return {
-      "blind", kBlindError,
+      "blind",
       fmt::format("Macro energy is blind (no measurement of this macro): typically {:.0f}x off.",
                   kBlindError)};
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,10 +21,8 @@ std::vector<CostFigure> cost_figures(const Chip& chip);
 
 /// Where the energy of the chip's macros comes from.
 struct MacroCostBasis {
-  std::string name;  ///< "blind", "calibrated" or "overridden"
-  /// The factor by which such costs typically miss silicon; unknown for the user's own figures.
-  std::optional<double> typical_error;
-  std::string sentence;  ///< both, for a report
+  std::string name;      ///< "blind", "calibrated" or "overridden"
+  std::string sentence;  ///< with how far such costs typically miss silicon
 };
 
 MacroCostBasis macro_cost_basis(const Chip& chip);

@@ -32,9 +32,8 @@ TEST_CASE("the blind model keeps its accuracy on the survey, and the manual repo
   for (std::size_t i = 0; i < survey.size(); ++i) {
     if (survey[i].arch.macro.kind == MacroKind::pcm) pcm.push_back(left_out[i]);
   }
-  CHECK_THAT(
-      median_times_off(pcm),
-      WithinAbs(*macro_cost_basis(Chip(parse_arch("macro: {kind: pcm}"))).typical_error, 0.5));
+  CHECK_THAT(median_times_off(pcm), WithinAbs(kBlindPcmError, 0.5));
+  CHECK_THAT(macro_cost_basis(Chip(parse_arch("macro: {kind: pcm}"))).sentence, has_text("8x off"));
 
   INFO("run scripts/validate-macros");
   CHECK(read_text_file(source_path("docs/validation/macros.md")) ==

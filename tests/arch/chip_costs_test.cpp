@@ -1,0 +1,169 @@
+#include <algorithm>
+#include <cmath>
+
+#include "arch/sram_model.h"
+#include "common/bundled.h"
+#include "tests/arch/chips.h"
+#include "tests/support/catch.h"
+
+namespace cimsim {
+namespace {
+
+using namespace testing;
+
+double joules_per_mac(const Chip& chip, Count activation_bits = 8, Count weight_bits = 8) {
+  return 2e-12 / chip.macro_peak_tops_per_watt(activation_bits, weight_bits);
+}
+
+double picojoules_in(const Chip& chip, const std::string& name, const Actions& actions,
+                     Seconds elapsed = Seconds()) {
+  const auto parts = chip.energy_breakdown(actions, elapsed);
+  const auto found = std::ranges::find(parts, name, &ComponentEnergy::component);
+  REQUIRE(found != parts.end());
+  return found->energy.value() * 1e12;
+}
+
+Actions computing(const Chip& chip, const BlockUse& use) {
+  return {.core = {.macro = chip.multiply_actions(use, 1)}};
+}
+
+Actions some_of_everything() {
+  return {{{11, 1300, 170000, 1900, 230, 2900, 31}, 3700, 410, Bytes(4300), Bytes(4700)},
+          Bytes(530),
+          Bytes(590),
+          610,
+          {2, 7, 3, 8, 1, Seconds(1e-7)}};
+}
+
+TEST_CASE("energy rises with voltage, node, precision and activity") {
+  const std::string kind = GENERATE("sram-digital", "sram-analog", "rram", "pcm");
+  const auto energy = [&](const std::string& set) { return joules_per_mac(slow(kind, {set})); };
+  CHECK_THAT(energy("technology.vdd=1.2") / energy("technology.vdd=0.6"), WithinRel(4.0, 1e-9));
+  CHECK(energy("macro.input_activity=0.2") < energy("macro.input_activity=0.4"));
+  CHECK(energy("macro.weight_sparsity=0.5") < energy("macro.weight_sparsity=0"));
+  const Chip chip = slow(kind);
+  CHECK(joules_per_mac(chip, 4, 8) < joules_per_mac(chip, 8, 8));
+  CHECK(joules_per_mac(chip, 8, 4) < joules_per_mac(chip, 8, 8));
+  CHECK(chip.peak_macs_per_second(4, 8) > chip.peak_macs_per_second(8, 8));
+  CHECK(chip.peak_macs_per_second(8, 4) > chip.peak_macs_per_second(8, 8));
+
+  const std::vector<int> nodes{4, 7, 14, 22, 28, 32, 45, 65, 180};
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    const Chip small = slow(kind, {"technology.node=" + std::to_string(nodes[i - 1])});
+    const Chip large = slow(kind, {"technology.node=" + std::to_string(nodes[i])});
+    const double least = std::pow(static_cast<double>(nodes[i]) / nodes[i - 1], 0.7);
+    CHECK(joules_per_mac(large) >= least * joules_per_mac(small));
+    CHECK(large.cost(Cost::sram_read) >= least * small.cost(Cost::sram_read));
+    CHECK(large.area() > small.area());
+  }
+}
+
+TEST_CASE("each ADC bit costs energy and area, and taller arrays amortise it") {
+  const std::string kind = GENERATE("sram-analog", "rram", "pcm");
+  for (int bits = 1; bits < 14; ++bits) {
+    const Chip narrow = slow(kind, {"macro.adc_bits=" + std::to_string(bits)});
+    const Chip wide = slow(kind, {"macro.adc_bits=" + std::to_string(bits + 1)});
+    CHECK(joules_per_mac(narrow) < joules_per_mac(wide));
+    CHECK(narrow.macro_area() < wide.macro_area());
+  }
+  for (int rows = 16; rows < 2048; rows *= 2) {
+    const auto with_rows = [&](int count) {
+      return joules_per_mac(
+          slow(kind, {"macro.adc_bits=4", "macro.rows=" + std::to_string(count)}));
+    };
+    CHECK(with_rows(2 * rows) < with_rows(rows));
+  }
+  CHECK(slow(kind, {"macro.adc_count=32"}).macro_area() < slow(kind).macro_area());
+}
+
+TEST_CASE("a partly used macro pays for whole word lines, but only for its own columns") {
+  const Chip chip = slow("sram-analog");
+  const auto share = [&chip](const std::string& name, const BlockUse& use) {
+    return picojoules_in(chip, name, computing(chip, use)) /
+           picojoules_in(chip, name, computing(chip, block(128, 32)));
+  };
+  CHECK_THAT(share("macro_drivers", block(128, 8)), WithinRel(1.0));
+  CHECK_THAT(share("macro_cells", block(128, 8)), WithinRel(0.25));
+  CHECK_THAT(share("macro_adc", block(128, 8)), WithinRel(0.25));
+  CHECK_THAT(share("macro_drivers", block(32, 32)), WithinRel(0.25));
+  CHECK_THAT(share("macro_adc", block(32, 32)), WithinRel(1.0));
+}
+
+TEST_CASE("components sum to the total, which is linear") {
+  for (const std::string& name : bundled_names(Bundle::kHardware)) {
+    const Chip chip(load_arch(name));
+    Actions actions = some_of_everything();
+    Joules sum;
+    for (const ComponentEnergy& part : chip.energy_breakdown(actions, Seconds(1e-6))) {
+      CHECK(part.energy >= Joules());
+      sum += part.energy;
+    }
+    CHECK_THAT(chip.energy(actions, Seconds(1e-6)).value(), WithinRel(sum.value()));
+    actions += some_of_everything();
+    CHECK_THAT(chip.energy(actions, Seconds(2e-6)).value(), WithinRel(2 * sum.value(), 1e-12));
+  }
+}
+
+TEST_CASE("each component is its actions times their price") {
+  const auto [setting, component, expected] = GENERATE(table<std::string, std::string, double>({
+      {"energy.row_drive=2pJ", "macro_drivers", 2600},
+      {"energy.cell_operation=1fJ", "macro_cells", 170},
+      {"energy.adder_tree=2fJ", "macro_adder_tree", 340},
+      {"energy.macro_control=1pJ", "macro_control", 11},
+      {"energy.cell_write=1pJ", "macro_write", 2900},
+      {"energy.vector_operation=1pJ", "vector_unit", 3700},
+      {"energy.accumulation=1pJ", "accumulator", 410},
+      {"energy.sram_read=1pJ", "sram", 530 + 590 * 27.29 / 32},
+      {"energy.noc_hop=1pJ", "noc", 610},
+      {"leakage.macro=1mW", "macro_leakage", 16000},
+      {"leakage.core=1mW", "core_leakage", 4000},
+      {"leakage.sram=1mW", "sram_leakage", 1000},
+      {"ddr.energy.activate=1nJ", "ddr_activate", 2000},
+      {"ddr.energy.read_burst=1nJ", "ddr_read", 7000},
+      {"ddr.energy.write_burst=1nJ", "ddr_write", 3000},
+      {"ddr.energy.io_per_bit=1pJ", "ddr_io", 2560},
+      {"ddr.energy.idle_background=10mW", "ddr_background", 1900 * 10 + 100 * 47.4},
+  }));
+  CHECK_THAT(picojoules_in(edge({setting}), component, some_of_everything(), Seconds(1e-6)),
+             WithinRel(expected, 1e-9));
+}
+
+TEST_CASE("figures for the whole macro replace the model's") {
+  const Chip chip = edge({"macro.cycle_energy=100pJ", "macro.area=0.5mm2"});
+  CHECK_THAT(chip.macro_peak_tops_per_watt(8, 8), WithinRel(2.0 * 128 * 32 / 800, 1e-9));
+  CHECK_THAT(chip.energy(computing(chip, block(128, 32)), Seconds()).value(),
+             WithinRel(800e-12, 1e-9));
+  CHECK_THAT((chip.area() - edge().area()).value(),
+             WithinRel(16 * (0.5 - edge().macro_area().value()), 1e-9));
+}
+
+TEST_CASE("the chip's area counts every instance") {
+  const Chip chip = edge({"macro.area=1mm2", "area.input_buffer=10mm2", "area.accumulator=100mm2",
+                          "area.vector_unit=1000mm2", "area.sram=0.1mm2", "area.noc=0.01mm2",
+                          "ddr.interface_area=0.001mm2"});
+  CHECK_THAT(chip.area().value(), WithinRel(4456.112, 1e-9));
+}
+
+TEST_CASE("an idle chip leaks, and its DDR refreshes") {
+  const Chip chip = edge({"leakage.macro=1mW", "leakage.core=2mW", "leakage.sram=3mW",
+                          "leakage.noc=4mW", "ddr.preset=hbm2"});
+  CHECK_THAT(chip.idle_power().value() * 1e3, WithinRel(31 + 2 * (48 + 60840.0 / 3900), 1e-9));
+  CHECK(edge({"sram.device=high-performance"}).cost(Cost::sram_leakage) >
+        100 * edge().cost(Cost::sram_leakage));
+}
+
+TEST_CASE("SRAM costs rise with capacity, inside the table and beyond it") {
+  const Technology technology{Nanometres(28), Volts(0.9)};
+  SramCosts smaller;
+  for (Count size = 64; size < (Count{1} << 34); size += size / 2) {
+    const SramCosts costs = sram_costs(Bytes(size), Bytes(48), SramDevice::low_standby, technology);
+    CHECK(costs.read > smaller.read);
+    CHECK(costs.write > smaller.write);
+    CHECK(costs.leakage > smaller.leakage);
+    CHECK(costs.area > smaller.area);
+    smaller = costs;
+  }
+}
+
+}  // namespace
+}  // namespace cimsim
