@@ -195,16 +195,9 @@ Tally tally_of(const RunResult& result, const std::vector<OpId>& ops) {
     const Tally& tally = result.counters.groups[group];
     sum.cycles += tally.cycles;
     sum.traffic += tally.traffic;
-    sum.ddr_bus_bytes += tally.ddr_bus_bytes;
     sum.spill_count += tally.spill_count;
   }
   return sum;
-}
-
-Joules run_energy(const RunResult& result) {
-  const Chip& chip = *result.inputs.chip;
-  const Tally& total = result.counters.total;
-  return chip.energy(total.actions, total.cycles / chip.arch().clock);
 }
 
 }  // namespace cimsim

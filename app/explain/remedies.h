@@ -36,6 +36,4 @@ Advice advise(const RunResult& result, std::size_t group, std::string_view cut_b
 /// Of the groups that run any of these operators: their cycles, traffic and spills.
 Tally tally_of(const RunResult& result, const std::vector<OpId>& ops);
 
-Joules run_energy(const RunResult& result);
-
 }  // namespace cimsim

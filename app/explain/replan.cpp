@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "app/report/figures.h"
 #include "common/text.h"
 #include "mapper/plan/cut_search.h"
 #include "mapper/plan/fusion_policy.h"
@@ -73,12 +74,10 @@ class Replanner {
 
   Plan best_plan() {
     std::ranges::sort(space_.last_resort);
-    const Chip& chip = *result_.inputs.chip;
-    const Tally& total = result_.counters.total;
     // Near this run, energy x delay changes as energy + (its energy per cycle) x cycles does.
-    const Joules cycle_price = chip.energy(total.actions, total.cycles / chip.arch().clock) /
-                               std::max(total.cycles.real(), 1.0);
-    Plan found = CutSearch(flow_, chip, space_)
+    const Joules cycle_price =
+        run_energy(result_) / std::max(result_.counters.total.cycles.real(), 1.0);
+    Plan found = CutSearch(flow_, *result_.inputs.chip, space_)
                      .best_plan({result_.inputs.options.planning.objective, cycle_price})
                      .plan;
     Plan plan = result_.plan;

@@ -84,7 +84,7 @@ std::string ReportPage::html(const Table& verdicts) const {
   begin_page(out, "report");
   out << fmt::format(R"({{"chip":{},"verdicts":{},"runs":[{}]}})", chip_, json_grid(verdicts),
                      runs_);
-  end_page(out, "report");
+  end_page(out, "report", {"report_wording.js", "report_charts.js"});
   return std::move(out).str();
 }
 

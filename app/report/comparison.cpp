@@ -24,9 +24,7 @@ std::size_t row_of_mode(const Table& summary, std::string_view fusion) {
 std::string change(double ratio) {
   if (ratio == 1) return "the same";
   if (ratio >= 2) return rounded(ratio) + "x as much";
-  const double difference = std::abs(ratio - 1);
-  return (difference < 0.001 ? "under 0.1%" : percent(difference)) +
-         (ratio > 1 ? " more" : " less");
+  return percent(std::abs(ratio - 1)) + (ratio > 1 ? " more" : " less");
 }
 
 Row verdict_row(const Table& summary, std::size_t mode, std::string_view baseline) {

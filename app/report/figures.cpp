@@ -41,6 +41,12 @@ double period_of(const RunResult& result) {
 
 }  // namespace
 
+Joules run_energy(const RunResult& result) {
+  const Chip& chip = *result.inputs.chip;
+  const Tally& total = result.counters.total;
+  return chip.energy(total.actions, total.cycles / chip.arch().clock);
+}
+
 Figures::Figures(const RunResult& result)
     : result_(result), tally_(result.counters.total), whole_run_(true) {
   for (OpId op = 0; op < result.inputs.graph->op_count(); ++op) add_operator(op);
@@ -58,6 +64,7 @@ void Figures::add_operator(OpId id) {
   ++op_count_;
   macs_ += macs(graph.op(id));
   if (result_.counters.ops.at(static_cast<std::size_t>(id)).actions.macro.cycles > 0) {
+    macro_macs_ += macs(graph.op(id));
     time_at_peak_ += time_at_array_peak(graph, graph.op(id), *result_.inputs.chip);
   }
 }
@@ -146,12 +153,15 @@ void Figures::add_frame_rate(Row& row) const {
   row.add("required_total_gb_per_s", required(tally_.traffic.total()),
           "Bytes read and written for each sample x `fps`");
   if (!whole_run_) return;
-  const double idle_share = 1 - period_of(result_) * batches_per_second;
-  row.add("meets_fps", idle_share >= 0, "Whether `inferences_per_s` reaches `fps`");
+  const double busy_share = period_of(result_) * batches_per_second;
+  row.add("meets_fps", busy_share <= 1, "Whether `inferences_per_s` reaches `fps`");
+  // A batch's energy holds the idle power for its whole latency. Where the batches of a stream
+  // overlap, that counts it more than once, and this share is negative.
+  const double unpaid_share = std::max(busy_share, 1.0) - seconds() * batches_per_second;
   row.add("power_at_fps_w",
           energy_within(Boundary::system).value() * batches_per_second +
-              result_.inputs.chip->idle_power().value() * std::max(idle_share, 0.0),
-          "Energy for each sample x `fps`, plus idle power for any time left between frames");
+              result_.inputs.chip->idle_power().value() * unpaid_share,
+          "Energy for each sample x `fps`, with idle power paid once, between frames too");
 }
 
 void Figures::add_causes(Row& row) const {
@@ -178,8 +188,10 @@ void Figures::add_efficiency(Row& row) const {
           "Operations over all energy, the DDR's included");
   row.add("chip_tops_per_w", ratio(tera_operations, energy_within(Boundary::chip).value()),
           "Operations over the energy without the DDR's");
-  row.add("macro_tops_per_w", ratio(tera_operations, energy_within(Boundary::macro).value()),
-          "Operations over the macros' energy alone");
+  row.add(
+      "macro_tops_per_w",
+      ratio(2 * static_cast<double>(macro_macs_) / kTera, energy_within(Boundary::macro).value()),
+      "The operations that macros do, over their energy alone");
   if (!whole_run_) return;
   const Chip& chip = *result_.inputs.chip;
   add_area(row, chip);

@@ -8,6 +8,9 @@ namespace cimsim {
 /// A ratio of figures, where nothing over nothing is zero.
 constexpr double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
 
+/// Of the whole run, with the DDR's.
+Joules run_energy(const RunResult& result);
+
 /// Counters turned into columns, for one group or for the whole run.
 class Figures {
  public:
@@ -39,7 +42,8 @@ class Figures {
   bool whole_run_;
   Count op_count_ = 0;
   Count macs_ = 0;
-  /// What the macros' MACs would take at their peak rate.
+  /// Those that macros do, not vector units, and what they would take at the macros' peak rate.
+  Count macro_macs_ = 0;
   Seconds time_at_peak_;
   Cycles estimated_cycles_;
   Bytes estimated_ddr_bytes_;

@@ -18,10 +18,11 @@ void begin_page(std::ostream& out, const std::string& name) {
       << embedded_file(name + ".html") << R"(<script id="data" type="application/json">)";
 }
 
-void end_page(std::ostream& out, const std::string& name) {
+void end_page(std::ostream& out, const std::string& name, std::vector<std::string> scripts) {
+  scripts.insert(scripts.begin(), {"chart.min.js", "page.js"});
+  scripts.push_back(name + ".js");
   out << "</script>\n";
-  for (const std::string& script :
-       {std::string("chart.min.js"), std::string("page.js"), name + ".js"}) {
+  for (const std::string& script : scripts) {
     out << "<script>\n" << embedded_file(script) << "\n</script>\n";
   }
   out << "</html>\n";

@@ -38,7 +38,8 @@ Table ops_table(const RunResult& result) {
     Row row = op_row(result.id, result.inputs, graph.ops[op]);
     row.add("group", group_of[op], "The group that runs it");
     row.add("busy_cycles", tally.busy,
-            "Summed over cores, with operators folded or inlined into it, which show 0");
+            "Computing and writing weights, summed over cores; with the operators folded or "
+            "inlined into it, which show 0");
     row.add("recomputed_macs", tally.recomputed_macs, "MACs repeated for halos");
     row.add("array_write_bytes", tally.array_write_bytes, "Written into macros, with all copies");
     table.add(std::move(row));
@@ -58,8 +59,7 @@ Table energy_table(const RunResult& result) {
     row.add("boundary", kBoundaryNames[static_cast<std::size_t>(part.boundary)],
             "The narrowest of `macro`, `chip` and `system` whose TOPS/W includes it");
     row.add("energy_uj", part.energy.value() * 1e6, "For one batch");
-    row.add("energy_fraction",
-            ratio(part.energy.value(), chip.energy(total.actions, elapsed).value()),
+    row.add("energy_fraction", ratio(part.energy.value(), run_energy(result).value()),
             "Of the run's energy");
     table.add(std::move(row));
   }

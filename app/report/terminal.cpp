@@ -58,7 +58,11 @@ std::string capacity_text(Bytes size) {
 }
 
 std::string percent(double fraction) {
-  return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.0995 ? 1 : 0);
+  if (fraction > 0 && fraction < 0.001) return "under 0.1%";
+  if (fraction > 0.999 && fraction < 1) return "over 99.9%";
+  const bool near_an_end =
+      (fraction > 0 && fraction < 0.0995) || (fraction >= 0.995 && fraction < 1);
+  return fmt::format("{:.{}f}%", 100 * fraction, near_an_end ? 1 : 0);
 }
 
 std::string printable(std::string_view text) {

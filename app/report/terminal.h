@@ -14,6 +14,7 @@ std::string rounded(double value);
 std::string with_prefix(double value, std::string_view unit);
 /// A capacity, in powers of 1024: "256 KiB".
 std::string capacity_text(Bytes size);
+/// Never rounds a part to none or to all: "4.2%", "42%", "99.6%", "under 0.1%".
 std::string percent(double fraction);
 /// Without the control characters that would break a line or steer a terminal.
 std::string printable(std::string_view text);

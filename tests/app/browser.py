@@ -1,6 +1,5 @@
 """Opens a page in headless Chromium, over the DevTools protocol on a pair of pipes."""
 
-import base64
 import fcntl
 import json
 import os
@@ -78,10 +77,6 @@ class Page:
                      if event["method"] == "Network.requestWillBeSent"]
         return ([json.dumps(event) for event in self._events if event["method"] in noisy] +
                 [url for url in requested if url != self._address and not url.startswith("data:")])
-
-    def screenshot(self, path: Path) -> None:
-        image = self._call("Page.captureScreenshot", captureBeyondViewport=True)
-        path.write_bytes(base64.b64decode(image["data"]))
 
     def _start_browser(self) -> None:
         chromium = shutil.which("chromium") or shutil.which("chromium-browser")

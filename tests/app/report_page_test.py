@@ -30,6 +30,15 @@ class ReportPage(ProgramTest):
                 self.assertAlmostEqual(drawn[0] * unit, int(mode["ddr_total_bytes"]), places=3)
             self.assert_drawn(page)
 
+    def test_the_area_under_the_bandwidth_is_the_traffic(self) -> None:
+        row = self.row("--workload", "small.yaml", "--param", "size=6", "--out", "out")
+        self.assertLess(float(row["latency_ms"]), 1e-3)  # so the axis is in ns; GB/s x ns = B
+        with Page(self.folder / "out/report.html") as page:
+            curves = page.evaluate("Chart.getChart('bandwidth').data.datasets.map((s) => s.data)")
+        for points, column in zip(curves, ("ddr_read_bytes", "ddr_write_bytes"), strict=True):
+            area = sum(a["y"] * (b["x"] - a["x"]) for a, b in zip(points, points[1:]))
+            self.assertAlmostEqual(area, int(row[column]), places=3)
+
     def test_a_thousand_groups_stay_readable_and_names_stay_text(self) -> None:
         self.write("long.yaml", f"""\
 name: {json.dumps(MARKUP)}

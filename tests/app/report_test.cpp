@@ -73,6 +73,31 @@ TEST_CASE("the power at a frame rate includes idling between frames") {
   CHECK(summary_at(1001).text(0, "meets_fps") == "false");
 }
 
+TEST_CASE("batches that overlap in a stream pay the idle power once") {
+  RunResult result = made_up_run();
+  result.counters.total.actions = {};
+  result.inputs.chip = std::make_shared<Chip>(load_arch(
+      "edge", {"leakage.macro=1mW", "leakage.core=1mW", "leakage.sram=1mW", "leakage.noc=1mW",
+               "ddr.energy.idle_background=4mW", "ddr.energy.refresh=0pJ"}));
+  result.inputs.options.inferences = 8;
+  result.period = Seconds(0.5e-3);
+  result.inputs.options.fps = GENERATE(30, 3000, 4000);
+  // Nothing switches, so at any rate the chip draws 16 + 4 + 1 + 1 mW, and its DDR 2 x 4 mW.
+  CHECK_THAT(run_tables(result).front().number(0, "power_at_fps_w"), WithinRel(0.030, 1e-9));
+}
+
+TEST_CASE("the macros' efficiency counts only what macros compute") {
+  RunResult result = made_up_run();
+  result.inputs.chip =
+      std::make_shared<Chip>(load_arch("edge", {"leakage.macro=1mW", "energy.macro_control=0pJ"}));
+  const auto efficiency = [&result] {
+    return run_tables(result).front().number(0, "macro_tops_per_w");
+  };
+  CHECK_THAT(efficiency(), WithinRel(0.512 / 0.016, 1e-9));  // 0.512 TOPS from 16 leaking macros
+  result.counters.ops[0].actions = {.vector_operations = 512'000'000};
+  CHECK(efficiency() == 0);
+}
+
 TEST_CASE("a verdict holds each mode against both baselines") {
   RunResult result = made_up_run();
   Table summary;
@@ -113,6 +138,18 @@ TEST_CASE("a terminal shows three digits") {
   CHECK(with_prefix(16, "B") == "16 B");
   CHECK(rounded(12345.6) == "12,346");
   CHECK(capacity_text(Bytes(262'144)) == "256 KiB");
+}
+
+TEST_CASE("a part is never shown as none or as all") {
+  const auto [fraction, text] = GENERATE(table<double, std::string>({{0, "0%"},
+                                                                     {0.0004, "under 0.1%"},
+                                                                     {0.042, "4.2%"},
+                                                                     {0.994, "99%"},
+                                                                     {0.996, "99.6%"},
+                                                                     {0.9999, "over 99.9%"},
+                                                                     {1, "100%"},
+                                                                     {1.3, "130%"}}));
+  CHECK(percent(fraction) == text);
 }
 
 }  // namespace
