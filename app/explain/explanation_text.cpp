@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <array>
 
 #include "app/explain/diagnosis.h"
 #include "app/explain/wording.h"

@@ -1,5 +1,6 @@
 #include "sim/functional/weight_block.h"
 
+#include "sim/functional/elements.h"
 #include "sim/functional/verify.h"
 
 namespace cimsim::functional {

@@ -4,7 +4,7 @@
 
 #include "mapper/graph/storage.h"
 #include "mapper/program/command.h"
-#include "sim/functional/elements.h"
+#include "sim/functional/reference/block.h"
 
 namespace cimsim::functional {
 
