@@ -63,6 +63,20 @@ class Adviser {
                .spill_count = tally_of(changed, ops_).spill_count});
   }
 
+  /// Nothing if the plan inlines so much into one step that the SRAM cannot hold its operands.
+  std::optional<RunResult> attempt(const Plan& plan) const {
+    try {
+      return run(result_.inputs, plan);
+    } catch (const UnmappableError&) {
+      return std::nullopt;
+    }
+  }
+
+  void offer(const char* kind, std::string action, const Plan& plan) {
+    if (const std::optional<RunResult> changed = attempt(plan))
+      add(kind, std::move(action), *changed);
+  }
+
   // The plan is held fixed, since a tiling rule would answer more room with larger tiles.
   void enlarge_sram() {
     Plan probe = result_.plan;
@@ -87,19 +101,20 @@ class Adviser {
   void shrink_tile() {
     const std::optional<Plan> plan = with_largest_tile(result_, group_);
     if (!plan) return;
-    add("tile",
-        fmt::format("Shrink the tile to {}: the largest that fits",
-                    to_string(plan->groups[group_].schedule.tile)),
-        run(result_.inputs, *plan));
+    offer("tile",
+          fmt::format("Shrink the tile to {}: the largest that fits",
+                      to_string(plan->groups[group_].schedule.tile)),
+          *plan);
   }
 
   void reschedule() {
     const Plan plan = with_best_schedule(result_, group_);
     const Schedule& schedule = plan.groups[group_].schedule;
     if (schedule == result_.plan.groups[group_].schedule) return;
-    add("schedule",
+    offer(
+        "schedule",
         fmt::format("Schedule it as --tiling fit does, with the tile {}", to_string(schedule.tile)),
-        run(result_.inputs, plan));
+        plan);
   }
 
   void cut() {
@@ -109,7 +124,7 @@ class Adviser {
     for (std::size_t part = group_; plan->groups[part].ops.back() != ops_.back(); ++part) {
       places += (places.empty() ? "" : ", ") + name_of(plan->groups[part].ops.back());
     }
-    add("cut", fmt::format("Cut after {}, and fit each part", places), run(result_.inputs, *plan));
+    offer("cut", fmt::format("Cut after {}, and fit each part", places), *plan);
   }
 
   void keep_layout() {
@@ -149,7 +164,9 @@ class Adviser {
   }
 
   std::string join() {
-    const RunResult joined = run(result_.inputs, with_next_joined(result_, group_));
+    const std::optional<RunResult> trial = attempt(with_next_joined(result_, group_));
+    if (!trial) return " Joined with the next, its smallest step would exceed the SRAM.";
+    const RunResult& joined = *trial;
     const Tally& after = joined.counters.total;
     const Tally& before = result_.counters.total;
     const Bytes own = result_.counters.groups[group_].traffic.total();

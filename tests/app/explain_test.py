@@ -162,6 +162,16 @@ class Command(ProgramTest):
             row = self.row("explain", "--workload", workload, "--fusion", "none", "--group", group)
             self.assertIn(reason, row["not_fused_because"])
 
+    def test_a_join_that_cannot_be_mapped_is_a_reason_and_no_error(self) -> None:
+        # The softmax alone needs two rows of 24 bytes; with the sum inlined, it needs four.
+        self.write("net.yaml", """\
+inputs: [{name: x, shape: [1, 24]}, {name: y, shape: [1, 24]}, {name: z, shape: [1, 24]}]
+ops: [{name: m, type: softmax, input: x}, {name: a, type: add, inputs: [m, y, z]}]
+""")
+        row = self.row("explain", "--workload", "net.yaml", "--fusion", "none", "--group", "m",
+                       "--set", "sram.size=48B")
+        self.assertIn("its smallest step would exceed the SRAM", row["not_fused_because"])
+
     def test_the_budget_sets_bytes_times_frame_rate_against_the_ddr(self) -> None:
         words = ("explain", "--workload", "small.yaml", "--fps", "4e6", "--out", "out")
         self.assertIn("OVER the budget", self.cimsim(*words).stdout.splitlines()[-1])
