@@ -49,7 +49,4 @@ struct PresetInfo {
 /// The values of `ddr.preset`.
 std::vector<PresetInfo> ddr_presets();
 
-/// The hardware file's JSON Schema, for editors.
-std::string hardware_schema();
-
 }  // namespace cimsim

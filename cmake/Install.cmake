@@ -1,6 +1,15 @@
 # cimsim finds its bundled files at ../share/cimsim from itself, so the tree can be moved.
 install(TARGETS cimsim RUNTIME DESTINATION bin)
+# Libraries outside the system's folders, such as a SystemC of one's own, must still be found.
+set_target_properties(cimsim PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(DIRECTORY configs workloads DESTINATION share/cimsim)
+file(GLOB schemas CONFIGURE_DEPENDS docs/*.schema.json)
+install(FILES ${schemas} DESTINATION share/cimsim/schemas)
+install(FILES completion/cimsim.bash DESTINATION share/bash-completion/completions RENAME cimsim)
+install(FILES completion/cimsim.fish DESTINATION share/fish/vendor_completions.d)
+# Debian's zsh looks in the first of these folders under /usr, and in the second under /usr/local.
+install(FILES completion/_cimsim DESTINATION share/zsh/vendor-completions)
+install(FILES completion/_cimsim DESTINATION share/zsh/site-functions)
 install(DIRECTORY docs DESTINATION share/doc/cimsim)
 install(FILES README.md DESTINATION share/doc/cimsim)
 install(FILES LICENSE DESTINATION share/doc/cimsim RENAME copyright)
@@ -13,5 +22,6 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS bash-completion)
 set(CPACK_STRIP_FILES ON)
 include(CPack)

@@ -5,19 +5,23 @@
 #include <string>
 #include <vector>
 
+#include "app/run/takes.h"
 #include "common/yaml.h"
 
 namespace cimsim {
 
 struct Option {
-  /// "--trace"; a name without dashes is an argument that stands alone.
+  /// "--trace"; a name without dashes is an operand, which is the command's first option.
   std::string name;
   /// Stands for the value in the help; empty for a switch.
   std::string value_name;
   std::string help;
+  Takes takes;
   bool repeatable = false;
   /// Such as "-o".
   std::string short_name;
+
+  bool is_operand() const { return !name.starts_with('-'); }
 };
 
 /// What the user typed. Values are read like those of a YAML file, with the same errors.

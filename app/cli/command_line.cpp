@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "app/cli/commands.h"
+#include "app/cli/completion.h"
 #include "app/cli/parser.h"
 #include "app/report/terminal.h"
 #include "app/run/inputs.h"
@@ -25,12 +26,8 @@ std::string command_help(const Subcommand& command) {
   TextRows rows;
   for (const Option& option : command.options) {
     std::string form = option.short_name.empty() ? "  " : "  " + option.short_name + ", ";
-    if (option.name.starts_with('-')) {
-      form += option.name + " " + option.value_name;
-    } else {
-      form += option.name;
-      usage += " " + option.value_name;
-    }
+    form += option.name;
+    (option.is_operand() ? usage : form) += " " + option.value_name;
     rows.push_back({form, option.help + (option.repeatable ? "; repeatable" : "")});
   }
   return usage + " [OPTIONS]\n" + command.summary + ".\n\n" + aligned(rows, "ll") +
@@ -55,6 +52,10 @@ int run_command_line(std::vector<std::string> words) {
   if (words.empty()) throw InputError("nothing to do; try --workload resnet50.yaml, or --help");
   if (words.front() == "--version") {
     std::cout << "cimsim " << cimsim_version() << '\n';
+    return 0;
+  }
+  if (words.front() == "--complete") {
+    std::cout << completions(commands, {words.begin() + 1, words.end()});
     return 0;
   }
   const bool named = !words.front().starts_with('-');

@@ -13,12 +13,13 @@ Subcommand inspect_command();
 Subcommand import_command();
 Subcommand dram_command();
 Subcommand list_command();
+Subcommand schema_command();
 
 /// In the order of the help. The first is the default.
 inline std::vector<Subcommand> subcommands() {
-  return {run_command(),    compare_command(), explain_command(),
-          verify_command(), sweep_command(),   inspect_command(),
-          import_command(), dram_command(),    list_command()};
+  return {run_command(),   compare_command(), explain_command(), verify_command(),
+          sweep_command(), inspect_command(), import_command(),  dram_command(),
+          list_command(),  schema_command()};
 }
 
 }  // namespace cimsim

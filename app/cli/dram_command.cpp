@@ -21,7 +21,8 @@ int dram(const Arguments& arguments) {
 
 Subcommand dram_command() {
   const std::vector<Option> trace{
-      {"--trace", "FILE.csv", "Transfers, in the columns op,address,run_bytes,runs,stride_bytes"}};
+      {"--trace", "FILE.csv", "Transfers, in the columns op,address,run_bytes,runs,stride_bytes",
+       Names::file}};
   return {"dram", "Send a trace of transfers through the DDR model alone",
           "cimsim dram --trace transfers.csv --arch reference/ddr4_3200",
           trace + options_of({Step::hardware}) + output_options({"summary"}), dram};

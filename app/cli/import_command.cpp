@@ -28,8 +28,10 @@ int import_model(const Arguments& arguments) {
 
 Subcommand import_command() {
   std::vector<Option> options = {
-      {"MODEL", "MODEL", "A .yaml, .onnx or topology .csv file, or a bundled name"},
-      {"--output", "FILE", "Where to write the YAML; default standard output", false, "-o"}};
+      {"MODEL", "MODEL", "A .yaml, .onnx or topology .csv file, or a bundled name",
+       Names::workload},
+      {"--output", "FILE", "Where to write the YAML; default standard output", Names::file, false,
+       "-o"}};
   options = options + options_of({Step::workload});
   std::erase_if(options, [](const Option& option) { return option.name == "--workload"; });
   return {"import", "Write any workload as editable YAML", "cimsim import model.onnx -o model.yaml",

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "app/cli/commands.h"
 #include "app/cli/run_arguments.h"
 #include "app/report/input_tables.h"
@@ -34,11 +36,12 @@ int inspect(const Arguments& arguments) {
 }  // namespace
 
 Subcommand inspect_command() {
+  std::vector<Option> options = options_of({Step::workload, Step::hardware}) +
+                                output_options({"summary", "ops", "energy", "area"});
+  std::ranges::find(options, "--table", &Option::name)->help =
+      "Which table: summary (the default); a network's ops; a chip's energy or area";
   return {"inspect", "Show a network's figures or, without --workload, the chip's",
-          "cimsim inspect --workload resnet50 --table ops",
-          options_of({Step::workload, Step::hardware}) +
-              output_options({"summary", "ops (a network's)", "energy or area (a chip's)"}),
-          inspect};
+          "cimsim inspect --workload resnet50 --table ops", options, inspect};
 }
 
 }  // namespace cimsim

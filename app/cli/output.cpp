@@ -9,19 +9,26 @@
 
 namespace cimsim {
 
+Option format_option() {
+  return {"--format", "FORMAT", "What standard output carries: table (the default), csv or json",
+          Schema::choice({"table", "csv", "json"})};
+}
+
+std::size_t chosen_format(const Arguments& arguments) {
+  const auto format = arguments.find("--format");
+  return format ? format->choice(format_option().takes.schema.words()) : 0;
+}
+
 std::vector<Option> output_options(const std::vector<std::string_view>& tables) {
   std::string names = std::string(tables.front()) + " (the default)";
   for (std::size_t i = 1; i < tables.size(); ++i) names.append(", ").append(tables[i]);
-  return {{"--format", "FORMAT", "What standard output carries: table (the default), csv or json"},
-          {"--table", "TABLE", "Which table: " + names},
-          {"--out", "DIR", "Write every table into this folder, as CSV and JSON"}};
+  return {format_option(),
+          {"--table", "TABLE", "Which table: " + names, Schema::choice(tables)},
+          {"--out", "DIR", "Write every table into this folder, as CSV and JSON", Names::folder}};
 }
 
 Output::Output(const Arguments& arguments, const std::vector<std::string_view>& tables)
-    : table_(tables.front()) {
-  if (const auto format = arguments.find("--format")) {
-    format_ = static_cast<Format>(format->choice({"table", "csv", "json"}));
-  }
+    : format_(static_cast<Format>(chosen_format(arguments))), table_(tables.front()) {
   if (const auto table = arguments.find("--table")) table_ = tables[table->choice(tables)];
   default_table_ = table_ == tables.front();
   if (const auto folder = arguments.find("--out")) {

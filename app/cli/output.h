@@ -9,6 +9,10 @@
 
 namespace cimsim {
 
+Option format_option();
+/// 0 for table, 1 for csv, 2 for json.
+std::size_t chosen_format(const Arguments& arguments);
+
 /// --format, --table and --out. The first table is the default.
 std::vector<Option> output_options(const std::vector<std::string_view>& tables);
 
@@ -31,7 +35,7 @@ class Output {
  private:
   enum class Format { table, csv, json };
 
-  Format format_ = Format::table;
+  Format format_;
   std::string table_;
   bool default_table_ = true;
   std::optional<std::filesystem::path> folder_;

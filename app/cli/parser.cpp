@@ -24,7 +24,7 @@ const CLI::Option* declare(CLI::App& parser, const Option& option) {
   if (option.value_name.empty()) return parser.add_flag(option.name);
   const std::string alias = option.short_name.empty() ? "" : option.short_name + ",";
   CLI::Option* declared = parser.add_option(alias + option.name);
-  return option.name.starts_with('-') ? declared->take_all() : declared;
+  return option.is_operand() ? declared : declared->take_all();
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ std::vector<Option> options_of(std::initializer_list<Step> steps) {
   for (const RunOption& option : run_option_table()) {
     if (std::ranges::find(steps, option.step) == steps.end()) continue;
     options.push_back({"--" + std::string(option.name), std::string(option.value_name),
-                       std::string(option.help), option.repeatable});
+                       std::string(option.help), option.takes, option.repeatable});
   }
   return options;
 }
@@ -21,9 +21,9 @@ std::vector<Option> run_options() {
 }
 
 std::vector<Option> trace_options() {
-  return {{"--dram-trace", "FILE", "Write every DDR transfer, as CSV"},
-          {"--timeline", "FILE", "Write a Chrome trace, for Perfetto"},
-          {"--vcd", "FILE", "Write waveforms"}};
+  return {{"--dram-trace", "FILE", "Write every DDR transfer, as CSV", Names::file},
+          {"--timeline", "FILE", "Write a Chrome trace, for Perfetto", Names::file},
+          {"--vcd", "FILE", "Write waveforms", Names::file}};
 }
 
 RunOptions read_run_options(const Arguments& arguments) {

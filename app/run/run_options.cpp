@@ -7,6 +7,13 @@
 namespace cimsim {
 namespace {
 
+constexpr double kMostFps = 1e12;
+
+template <std::size_t kCount>
+Schema choice_of(const std::array<std::string_view, kCount>& names) {
+  return Schema::choice({names.begin(), names.end()});
+}
+
 template <class Choice, std::size_t kCount>
 Choice choose(const YamlNode& value, const std::array<std::string_view, kCount>& names) {
   return static_cast<Choice>(value.choice({names.begin(), names.end()}));
@@ -63,47 +70,52 @@ double positive_up_to(const YamlNode& value, double most) {
 const std::vector<RunOption>& run_option_table() {
   using O = RunOptions&;
   using V = const YamlNode&;
+  static const Schema count = Schema::whole(1);
+  static const Schema flag = Schema::flag();
   static const std::vector<RunOption> table = {
       {"workload", "W", "A .yaml, .onnx or topology .csv file, or a bundled name", Step::workload,
-       [](O o, V v) { o.workload = v.text(); }},
-      {"batch", "N", "Samples in a batch", Step::workload,
+       Names::workload, [](O o, V v) { o.workload = v.text(); }},
+      {"batch", "N", "Samples in a batch", Step::workload, count,
        [](O o, V v) { o.reading.batch = v.positive_integer(); }},
       {"param", "NAME=VALUE", "A YAML parameter or ONNX symbolic dimension", Step::workload,
-       add_parameter, true},
+       Schema::whole(), add_parameter, true},
       {"input", "NAME=SHAPE", "An input's shape, such as x=1x3x224x224", Step::workload,
-       add_input_shape, true},
-      {"activation-bits", "N", "Default: the workload's, else 8", Step::workload,
+       Schema::text(), add_input_shape, true},
+      {"activation-bits", "N", "Default: the workload's, else 8", Step::workload, count,
        [](O o, V v) { o.reading.activation_bits = v.positive_integer(); }},
-      {"weight-bits", "N", "Default: the workload's, else 8", Step::workload,
+      {"weight-bits", "N", "Default: the workload's, else 8", Step::workload, count,
        [](O o, V v) { o.reading.weight_bits = v.positive_integer(); }},
       {"keep-layout-ops", "", "Charge an imported model's transposes as written", Step::workload,
-       [](O o, V v) { o.reading.keep_layout_ops = v.boolean(); }},
-      {"arch", "A", "A hardware file or a bundled name; default edge", Step::hardware,
+       flag, [](O o, V v) { o.reading.keep_layout_ops = v.boolean(); }},
+      {"arch", "A", "A hardware file or a bundled name; default edge", Step::hardware, Names::chip,
        [](O o, V v) { o.arch = v.text(); }},
       {"set", "KEY=VALUE", "Override a hardware setting, such as sram.size=512KiB", Step::hardware,
-       add_setting, true},
+       Names::setting, add_setting, true},
       {"fusion", "MODE", "none, pairs, pattern, naive or auto (the default)", Step::mapping,
+       choice_of(kFusionNames),
        [](O o, V v) { o.planning.fusion = choose<Fusion>(v, kFusionNames); }},
       {"tiling", "RULE", "fit or io-only; default: the fusion mode's", Step::mapping,
+       choice_of(kTilingNames),
        [](O o, V v) { o.planning.tiling = choose<Tiling>(v, kTilingNames); }},
       {"keep-on-chip", "yes|no", "Let results wait in the SRAM; default: the fusion mode's",
-       Step::mapping, [](O o, V v) { o.planning.keep_on_chip = v.boolean(); }},
+       Step::mapping, flag, [](O o, V v) { o.planning.keep_on_chip = v.boolean(); }},
       {"objective", "GOAL", "What to minimise: edp (the default), energy, latency or ddr",
-       Step::mapping,
+       Step::mapping, choice_of(kObjectiveNames),
        [](O o, V v) { o.planning.objective = choose<Objective>(v, kObjectiveNames); }},
       {"sram-share", "F", "The share of the SRAM that a fitting plan may use; default 1",
-       Step::mapping, [](O o, V v) { o.planning.sram_share = positive_up_to(v, 1); }},
+       Step::mapping, Schema::real(0, 1),
+       [](O o, V v) { o.planning.sram_share = positive_up_to(v, 1); }},
       {"prefetch", "yes|no", "Write the next group's weights early; default yes", Step::mapping,
-       [](O o, V v) { o.planning.prefetch = v.boolean(); }},
-      {"mapping", "FILE", "Run a saved or edited plan", Step::mapping,
+       flag, [](O o, V v) { o.planning.prefetch = v.boolean(); }},
+      {"mapping", "FILE", "Run a saved or edited plan", Step::mapping, Names::file,
        [](O o, V v) { o.planning.mapping = v.text(); }},
       {"inferences", "N", "Also simulate a stream of N batches, for the steady rate; default 1",
-       Step::mapping, [](O o, V v) { o.inferences = v.positive_integer(); }},
+       Step::mapping, count, [](O o, V v) { o.inferences = v.positive_integer(); }},
       {"max-commands", "N", "The longest program to simulate; default a billion commands",
-       Step::mapping, [](O o, V v) { o.max_commands = v.positive_integer(); }},
+       Step::mapping, count, [](O o, V v) { o.max_commands = v.positive_integer(); }},
       {"fps", "F", "Samples a second, for required bandwidth and power; default 30", Step::report,
-       [](O o, V v) { o.fps = positive_up_to(v, 1e12); }},
-      {"label", "TEXT", "Free text for the label column", Step::report,
+       Schema::real(0, kMostFps), [](O o, V v) { o.fps = positive_up_to(v, kMostFps); }},
+      {"label", "TEXT", "Free text for the label column", Step::report, Schema::text(),
        [](O o, V v) { o.label = v.text(); }},
   };
   return table;

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "app/run/takes.h"
 #include "common/yaml.h"
 #include "mapper/import/workload.h"
 #include "mapper/plan/planner.h"
@@ -35,6 +36,8 @@ struct RunOption {
   std::string_view value_name;
   std::string_view help;
   Step step;
+  /// For NAME=VALUE, what the value may be.
+  Takes takes;
   /// Throws InputError with the value's place.
   void (*apply)(RunOptions& options, const YamlNode& value);
   bool repeatable = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/sweep/sweep_keys.h"
 #include "common/text.h"
 
 namespace cimsim {
@@ -67,13 +68,6 @@ void read_varied(const YamlNode& document, const fs::path& folder, SweepSpec& sp
   spec.together = nested ? together->items() : std::vector{*together};
 }
 
-void check_keys(const YamlNode& document) {
-  std::vector<std::string> keys = {"version", "vary",   "together", "sample", "seed",
-                                   "require", "pareto", "best",     "groups"};
-  for (const RunOption& option : run_option_table()) keys.push_back(key_of_option(option.name));
-  document.allow_keys({keys.begin(), keys.end()});
-}
-
 }  // namespace
 
 std::vector<YamlNode> listed(const YamlNode& node) {
@@ -92,8 +86,8 @@ std::vector<YamlNode> listed(const YamlNode& node) {
 
 SweepSpec read_sweep_file(const fs::path& path) {
   const YamlNode document = YamlNode::read_file(path);
-  check_version(document, 1);
-  check_keys(document);
+  check_version(document, kSweepVersion);
+  document.allow_keys(key_names(sweep_file_keys()));
   SweepSpec spec;
   read_fixed(document, path.parent_path(), spec);
   read_varied(document, path.parent_path(), spec);

@@ -8,6 +8,7 @@
 #include "common/text.h"
 #include "common/yaml.h"
 #include "mapper/plan/fusion_policy.h"
+#include "mapper/plan/mapping_keys.h"
 #include "mapper/plan/mapping_names.h"
 #include "mapper/plan/mapping_schedule.h"
 
@@ -26,10 +27,10 @@ class MappingReader {
   }
 
   SearchSpace read(std::optional<bool> keep_on_chip) {
-    document_.allow_keys({"version", "unlisted", "prefetch", "on_chip", "groups"});
+    document_.allow_keys(key_names(mapping_keys()));
     check_version(document_, kMappingVersion);
     const auto unlisted = document_.find("unlisted");
-    const bool searches = unlisted && unlisted->choice({"unfused", "search"}) == 1;
+    const bool searches = unlisted && unlisted->choice(kUnlistedNames) == 1;
     if (const auto prefetch = document_.find("prefetch")) space_.prefetch = prefetch->boolean();
     space_.may_keep = keep_on_chip.value_or(searches);
 
@@ -57,7 +58,7 @@ class MappingReader {
       listed_.assign(groups->items().begin(), groups->items().end());
     }
     for (int index = 0; index < listed_.count(); ++index) {
-      allow_group_keys(listed_[index]);
+      listed_[index].allow_keys(key_names(group_keys()));
       const YamlNode ops = listed_[index].at("ops");
       if (ops.items().empty()) ops.fail("is empty; name at least one operator");
       for (const YamlNode& name : ops.items()) {

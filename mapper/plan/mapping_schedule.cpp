@@ -84,10 +84,6 @@ std::optional<bool> read_switch(const YamlNode& entry, std::string_view key,
 
 }  // namespace
 
-void allow_group_keys(const YamlNode& entry) {
-  entry.allow_keys({"ops", "tile", "channel_loop", "halos", "double_buffer", "cores", "weights"});
-}
-
 ScheduleLimits read_schedule_limits(const YamlNode& entry, const GroupGraph& group) {
   ScheduleLimits limits{.place = entry.place()};
   if (group.stages.empty()) {

@@ -52,6 +52,11 @@ std::string schedule_yaml(const GroupGraph& group, const Schedule& schedule) {
 }  // namespace
 
 std::vector<std::vector<std::string>> axis_names(const GroupGraph& group) {
+  const int axes = group.loop_extents.rank();
+  return axis_names(axes, group.channel_loop == 1 && axes > 2);
+}
+
+std::vector<std::vector<std::string>> axis_names(int axes, bool is_image) {
   using Names = std::vector<std::string>;
   const std::vector<Names> image{
       {"c"}, {"n", "c"}, {"n", "c", "w"}, {"n", "c", "h", "w"}, {"n", "c", "d", "h", "w"}};
@@ -59,11 +64,11 @@ std::vector<std::vector<std::string>> axis_names(const GroupGraph& group) {
                                     {"n", "features"},
                                     {"n", "tokens", "features"},
                                     {"n", "heads", "tokens", "features"}};
-  const auto rank = static_cast<std::size_t>(group.loop_extents.rank());
+  const auto rank = static_cast<std::size_t>(axes);
   std::vector<Names> ways;
   if (rank <= sequence.size()) ways.push_back(sequence[rank - 1]);
   if (rank <= image.size()) {
-    ways.insert(group.channel_loop == 1 && rank > 2 ? ways.begin() : ways.end(), image[rank - 1]);
+    ways.insert(is_image ? ways.begin() : ways.end(), image[rank - 1]);
   }
   if (rank == 2) ways.push_back({"tokens", "features"});
   Names& numbered = ways.emplace_back();

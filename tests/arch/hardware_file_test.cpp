@@ -220,14 +220,6 @@ TEST_CASE("a swept key has a column with its unit") {
   CHECK_THROWS_WITH(check_setting("sram.size", "1", "--vary"), has_text("--vary: sram.size is"));
 }
 
-TEST_CASE("the schema nests keys in their sections") {
-  const YamlNode schema = YamlNode::parse(hardware_schema(), "schema");
-  const YamlNode core = schema.at("properties").at("core").at("properties");
-  CHECK(core.at("count").at("maximum").integer() == 65536);
-  CHECK(core.at("accumulator").at("properties").at("bits").at("type").text() == "integer");
-  check_generated("docs/hardware.schema.json", hardware_schema());
-}
-
 TEST_CASE("the manual lists the declared keys") {
   const std::string header = "| Key | Takes | Default | Meaning |\n|---|---|---|---|\n";
   const std::string page = read_text_file(source_path("docs/hardware.md"));

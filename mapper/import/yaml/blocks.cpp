@@ -6,6 +6,7 @@
 
 #include "common/text.h"
 #include "mapper/graph/operators/types.h"
+#include "mapper/import/yaml/keys.h"
 #include "mapper/import/yaml/values.h"
 
 namespace cimsim {
@@ -15,10 +16,6 @@ constexpr int kMaxBlockDepth = 64;
 /// Entries that are skipped, and calls of blocks, take time too.
 constexpr Count kMaxExpansionSteps = 4 * kMaxOperators;
 constexpr const char* kTooMany = "expands beyond the limit of one million operators";
-
-std::vector<std::string_view> entry_keys() {
-  return {"name", "type", "input", "inputs", "repeat", "index", "if", "bits", "weight_bits"};
-}
 
 YamlNode::Entries params_of(const YamlNode& parent) {
   const std::optional<YamlNode> params = parent.find("params");
@@ -33,8 +30,8 @@ void check_parameter_name(const std::string& name, const YamlNode& node) {
 
 void check_block(const std::string& name, const YamlNode& block) {
   if (find_operator_type(name) != nullptr) block.fail("is a type of operator; rename the block");
-  block.allow_keys({"params", "inputs", "state", "constants", "ops", "output"});
-  const std::vector<std::string_view> reserved = entry_keys();
+  block.allow_keys(key_names(block_keys()));
+  const std::vector<std::string_view> reserved = key_names(entry_keys(false));
   for (const auto& [param, value] : params_of(block)) {
     check_parameter_name(param, value);
     if (std::ranges::count(reserved, param) > 0) {
@@ -99,7 +96,7 @@ const YamlNode* Definitions::block_of(const YamlNode& entry) const {
 }
 
 void Definitions::check_entry(const YamlNode& entry) const {
-  std::vector<std::string_view> keys = entry_keys();
+  std::vector<std::string_view> keys = key_names(entry_keys(block_of(entry) == nullptr));
   const YamlNode type = entry.at("type");
   YamlNode::Entries block_params;
   if (const YamlNode* block = block_of(entry)) {
@@ -107,8 +104,6 @@ void Definitions::check_entry(const YamlNode& entry) const {
     for (const auto& [name, value] : block_params) keys.emplace_back(name);
   } else if (const OperatorType* known = find_operator_type(type.text())) {
     for (const std::string_view name : known->attributes) keys.push_back(name);
-    keys.emplace_back("layout");
-    keys.emplace_back("state");
   } else {
     std::vector<std::string_view> names;
     names.reserve(blocks_.size() + operator_types().size());

@@ -8,12 +8,12 @@
 #include "mapper/import/workload.h"
 #include "mapper/import/yaml/blocks.h"
 #include "mapper/import/yaml/input_shapes.h"
+#include "mapper/import/yaml/keys.h"
 #include "mapper/import/yaml/values.h"
 
 namespace cimsim {
 namespace {
 
-constexpr Count kNewestVersion = 1;
 constexpr Count kDefaultBits = 8;
 
 /// The file's top level, or one call of a block.
@@ -259,9 +259,8 @@ void check_batch_spares_weights(const Graph& graph, const YamlNode& document,
 Graph parse_workload_yaml(std::string_view text, const std::string& source,
                           const WorkloadOptions& options) {
   const YamlNode document = YamlNode::parse(text, source);
-  check_version(document, kNewestVersion);
-  document.allow_keys({"version", "name", "params", "batch", "activation_bits", "weight_bits",
-                       "inputs", "state", "constants", "blocks", "ops", "outputs"});
+  check_version(document, kWorkloadVersion);
+  document.allow_keys(key_names(workload_keys()));
   Graph graph = Reader(document, source, options).read();
   if (options.batch) check_batch_spares_weights(graph, document, source, options);
   return graph;

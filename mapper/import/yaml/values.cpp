@@ -6,6 +6,7 @@
 
 #include "common/text.h"
 #include "mapper/graph/operators/types.h"
+#include "mapper/import/yaml/keys.h"
 
 namespace cimsim {
 namespace {
@@ -77,9 +78,7 @@ std::optional<Count> read_bits(const YamlNode& parent, std::string_view key, con
 Layout read_layout(const YamlNode& parent) {
   const std::optional<YamlNode> node = parent.find("layout");
   if (!node) return Layout::automatic;
-  const std::size_t index =
-      node->choice({"nchw", "nhwc", "row_major", "channels_last", "ncw", "nwc", "ncdhw", "ndhwc"});
-  return index % 2 == 0 ? Layout::row_major : Layout::channels_last;
+  return node->choice(kLayoutNames) % 2 == 0 ? Layout::row_major : Layout::channels_last;
 }
 
 Attribute read_attribute(std::string_view name, const YamlNode& node, const Params& params) {
@@ -99,9 +98,7 @@ Attribute read_attribute(std::string_view name, const YamlNode& node, const Para
 }
 
 TensorSpec read_tensor(const YamlNode& node, const Params& params, bool is_constant) {
-  std::vector<std::string_view> keys{"name", "shape", "bits", "layout"};
-  if (is_constant) keys.emplace_back("values");
-  node.allow_keys(keys);
+  node.allow_keys(key_names(tensor_keys(is_constant)));
   TensorSpec spec{.name = read_name(node.at("name")),
                   .shape = read_shape(node.at("shape"), params),
                   .bits = read_bits(node, "bits", params),
