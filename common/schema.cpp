@@ -5,20 +5,11 @@
 
 #include <algorithm>
 
+#include "common/json_string.h"
 #include "common/text.h"
 
 namespace cimsim {
 namespace {
-
-/// For the text of declarations, which holds no control characters.
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += c;
-  }
-  return quoted + '"';
-}
 
 std::string json_names(const std::vector<std::string_view>& names) {
   return fmt::format(R"(["{}"])", fmt::join(names, R"(", ")"));
