@@ -19,4 +19,6 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
                     -ffp-contract=off)
 if(CIMSIM_WERROR)
   add_compile_options(-Werror)
+  # Clang 19 finds GCC 12's own std::stable_sort deprecated.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-error=deprecated-declarations>)
 endif()
