@@ -60,7 +60,8 @@ class Install(ProgramTest):
             skip("some libraries are not the system's, so no Debian package is made")
         output("cpack", "--config", CIMSIM.parent / "CPackConfig.cmake", "-B", self.folder)
         [package] = self.folder.glob("cimsim_*.deb")
-        depends = re.findall(r"[a-z][^ ,]+", output("dpkg-deb", "--field", package, "Depends"))
+        depends = [entry.split()[0]
+                   for entry in output("dpkg-deb", "--field", package, "Depends").split(",")]
         provided = {Path(line).name for line in output("dpkg", "--listfiles", *depends).split("\n")}
         needed = set(re.findall(r"NEEDED +(\S+)", output("objdump", "-p", CIMSIM)))
         self.assertTrue(any(name.startswith("libsystemc") for name in needed))
