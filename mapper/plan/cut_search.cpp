@@ -1,6 +1,7 @@
 #include "mapper/plan/cut_search.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "mapper/plan/cost_floor.h"
 #include "mapper/plan/fingerprint.h"
@@ -30,13 +31,16 @@ CutSearch::CutSearch(const Dataflow& flow, const Chip& chip, const SearchSpace& 
   state_at(0, {});
 }
 
-GroupGraph CutSearch::build(const Step& step) const {
+const GroupGraph& CutSearch::graph_of(const Step& step) {
+  const std::tuple key(step.group, step.from, step.to);
+  if (std::exchange(built_step_, key) == key) return built_;
   std::vector<TensorId> on_chip = states_[step.from].waiting;
   std::vector<TensorId> dying = on_chip;
   std::erase_if(dying,
                 [&](TensorId tensor) { return keep_rules_.is_read_from(tensor, step.group.end); });
   on_chip.insert(on_chip.end(), step.kept.begin(), step.kept.end());
-  return build_group(*flow_, ops_of(space_->order, step.group), on_chip, dying);
+  built_ = build_group(*flow_, ops_of(space_->order, step.group), on_chip, dying);
+  return built_;
 }
 
 const ScheduleLimits& CutSearch::limits(Stretch group) const {
@@ -67,7 +71,7 @@ void CutSearch::add_steps(Stretch group, const Aim& aim) {
       step.last_resort = std::ranges::binary_search(space_->last_resort, group) &&
                          (space_->on_chip || (before.empty() && after.empty()));
 
-      const GroupGraph graph = build(step);
+      const GroupGraph& graph = graph_of(step);
       step.room = space_->room - bystander_size(graph, before);
       if (!graph.stages.empty()) {
         const int own_limits = space_->limits.contains(group) ? group.begin : kNone;
@@ -88,7 +92,7 @@ const PricedSchedule* CutSearch::best_fitting(const Step& step, const Aim& aim, 
   }
   if (reaches(knowledge.lower_bound(aim, room), rival.score, aim)) return best;
 
-  const GroupGraph group = build(step);
+  const GroupGraph& group = graph_of(step);
   if (space_->tiling == Tiling::fit) {
     knowledge.search(book_, group, limits(step.group), aim, room, rival);
   } else {
@@ -110,7 +114,7 @@ const PricedSchedule* CutSearch::best_overflowing(const Step& step, const Aim& a
     }
   }
   // Only a mapping file can leave no schedule at all. Its own choices give the reason.
-  const GroupGraph group = build(step);
+  const GroupGraph& group = graph_of(step);
   const ScheduleLimits& given = limits(step.group);
   try {
     GroupSchedule derived(book_, group);

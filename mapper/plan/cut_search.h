@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <unordered_map>
 
 #include "mapper/plan/group_search.h"
@@ -43,7 +44,7 @@ class CutSearch {
     bool last_resort = false;
   };
 
-  GroupGraph build(const Step& step) const;
+  const GroupGraph& graph_of(const Step& step);
   const ScheduleLimits& limits(Stretch group) const;
   int state_at(int cut, const std::vector<TensorId>& waiting);
   void add_steps(Stretch group, const Aim& aim);
@@ -60,6 +61,9 @@ class CutSearch {
   List<List<int>> states_at_;  ///< for each cut
   List<Step> steps_;           ///< by the cut at which they end
   std::unordered_map<std::uint64_t, GroupKnowledge> knowledge_;
+  /// A step's graph is too large to keep, but is often asked for several times in a row.
+  std::tuple<Stretch, int, int> built_step_{{}, kNone, kNone};
+  GroupGraph built_;
   ScheduleLimits no_limits_;
   PricedSchedule idle_;  ///< of a group of views
 };

@@ -24,12 +24,11 @@ class Fingerprint {
   std::uint64_t value() const { return state_; }
 
  private:
-  // The finaliser of the SplitMix64 generator: every input bit reaches every output bit.
+  // The two halves of a wide product, folded: every input bit reaches every output bit.
   void mix(std::uint64_t number) {
-    state_ += number + 0x9e3779b97f4a7c15U;
-    state_ = (state_ ^ (state_ >> 30U)) * 0xbf58476d1ce4e5b9U;
-    state_ = (state_ ^ (state_ >> 27U)) * 0x94d049bb133111ebU;
-    state_ ^= state_ >> 31U;
+    __extension__ using Wide = unsigned __int128;
+    const Wide product = Wide{(state_ + 0x9e3779b97f4a7c15U) ^ number} * 0xbf58476d1ce4e5b9U;
+    state_ = static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
   }
 
   std::uint64_t state_ = 0;

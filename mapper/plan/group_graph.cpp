@@ -10,6 +10,9 @@
 namespace cimsim {
 namespace {
 
+// A result, a matrix, a bias and another input.
+constexpr std::size_t kUsualValuesOfStage = 4;
+
 template <class Items, class Item>
 bool contains(const Items& items, const Item& item) {
   return std::ranges::find(items, item) != items.end();
@@ -69,6 +72,8 @@ class GroupBuilder {
     const std::vector<Kernel> kernels = form_kernels(flow_, ops_);
     only_copies_ =
         std::ranges::all_of(ops_, [&](OpId id) { return graph_.op(id).view.has_value(); });
+    group_.stages.reserve(kernels.size());
+    group_.values.reserve(kUsualValuesOfStage * kernels.size() + 1);
     for (const Kernel& kernel : kernels) add_stage(kernel);
     if (!kernels.empty()) analyse_group(group_);
     return std::move(group_);

@@ -50,13 +50,27 @@ bool GroupSchedule::set_stages(const Schedule& schedule) {
 
 bool GroupSchedule::set_resources(const Schedule& schedule) {
   if (!set_stages(schedule)) return false;
+  schedule_buffers();
+  return true;
+}
+
+void GroupSchedule::set_least_buffers(bool double_buffered) {
+  pipelined_ = false;
+  double_buffered_ = double_buffered;
+  for (int index = 0; index < stages_.count(); ++index) {
+    stages_[index].lag = double_buffered ? 1 : 0;
+    stages_[index].bypasses_sram = group().stages[index].can_bypass_sram;
+  }
+  schedule_buffers();
+}
+
+void GroupSchedule::schedule_buffers() {
   for (int id = 0; id < buffers_.count(); ++id) schedule_buffer(id);
   for (int index = 0; index < stages_.count(); ++index) {
     const Stage& stage = group().stages[index];
     if (stages_[index].bypasses_sram) buffers_[stage.operands[stage.stationary].value] = {};
     if (can_replace(index)) buffers_[stage.replaceable].replaced = true;
   }
-  return true;
 }
 
 Shape GroupSchedule::held_extents(const Stage& stage) const {

@@ -29,11 +29,13 @@ class GroupSchedule {
   bool set_resources(const Schedule& schedule);
   /// Only the part of that which tells whether they fit.
   bool set_stages(const Schedule& schedule);
+  /// After `set_loops`, only the buffers that every choice of the rest has at least.
+  void set_least_buffers(bool double_buffered);
 
   CostBook& book() const { return *book_; }
   const GroupGraph& group() const { return nest_.group(); }
   const LoopNest& nest() const { return nest_; }
-  LoopNest& nest() { return nest_; }
+  
   bool double_buffered() const { return double_buffered_; }
   bool pipelined() const { return pipelined_; }
   const StageSchedule& stage(int index) const { return stages_[index]; }
@@ -54,6 +56,7 @@ class GroupSchedule {
  private:
   bool place_stages();
   const std::optional<Holding>& holding(bool streams);
+  void schedule_buffers();
   void schedule_buffer(int id);
   bool can_replace(int index) const;
 

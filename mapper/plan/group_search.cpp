@@ -28,7 +28,7 @@ class Searcher {
     if (judge_loops() == ScheduleSpace::Verdict::skip_finer) return;
     ScheduleSpace(derived_, limits)
         .for_each({[this] { return judge_loops(); },
-                   [this](const Schedule& schedule) { return !is_hopeless(floor_.of(schedule)); },
+                   [this](const Schedule& schedule) { return wants(schedule); },
                    [this](const Schedule& schedule) { visit(schedule); }});
   }
 
@@ -59,10 +59,22 @@ class Searcher {
     return true;
   }
 
+  bool can_fit(bool double_buffered) {
+    derived_.set_least_buffers(double_buffered);
+    footprint_.measure(derived_);
+    return footprint_.peak() <= room_;
+  }
+
   ScheduleSpace::Verdict judge_loops() {
     using Verdict = ScheduleSpace::Verdict;
     if (is_hopeless(floor_.set_loops(derived_.nest()))) return Verdict::skip_finer;
-    return least_footprint(derived_.nest()) > room_ ? Verdict::skip : Verdict::explore;
+    if (least_footprint(derived_.nest()) > room_) return Verdict::skip;
+    fits_twice_ = can_fit(true);
+    return fits_twice_ || can_fit(false) ? Verdict::explore : Verdict::skip;
+  }
+
+  bool wants(const Schedule& schedule) {
+    return (fits_twice_ || !schedule.double_buffered) && !is_hopeless(floor_.of(schedule));
   }
 
   void visit(const Schedule& schedule) {
@@ -83,6 +95,7 @@ class Searcher {
   GroupSchedule derived_;
   CostFloor floor_;
   Bits room_;
+  bool fits_twice_ = false;  ///< double buffering may fit, with the loops that were set last
   std::vector<Race> races_;
   Footprint footprint_;
   GroupEstimator estimator_;

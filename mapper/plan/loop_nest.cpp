@@ -1,10 +1,26 @@
 #include "mapper/plan/loop_nest.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace cimsim {
 
+LoopNest::LoopNest(const GroupGraph& group)
+    : group_(&group),
+      workspace_(group.values.size()),
+      fixed_elements_(group.values.size()),
+      extents_(group.values.size()) {}
+
 const TiledLoop& LoopNest::tiled(int loop, Count tile, bool keeps_halos) {
-  return tiled_.try_emplace({loop, tile, keeps_halos}, *group_, loop, tile, keeps_halos)
-      .first->second;
+  auto& [reach, by_key] = tilings_[static_cast<std::size_t>(loop)];
+  const Count key = 2 * tile + (keeps_halos ? 1 : 0);
+  const auto place = std::ranges::partition_point(
+      by_key, [key](const auto& known) { return known.first < key; });
+  if (place != by_key.end() && place->first == key) return *place->second;
+  if (!reach) reach.emplace(*group_, loop);
+  const TiledLoop& made = tiled_.emplace_back(*reach, tile, keeps_halos, workspace_);
+  by_key.emplace(place, key, &made);
+  return made;
 }
 
 void LoopNest::set(const Schedule& schedule) {
@@ -29,39 +45,53 @@ void LoopNest::set(const Schedule& schedule) {
   if (reduces_in_parts) loops_.push_back(&tiled(kReductionLoop, schedule.reduction_tile, false));
 
   tile_count_ = 1;
-  for (const TiledLoop* loop : loops_) tile_count_ = checked_mul(tile_count_, loop->tiles());
+  unsigned loop_set = 0;
+  for (const TiledLoop* loop : loops_) {
+    tile_count_ = checked_mul(tile_count_, loop->tiles());
+    loop_set |= 1U << static_cast<unsigned>(loop->loop());
+  }
+  if (std::exchange(loop_set_, loop_set) != loop_set) measure_fixed_axes();
   for (int id = 0; id < extents_.count(); ++id) extents_[id] = measure(id);
 }
 
-LoopNest::Extent LoopNest::measure(int id) const {
-  const GroupValue& value = group_->values[id];
-  Extent extent{.most_held = 1, .most_made = 1, .total_made = 1};
-  unsigned moving_axes = 0;
-  Count repeats = 1;
-  for (int depth = 0; depth < loops_.count(); ++depth) {
-    const TiledLoop& loop = *loops_[depth];
-    const int axis = value.axis_of(loop.loop());
-    if (axis == kNone) {
-      repeats *= loop.tiles();
-      continue;
+void LoopNest::measure_fixed_axes() {
+  for (int id = 0; id < fixed_elements_.count(); ++id) {
+    const GroupValue& value = group_->values[id];
+    unsigned moving_axes = 0;
+    for (const TiledLoop* loop : loops_) {
+      const int axis = value.axis_of(loop->loop());
+      if (axis != kNone) moving_axes |= 1U << static_cast<unsigned>(axis);
     }
-    const TiledLoop::Totals& totals = loop.totals(id);
-    moving_axes |= 1U << static_cast<unsigned>(axis);
-    extent.depth = depth;
-    extent.most_held *= totals.most_held;
-    extent.most_made *= totals.most_made;
-    extent.total_made = saturating_mul(extent.total_made, totals.made * repeats);
-    extent.instances *= loop.tiles() * repeats;
-    extent.rolls = loop.keeps_halos() && totals.overlaps;
-    repeats = 1;
+    Count& fixed = fixed_elements_[id] = 1;
+    for (int axis = 0; axis < value.span.rank(); ++axis) {
+      if ((moving_axes >> static_cast<unsigned>(axis) & 1U) == 0) fixed *= value.span[axis].count;
+    }
   }
-  Count fixed = 1;
-  for (int axis = 0; axis < value.span.rank(); ++axis) {
-    if ((moving_axes >> static_cast<unsigned>(axis) & 1U) == 0) fixed *= value.span[axis].count;
+}
+
+inline LoopNest::Extent LoopNest::measure(int id) const {
+  const GroupValue& value = group_->values[id];
+  const Count fixed = fixed_elements_[id];
+  Extent extent{.most_held = fixed, .most_made = fixed, .total_made = fixed};
+  Count tiles = 1;
+  Count repeats = 1;  // the tiles of the loops since the last one that it follows
+  int depth = 0;
+  for (const TiledLoop* loop : loops_) {
+    tiles *= loop->tiles();
+    if (value.follows(loop->loop())) {
+      const TiledLoop::Totals& totals = loop->totals(id);
+      extent.depth = depth;
+      extent.most_held *= totals.most_held;
+      extent.most_made *= totals.most_made;
+      extent.total_made = saturating_mul(extent.total_made, totals.made * repeats);
+      extent.instances = tiles;
+      extent.rolls = loop->keeps_halos() && totals.overlaps;
+      repeats = 1;
+    } else {
+      repeats *= loop->tiles();
+    }
+    ++depth;
   }
-  extent.most_held *= fixed;
-  extent.most_made *= fixed;
-  extent.total_made = saturating_mul(extent.total_made, fixed);
   return extent;
 }
 

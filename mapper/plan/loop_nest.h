@@ -1,7 +1,8 @@
 #pragma once
 
-#include <map>
-#include <tuple>
+#include <array>
+#include <deque>
+#include <optional>
 
 #include "mapper/plan/plan.h"
 #include "mapper/plan/tiled_loop.h"
@@ -33,7 +34,9 @@ class LoopNest {
     Count tiles = 0;
   };
 
-  explicit LoopNest(const GroupGraph& group) : group_(&group), extents_(group.values.size()) {}
+  explicit LoopNest(const GroupGraph& group);
+  LoopNest(const LoopNest&) = delete;
+  LoopNest& operator=(const LoopNest&) = delete;
 
   /// Takes the schedule's tile, order and halo choice. Halos are kept along the innermost loop.
   void set(const Schedule& schedule);
@@ -63,16 +66,25 @@ class LoopNest {
   /// Everything that is made of a value, or all of its fresh parts once.
   void tile_classes(int value, bool fresh_only, List<TileClass>& classes) const;
 
-  /// Remembered, since the search asks for each many times.
-  const TiledLoop& tiled(int loop, Count tile, bool keeps_halos);
-
  private:
+  /// The tilings of one loop are remembered, since the search asks for each many times.
+  struct Tilings {
+    std::optional<LoopReach> reach;
+    std::vector<std::pair<Count, const TiledLoop*>> by_key;  ///< rising
+  };
+
+  const TiledLoop& tiled(int loop, Count tile, bool keeps_halos);
+  void measure_fixed_axes();
   Extent measure(int id) const;
 
   const GroupGraph* group_;
-  std::map<std::tuple<int, Count, bool>, TiledLoop> tiled_;
+  std::array<Tilings, kLoopCount> tilings_;
+  std::deque<TiledLoop> tiled_;
+  TiledLoop::Workspace workspace_;
   List<const TiledLoop*> loops_;
   Count tile_count_ = 1;
+  std::optional<unsigned> loop_set_;  ///< a bit for each of `loops_`
+  List<Count> fixed_elements_;        ///< of each value, on the axes that none of them moves over
   List<Extent> extents_;
   mutable List<TiledLoop::SizeClass> sizes_;
 };

@@ -1,0 +1,107 @@
+#include "mapper/plan/loop_reach.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace cimsim {
+namespace {
+
+Count block_of(const AxisMap& map, Count index) {
+  return map.divisor == 1 ? index : floor_div(index, map.divisor);
+}
+
+// The end of what the indices before `end` need.
+inline Count reach_of(const AxisMap& map, Count end, Count extent) {
+  if (end == 0) return 0;
+  return std::clamp<Count>((block_of(map, (end - 1) * map.stride + map.last) + 1) * map.block, 0,
+                           extent);
+}
+
+// The start of what the indices from `begin` on need.
+Count start_of(const AxisMap& map, Count begin, Count extent) {
+  return std::clamp<Count>(block_of(map, begin * map.stride + map.first) * map.block, 0, extent);
+}
+
+bool has_wide_groups(const Stage& stage) {
+  const Contraction& contraction = *stage.op->contraction;
+  return contraction.groups > 1 && stage.shape[contraction.column_axis] != contraction.groups;
+}
+
+}  // namespace
+
+LoopReach::LoopReach(const GroupGraph& group, int loop)
+    : group_(&group),
+      loop_(loop),
+      extent_(loop == kReductionLoop ? group.reduction_extent : group.loop_extents[loop]) {
+  followers_.reserve(group.values.size());
+  asks_.reserve(group.values.size());
+  if (loop == kReductionLoop) add_asks(group.values[group.stages[0].result]);
+  reduction_asks_ = asks_.count();
+  for (int id = group.values.count() - 1; id >= 0; --id) {
+    const GroupValue& value = group.values[id];
+    if (!value.follows(loop)) continue;
+    add_asks(value);
+    const Count length = value.shape[value.axis_of(loop)];
+    const bool moves_on_chip = value.on_chip && (value.dies || value.producer != kNone);
+    followers_.push_back(
+        {.value = id,
+         .length = length,
+         .span = value.span[value.axis_of(loop)],
+         .computed = value.origin == GroupValue::Origin::computed,
+         .unread = value.link_count == 0,
+         .dies = value.dies,
+         .kept_slice = Bits(moves_on_chip ? elements(value.shape) / length * value.bits : 0),
+         .end_of_asks = asks_.count()});
+  }
+  for (const Stage& stage : group.stages) {
+    if (stage.is_contraction() && has_wide_groups(stage) &&
+        group.values[stage.result].axis_of(loop) == stage.op->contraction->column_axis) {
+      grouped_stages_.push_back(&stage);
+    }
+  }
+}
+
+void LoopReach::add_asks(const GroupValue& value) {
+  for (const Link& link : value.sources) {
+    const GroupValue& source = group_->values[link.value];
+    const int axis = source.axis_of(loop_);
+    if (axis != kNone) asks_.push_back({link.value, source.shape[axis], (*link.access)[axis]});
+  }
+}
+
+inline void LoopReach::ask_sources(int first, int end, Count begin, Window reach, Count extent,
+                                   List<Window>& windows) const {
+  for (int index = first; index < end; ++index) {
+    const auto& [value, length, map] = asks_[index];
+    Window& window = windows[value];
+    if (begin < extent) window.begin = std::min(window.begin, start_of(map, begin, length));
+    window.fresh = std::max(window.fresh, reach_of(map, reach.fresh, length));
+    window.end = std::max(window.end, reach_of(map, reach.end, length));
+  }
+}
+
+void LoopReach::find_windows(Interval tile, bool keeps_halos, List<Window>& windows) const {
+  for (const Follower& follower : followers_) {
+    windows[follower.value] = {std::numeric_limits<Count>::max(), 0, 0};
+  }
+  ask_sources(0, reduction_asks_, tile.begin, {tile.begin, tile.begin, tile.end}, extent_, windows);
+  int first_ask = reduction_asks_;
+  for (const Follower& follower : followers_) {
+    const Count length = follower.length;
+    Window& window = windows[follower.value];
+    if (follower.unread) {
+      // Results that nothing in the group reads advance in step with the last one.
+      window.fresh = length == extent_ ? tile.begin : scale(tile.begin, length, extent_);
+      window.end = length == extent_ ? tile.end : scale(tile.end, length, extent_);
+    }
+    if (follower.computed && tile.end == extent_) window.end = length;
+    window.begin = std::min(window.begin, follower.computed ? window.fresh : window.end);
+    ask_sources(first_ask, follower.end_of_asks,
+                follower.computed && keeps_halos ? window.fresh : window.begin, window, length,
+                windows);
+    window.fresh = std::max(window.fresh, window.begin);
+    first_ask = follower.end_of_asks;
+  }
+}
+
+}  // namespace cimsim
