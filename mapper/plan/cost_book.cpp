@@ -1,18 +1,15 @@
 #include "mapper/plan/cost_book.h"
 
-#include "mapper/plan/fingerprint.h"
-
 namespace cimsim {
 namespace {
 
 // Placements of the tiles that lose are never asked for again, so a large search starts afresh.
 constexpr std::size_t kMostRemembered = 100'000;
 
-template <class Map, class Make>
-const typename Map::mapped_type& recall(Map& memo, const Fingerprint& key, const Make& make) {
-  if (const auto found = memo.find(key.value()); found != memo.end()) return found->second;
+template <class T, class Make>
+const T& recall(Memo<T>& memo, const Fingerprint& key, const Make& make) {
   if (memo.size() == kMostRemembered) memo.clear();
-  return memo.emplace(key.value(), make()).first->second;
+  return memo.recall(key, make);
 }
 
 StageFloor vector_floor(const Chip& chip, const Stage& stage) {

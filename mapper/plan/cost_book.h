@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <unordered_map>
-
 #include "mapper/plan/ddr_pace.h"
+#include "mapper/plan/memo.h"
 #include "mapper/plan/placement.h"
 #include "mapper/plan/plan.h"
 
@@ -51,9 +49,6 @@ class CostBook {
   const StageFloor& floor(const Stage& stage, bool on_macros);
 
  private:
-  template <class T>
-  using Memo = std::unordered_map<std::uint64_t, T>;
-
   const Chip* chip_;
   DdrPace ddr_;
   Memo<Placement> placements_;

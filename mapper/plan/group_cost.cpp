@@ -1,19 +1,15 @@
 #include "mapper/plan/group_cost.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "mapper/plan/group_traffic.h"
 
 namespace cimsim {
 namespace {
 
-DdrCost cost_per_byte(const GroupSchedule& schedule, int id, bool write) {
-  const GroupGraph& group = schedule.group();
-  const GroupValue& value = group.values[id];
-  const DdrPace& ddr = schedule.book().ddr();
-  if (value.is_matrix) return ddr.streaming();
-  const Region region = sample_region(value, schedule.nest().largest(id));
-  return ddr.per_byte(group.storage->run_shape(value.tensor, region), write);
+bool works_alike(const StageSchedule& a, const StageSchedule& b) {
+  return a.home == b.home && a.placement == b.placement;
 }
 
 // How often something at this depth happens.
@@ -26,7 +22,33 @@ double occurrences(const LoopNest& nest, int depth) {
 
 }  // namespace
 
-void GroupEstimator::add_transfers(const GroupSchedule& schedule) {
+GroupEstimator::GroupEstimator(const GroupSchedule& schedule)
+    : schedule_(&schedule), stage_sums_(schedule.group().stages.size()) {}
+
+void GroupEstimator::adopt_loops() {
+  const LoopNest& nest = schedule_->nest();
+  if (std::exchange(loops_version_, nest.version()) == nest.version()) return;
+  paces_.assign(nest.group().values.size(), std::nullopt);
+  for (int index = 0; index < stage_sums_.count(); ++index) {
+    stage_sums_[index].how.reset();
+    nest.tile_classes(nest.group().stages[index].result, false, stage_sums_[index].classes);
+  }
+}
+
+const DdrCost& GroupEstimator::cost_per_byte(int value) {
+  const GroupGraph& group = schedule_->group();
+  const GroupValue& subject = group.values[value];
+  const DdrPace& ddr = schedule_->book().ddr();
+  std::optional<DdrCost>& pace = paces_[value];
+  if (pace) return *pace;
+  if (subject.is_matrix) return pace.emplace(ddr.streaming());
+  const Region region = sample_region(subject, schedule_->nest().largest(value));
+  return pace.emplace(
+      ddr.per_byte(group.storage->run_shape(subject.tensor, region), subject.stored));
+}
+
+void GroupEstimator::add_transfers() {
+  const GroupSchedule& schedule = *schedule_;
   const GroupGraph& group = schedule.group();
   const LoopNest& nest = schedule.nest();
   const DdrPace& ddr = schedule.book().ddr();
@@ -36,7 +58,7 @@ void GroupEstimator::add_transfers(const GroupSchedule& schedule) {
     const bool loaded = value.producer == kNone && schedule.buffer(id).exists;
     if ((!loaded && !value.stored) || extent.total_made == 0) continue;
     const Bytes bytes = loaded ? loaded_bytes(nest, id) : stored_bytes(nest, id);
-    const DdrCost cost = cost_per_byte(schedule, id, !loaded) * bytes.real();
+    const DdrCost cost = cost_per_byte(id) * bytes.real();
     cost_.ddr_bytes += bytes;
     if (!loaded) written_ += bytes;
     cost_.energy += cost.energy + (loaded ? ddr.sram_write() : ddr.sram_read()) * bytes.real();
@@ -47,46 +69,51 @@ void GroupEstimator::add_transfers(const GroupSchedule& schedule) {
   }
 }
 
-StageCost GroupEstimator::sum_tiles(const GroupSchedule& schedule, int index,
-                                    Footprint& footprint) {
-  const Stage& stage = schedule.group().stages[index];
-  const StageSchedule& how = schedule.stage(index);
-  const LoopNest& nest = schedule.nest();
+const GroupEstimator::StageSum& GroupEstimator::sum_tiles(int index) {
+  const StageSchedule& how = schedule_->stage(index);
+  StageSum& sum = stage_sums_[index];
+  if (sum.how && works_alike(*sum.how, how)) return sum;
+  const Stage& stage = schedule_->group().stages[index];
+  const LoopNest& nest = schedule_->nest();
   const Count whole = stage.op->reduction_extent;
   const Count step = nest.splits_reduction() ? nest.loops().back()->tile() : whole;
-  const Count steps = ceil_div(whole, step);
+  const Count steps = nest.splits_reduction() ? nest.loops().back()->tiles() : 1;
 
-  StageCost longest;
+  sum.how = how;
+  sum.longest = {};
+  sum.energies.clear();
+  sum.sums = Bits(0);
   double time = 0;
   double feed = 0;
-  Bits sums;
-  nest.tile_classes(stage.result, false, classes_);
-  for (const LoopNest::TileClass& tile : classes_) {
+  for (const LoopNest::TileClass& tile : sum.classes) {
     const auto add = [&](Count size, bool starts, bool finishes, Count count) {
       const StageCost& cost =
-          schedule.book().cost(stage, how, tile.extents, {size, step, {starts, finishes}});
+          schedule_->book().cost(stage, how, tile.extents, {size, step, {starts, finishes}});
       const auto times = static_cast<double>(tile.tiles) * static_cast<double>(count);
       time += cost.time * times;
       feed += cost.feed * times;
-      cost_.energy += cost.energy * times;
-      sums = std::max(sums, cost.sram_sums);
-      if (cost.time > longest.time) longest = cost;
+      sum.energies.push_back(cost.energy * times);
+      sum.sums = std::max(sum.sums, cost.sram_sums);
+      if (cost.time > sum.longest.time) sum.longest = cost;
     };
     if (steps > 1) add(step, true, false, 1);
     if (steps > 2) add(step, false, false, steps - 2);
     add(whole - (steps - 1) * step, steps == 1, true, 1);
   }
-  footprint.add_sums(index, sums);
-  longest.time = time;
-  longest.feed = feed;
-  return longest;
+  sum.longest.time = time;
+  sum.longest.feed = feed;
+  return sum;
 }
 
-void GroupEstimator::add_stage(const GroupSchedule& schedule, int index, Footprint& footprint) {
+void GroupEstimator::add_stage(int index, Footprint& footprint) {
+  const GroupSchedule& schedule = *schedule_;
   const Stage& stage = schedule.group().stages[index];
   const StageSchedule& how = schedule.stage(index);
   const LoopNest& nest = schedule.nest();
-  const StageCost own = sum_tiles(schedule, index, footprint);
+  const StageSum& sum = sum_tiles(index);
+  const StageCost& own = sum.longest;
+  for (const Joules energy : sum.energies) cost_.energy += energy;
+  footprint.add_sums(index, sum.sums);
   TileTimes::StageTimes& times = times_.stages.emplace_back();
   times.depth = nest.stage_depth(stage);
   times.compute = own.time / occurrences(nest, times.depth);
@@ -108,7 +135,7 @@ void GroupEstimator::add_stage(const GroupSchedule& schedule, int index, Footpri
   }
   if (!how.bypasses_sram) return;
 
-  const DdrCost pace = cost_per_byte(schedule, stage.operands[stage.stationary].value, false);
+  const DdrCost& pace = cost_per_byte(stage.operands[stage.stationary].value);
   cost_.ddr_bytes += bytes;
   cost_.energy += pace.energy * bytes.real();
   ddr_time_ += pace.time * bytes.real();
@@ -125,7 +152,8 @@ void GroupEstimator::add_stage(const GroupSchedule& schedule, int index, Footpri
 }
 
 // Writes go among reads as long as there are any, if transfers overlap.
-void GroupEstimator::add_turnarounds(const GroupSchedule& schedule) {
+void GroupEstimator::add_turnarounds() {
+  const GroupSchedule& schedule = *schedule_;
   if (!schedule.double_buffered() || written_ == Bytes(0)) return;
   const Bytes among_reads = std::min(written_, cost_.ddr_bytes - written_);
   const double time = schedule.book().ddr().turnaround() * among_reads.real();
@@ -134,8 +162,8 @@ void GroupEstimator::add_turnarounds(const GroupSchedule& schedule) {
       time / static_cast<double>(schedule.nest().tile_count());
 }
 
-GroupCost GroupEstimator::estimate(const GroupSchedule& schedule, Footprint& footprint,
-                                   const Wake& before) {
+GroupCost GroupEstimator::estimate(Footprint& footprint, const Wake& before) {
+  const GroupSchedule& schedule = *schedule_;
   const CostBook& book = schedule.book();
   cost_ = {};
   ddr_time_ = lane_time_ = 0;
@@ -147,11 +175,12 @@ GroupCost GroupEstimator::estimate(const GroupSchedule& schedule, Footprint& foo
   times_.refresh_period = book.ddr().refresh_period();
   times_.double_buffered = schedule.double_buffered();
   times_.pipelined = schedule.pipelined();
-  add_transfers(schedule);
+  adopt_loops();
+  add_transfers();
   for (int index = 0; index < schedule.group().stages.count(); ++index) {
-    add_stage(schedule, index, footprint);
+    add_stage(index, footprint);
   }
-  add_turnarounds(schedule);
+  add_turnarounds();
   const Overlap result = overlap(schedule.nest(), times_, before.spare_ddr);
   // Weights that came early held up the group before, as far as it was using the lanes.
   cost_.time =

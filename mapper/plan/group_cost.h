@@ -19,27 +19,43 @@ struct GroupCost {
   Wake wake;
 };
 
-/// Sums a group's schedule in closed form. It keeps its working space from call to call.
+/// Sums a group's schedule in closed form. The search tries several schedules on the same loops, so
+/// it remembers what they share.
 class GroupEstimator {
  public:
-  /// Adds the stages' partial sums to `footprint`, which has measured the same schedule.
+  explicit GroupEstimator(const GroupSchedule& schedule);
 
-  GroupCost estimate(const GroupSchedule& schedule, Footprint& footprint, const Wake& before = {});
+  /// For the schedule as it is now set. Adds the stages' partial sums to `footprint`, which has
+  /// measured it.
+  GroupCost estimate(Footprint& footprint, const Wake& before = {});
 
  private:
-  void add_transfers(const GroupSchedule& schedule);
-  /// The cost of the stage's longest tile, but with the time of all tiles.
-  StageCost sum_tiles(const GroupSchedule& schedule, int index, Footprint& footprint);
-  void add_stage(const GroupSchedule& schedule, int index, Footprint& footprint);
+  /// All the tiles of one stage.
+  struct StageSum {
+    List<LoopNest::TileClass> classes;
+    std::optional<StageSchedule> how;  ///< for which the rest holds
+    StageCost longest;                 ///< the longest tile's cost, but with the time of all
+    std::vector<Joules> energies;
+    Bits sums;
+  };
 
-  void add_turnarounds(const GroupSchedule& schedule);
+  void adopt_loops();
+  const DdrCost& cost_per_byte(int value);
+  void add_transfers();
+  const StageSum& sum_tiles(int index);
+  void add_stage(int index, Footprint& footprint);
+  void add_turnarounds();
+
+  const GroupSchedule* schedule_;
+  Count loops_version_ = kNone;
+  List<std::optional<DdrCost>> paces_;  ///< for each value
+  List<StageSum> stage_sums_;
 
   GroupCost cost_;
   Bytes written_;
   double ddr_time_ = 0;
   double lane_time_ = 0;
   TileTimes times_;
-  List<LoopNest::TileClass> classes_;
 };
 
 }  // namespace cimsim

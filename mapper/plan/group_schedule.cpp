@@ -89,9 +89,10 @@ const std::optional<Holding>& GroupSchedule::holding(bool streams) {
     homes = homes * 3 + (how.on_macros() ? 1 : 0) + (how.home == WeightHome::macros ? 1 : 0);
     if (index % 32 == 31) key.add(std::exchange(homes, 0));
   }
-  const auto [entry, is_new] = holdings_.try_emplace(key.add(homes).value());
-  if (!is_new) return entry->second;
+  return holdings_.recall(key.add(homes), [&] { return find_holding(streams); });
+}
 
+std::optional<Holding> GroupSchedule::find_holding(bool streams) const {
   List<Claim> claims;
   for (int index = 0; index < stages_.count(); ++index) {
     const Stage& stage = group().stages[index];
@@ -102,7 +103,7 @@ const std::optional<Holding>& GroupSchedule::holding(bool streams) {
   // Weights that are not held need a set to pass through.
   const Count ring = std::min(book_->arch().core.macros, free_slots());
   const Count slots = free_slots() - (streams ? ring : 0);
-  return entry->second = book_->holding(claims, slots, pipelined_);
+  return book_->holding(claims, slots, pipelined_);
 }
 
 bool GroupSchedule::place_stages() {

@@ -35,7 +35,7 @@ class GroupSchedule {
   CostBook& book() const { return *book_; }
   const GroupGraph& group() const { return nest_.group(); }
   const LoopNest& nest() const { return nest_; }
-  
+
   bool double_buffered() const { return double_buffered_; }
   bool pipelined() const { return pipelined_; }
   const StageSchedule& stage(int index) const { return stages_[index]; }
@@ -56,6 +56,7 @@ class GroupSchedule {
  private:
   bool place_stages();
   const std::optional<Holding>& holding(bool streams);
+  std::optional<Holding> find_holding(bool streams) const;
   void schedule_buffers();
   void schedule_buffer(int id);
   bool can_replace(int index) const;
@@ -69,7 +70,7 @@ class GroupSchedule {
   List<StageSchedule> stages_;
   List<BufferSchedule> buffers_;
   /// By who is held and by the tiles of the loops that move over matrices.
-  std::unordered_map<std::uint64_t, std::optional<Holding>> holdings_;
+  Memo<std::optional<Holding>> holdings_;
   std::uint64_t matrix_loops_ = 0;
 };
 

@@ -14,7 +14,7 @@ constexpr std::array kPriceFactors{1 / kPriceStep, 0.55, 0.8, 1.0, 1.25, 1.8, kP
 class Searcher {
  public:
   Searcher(CostBook& book, const GroupGraph& group, const Aim& aim, Bits room, const Rival& rival)
-      : derived_(book, group), floor_(book, group), room_(room) {
+      : derived_(book, group), floor_(book, group), room_(room), estimator_(derived_) {
     for (const double factor : kPriceFactors) {
       if (factor != 1 && aim.objective != Objective::edp) continue;
       const Aim other{aim.objective, aim.cycle_price * factor};
@@ -80,7 +80,7 @@ class Searcher {
   void visit(const Schedule& schedule) {
     footprint_.measure(derived_);
     if (footprint_.peak() > room_) return;
-    const GroupCost cost = estimator_.estimate(derived_, footprint_);
+    const GroupCost cost = estimator_.estimate(footprint_);
     const Bits peak = footprint_.peak();
     if (peak > room_) return;
     for (Race& race : races_) {
@@ -122,7 +122,7 @@ PricedSchedule price_schedule(GroupSchedule& derived, const Schedule& schedule) 
   adopt(derived, schedule);
   Footprint footprint;
   footprint.measure(derived);
-  const GroupCost cost = GroupEstimator().estimate(derived, footprint);
+  const GroupCost cost = GroupEstimator(derived).estimate(footprint);
   return {schedule, cost, footprint.peak()};
 }
 

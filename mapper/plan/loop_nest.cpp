@@ -14,8 +14,8 @@ LoopNest::LoopNest(const GroupGraph& group)
 const TiledLoop& LoopNest::tiled(int loop, Count tile, bool keeps_halos) {
   auto& [reach, by_key] = tilings_[static_cast<std::size_t>(loop)];
   const Count key = 2 * tile + (keeps_halos ? 1 : 0);
-  const auto place = std::ranges::partition_point(
-      by_key, [key](const auto& known) { return known.first < key; });
+  const auto place =
+      std::ranges::partition_point(by_key, [key](const auto& known) { return known.first < key; });
   if (place != by_key.end() && place->first == key) return *place->second;
   if (!reach) reach.emplace(*group_, loop);
   const TiledLoop& made = tiled_.emplace_back(*reach, tile, keeps_halos, workspace_);
@@ -24,6 +24,7 @@ const TiledLoop& LoopNest::tiled(int loop, Count tile, bool keeps_halos) {
 }
 
 void LoopNest::set(const Schedule& schedule) {
+  ++version_;
   const Shape& full = group_->loop_extents;
   const int channels = group_->channel_loop;
   const bool splits_channels = schedule.tile[channels] < full[channels];

@@ -44,6 +44,8 @@ class LoopNest {
   const GroupGraph& group() const { return *group_; }
   const List<const TiledLoop*>& loops() const { return loops_; }
   int innermost() const { return loops_.count() - 1; }
+  /// Changes with each `set`.
+  Count version() const { return version_; }
   Count tile_count() const { return tile_count_; }
   bool splits_reduction() const {
     return !loops_.empty() && loops_.back()->loop() == kReductionLoop;
@@ -82,6 +84,7 @@ class LoopNest {
   std::deque<TiledLoop> tiled_;
   TiledLoop::Workspace workspace_;
   List<const TiledLoop*> loops_;
+  Count version_ = 0;
   Count tile_count_ = 1;
   std::optional<unsigned> loop_set_;  ///< a bit for each of `loops_`
   List<Count> fixed_elements_;        ///< of each value, on the axes that none of them moves over

@@ -25,6 +25,7 @@ struct Placement {
 
   Count cores() const { return panel_cores * row_cores * vector_cores; }
   Count job_slots() const { return job_strips * job_blocks * copies; }
+  friend bool operator==(const Placement&, const Placement&) = default;
 };
 
 /// The slots that streamed weights set aside for each job: at least a whole set.

@@ -14,7 +14,6 @@ std::vector<GroupEstimate> estimate_plan(const Storage& storage, const Chip& chi
   const auto all_slots = static_cast<double>(arch.core.macros * arch.macro.weight_sets);
   const double array_bytes = chip.array_capacity().real();
   PlanReader reader(storage, chip, plan);
-  GroupEstimator estimator;
   Footprint footprint;
   std::vector<GroupEstimate> estimates;
   Wake wake;
@@ -27,7 +26,7 @@ std::vector<GroupEstimate> estimate_plan(const Storage& storage, const Chip& chi
     }
     footprint.measure(*planned.schedule);
     const GroupCost cost =
-        estimator.estimate(*planned.schedule, footprint, plan.prefetch ? wake : Wake{});
+        GroupEstimator(*planned.schedule).estimate(footprint, plan.prefetch ? wake : Wake{});
     const double free_share =
         static_cast<double>(planned.schedule->free_slots() - planned.schedule->held_slots()) /
         all_slots;

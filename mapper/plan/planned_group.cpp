@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "mapper/plan/group_cost.h"
+
 namespace cimsim {
 
 PlanReader::PlanReader(const Storage& storage, const Chip& chip, const Plan& plan)
@@ -37,6 +39,14 @@ PlannedGroup PlanReader::next() {
   }
   std::erase_if(waiting_, [&](TensorId tensor) { return !read_later(tensor); });
   return planned;
+}
+
+bool overflows(const PlannedGroup& planned, Bits capacity) {
+  Footprint footprint;
+  footprint.measure(*planned.schedule);
+  // Only the estimate knows which partial sums go to the SRAM.
+  GroupEstimator(*planned.schedule).estimate(footprint);
+  return footprint.peak() + planned.bystanders > capacity;
 }
 
 Bits bystander_size(const GroupGraph& group, std::span<const TensorId> on_chip) {

@@ -34,6 +34,9 @@ class PlanReader {
   std::vector<TensorId> waiting_;
 };
 
+/// Whether a group that has a schedule needs more of the SRAM than this.
+bool overflows(const PlannedGroup& planned, Bits capacity);
+
 /// The size of these tensors that are no values of the group.
 Bits bystander_size(const GroupGraph& group, std::span<const TensorId> on_chip);
 

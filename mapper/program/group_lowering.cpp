@@ -3,18 +3,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "mapper/plan/group_cost.h"
 #include "mapper/plan/group_traffic.h"
 
 namespace cimsim {
 namespace {
-
-bool overflows(const PlannedGroup& planned, Bits capacity) {
-  Footprint footprint;
-  footprint.measure(*planned.schedule);
-  GroupEstimator().estimate(*planned.schedule, footprint);
-  return footprint.peak() + planned.bystanders > capacity;
-}
 
 // The kernel that changed this constant in DDR, if any did.
 std::shared_ptr<const Kernel> folding_kernel(const GroupGraph& group, const GroupValue& value) {

@@ -92,10 +92,10 @@ class BruteForce {
     Front front;
     GroupSchedule derived(book_, group);
     Footprint footprint;
-    GroupEstimator estimator;
     const auto price = [&](const Schedule&) {
       footprint.measure(derived);
-      const GroupCost cost = estimator.estimate(derived, footprint);
+      // A new estimator for each, unlike the search's, remembers nothing.
+      const GroupCost cost = GroupEstimator(derived).estimate(footprint);
       if (footprint.peak() <= room)
         front.add(cost.energy.value(), cost.time, cost.ddr_bytes.real());
     };
@@ -127,7 +127,7 @@ Priced price(const Storage& storage, const Chip& chip, const PlanOptions& option
     if (!planned.schedule) continue;
     Footprint footprint;
     footprint.measure(*planned.schedule);
-    const GroupCost cost = GroupEstimator().estimate(*planned.schedule, footprint);
+    const GroupCost cost = GroupEstimator(*planned.schedule).estimate(footprint);
     priced.front.energies_and_times[0].first += cost.energy.value();
     priced.front.energies_and_times[0].second += cost.time;
     priced.front.least_bytes += cost.ddr_bytes.real();
