@@ -68,16 +68,22 @@ void simulate_stream(RunResult& result) {
                   static_cast<double>(options.inferences - shorter);
 }
 
-RunResult simulate_plan(RunResult result, const Traces& traces, Seconds start) {
+RunResult simulate_plan(RunResult result, Winner chosen, const Traces& traces, Seconds start) {
+  result.plan = std::move(chosen.plan);
   const Storage& storage = *result.storage;
   const Chip& chip = *result.inputs.chip;
   note_residency(result);
   result.floor = traffic_floor(storage) - result.resident_weights;
   result.estimates = estimate_plan(storage, chip, result.plan);
   result.planning = host_cost_since(start);
-  const auto program = lower(storage, chip, result.plan, result.inputs.options.max_commands);
-  result.counters =
-      simulate(chip.arch(), *program, simulation_options(storage.graph(), result.plan, traces));
+  if (chosen.counters && traces.dram == nullptr && traces.timeline == nullptr &&
+      traces.vcd == nullptr) {
+    result.counters = std::move(*chosen.counters);
+  } else {
+    const auto program = lower(storage, chip, result.plan, result.inputs.options.max_commands);
+    result.counters =
+        simulate(chip.arch(), *program, simulation_options(storage.graph(), result.plan, traces));
+  }
   simulate_stream(result);
   result.simulating = host_cost_since(start + result.planning.time);
   return result;
@@ -88,16 +94,14 @@ RunResult simulate_plan(RunResult result, const Traces& traces, Seconds start) {
 RunResult run(const RunInputs& inputs, const Traces& traces) {
   const Seconds start = host_time();
   RunResult result = prepare(inputs);
-  result.plan = run_off(*result.storage, inputs,
-                        make_plan(*result.storage, *inputs.chip, inputs.options.planning));
-  return simulate_plan(std::move(result), traces, start);
+  Winner chosen = run_off(*result.storage, inputs,
+                          make_plan(*result.storage, *inputs.chip, inputs.options.planning));
+  return simulate_plan(std::move(result), std::move(chosen), traces, start);
 }
 
 RunResult run(const RunInputs& inputs, Plan plan, const Traces& traces) {
   const Seconds start = host_time();
-  RunResult result = prepare(inputs);
-  result.plan = std::move(plan);
-  return simulate_plan(std::move(result), traces, start);
+  return simulate_plan(prepare(inputs), {std::move(plan)}, traces, start);
 }
 
 HostCost host_cost_since(Seconds start) {

@@ -17,6 +17,24 @@ double score(Objective objective, Joules energy, Cycles cycles) {
          (objective == Objective::energy ? 1 : cycles.real());
 }
 
+enum class OnEviction { go_on, stop };
+
+/// A program up to its first eviction, after which a rival has lost.
+class UntilEviction : public CommandSource {
+ public:
+  explicit UntilEviction(CommandSource& program) : program_(&program) {}
+
+  bool next(Command& command) override {
+    if (evicted_ || !program_->next(command)) return false;
+    evicted_ = command.evicts;
+    return true;
+  }
+
+ private:
+  CommandSource* program_;
+  bool evicted_ = false;
+};
+
 class Judge {
  public:
   Judge(const Storage& storage, const RunInputs& inputs)
@@ -36,12 +54,17 @@ class Judge {
                  Cycles(static_cast<Count>(cycles.real() * factor)));
   }
 
-  /// Nothing if the plan spills.
-  std::optional<double> simulated(const Plan& plan) const {
+  Counters simulated(const Plan& plan, OnEviction on_eviction) const {
     const SimulationOptions sizes{.group_count = static_cast<int>(plan.groups.size()),
                                   .op_count = storage_.graph().op_count()};
-    const Tally total =
-        simulate(chip_.arch(), *lower(storage_, chip_, plan, options_.max_commands), sizes).total;
+    const auto program = lower(storage_, chip_, plan, options_.max_commands);
+    UntilEviction start(*program);
+    return simulate(chip_.arch(), on_eviction == OnEviction::stop ? start : *program, sizes);
+  }
+
+  /// Nothing if the run spilled.
+  std::optional<double> score_of(const Counters& counters) const {
+    const Tally& total = counters.total;
     if (total.spill_count > 0 || total.eviction_bytes > Bytes(0)) return std::nullopt;
     return score(options_.planning.objective,
                  chip_.energy(total.actions, total.cycles / chip_.arch().clock), total.cycles);
@@ -77,28 +100,29 @@ std::vector<Plan> close_rivals(const Storage& storage, const RunInputs& inputs, 
 
 }  // namespace
 
-Plan run_off(const Storage& storage, const RunInputs& inputs, Plan found) {
+Winner run_off(const Storage& storage, const RunInputs& inputs, Plan found) {
   const PlanOptions& asked = inputs.options.planning;
+  Winner winner{std::move(found)};
   // The estimate's bytes are exact.
   if (asked.fusion != Fusion::automatic || asked.mapping || asked.objective == Objective::ddr ||
       storage.graph().op_count() > kOperatorsOfSmallNetwork) {
-    return found;
+    return winner;
   }
-  std::vector<Plan> rivals = close_rivals(storage, inputs, found);
-  if (rivals.empty()) return found;
+  std::vector<Plan> rivals = close_rivals(storage, inputs, winner.plan);
+  if (rivals.empty()) return winner;
   const Judge judge(storage, inputs);
-  std::optional<double> best = judge.simulated(found);
+  winner.counters = judge.simulated(winner.plan, OnEviction::go_on);
   for (Plan& rival : rivals) {
     try {
-      const std::optional<double> result = judge.simulated(rival);
-      if (!result || (best && *result >= *best)) continue;
-      best = result;
-      found = std::move(rival);
+      Counters counters = judge.simulated(rival, OnEviction::stop);
+      const std::optional<double> result = judge.score_of(counters);
+      const std::optional<double> best = judge.score_of(*winner.counters);
+      if (result && (!best || *result < *best)) winner = {std::move(rival), std::move(counters)};
     } catch (const UnmappableError&) {
       continue;  // its kernels are too large for this SRAM, so it is no rival
     }
   }
-  return found;
+  return winner;
 }
 
 }  // namespace cimsim
