@@ -45,6 +45,8 @@ std::string run_id(const RunInputs& inputs) {
          << plan.sram_share << plan.prefetch
          << (plan.mapping ? yaml_digest(YamlNode::read_file(*plan.mapping)) : "")
          << options.inferences << options.fps << options.label;
+  // A mapping file has its own default for this option.
+  if (plan.mapping && plan.keep_on_chip) digest << "keep-on-chip";
   // The letter keeps spreadsheets from reading 1234e567... as a number.
   return "r" + digest.text();
 }

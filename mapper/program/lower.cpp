@@ -5,6 +5,7 @@
 
 #include "mapper/plan/plan_estimate.h"
 #include "mapper/plan/residency.h"
+#include "mapper/program/command_count.h"
 #include "mapper/program/group_lowering.h"
 #include "mapper/program/stream.h"
 
@@ -72,11 +73,14 @@ class Program : public CommandSource {
       : ddr_capacity_(chip.arch().ddr.capacity()),
         wraps_(storage.size() > ddr_capacity_),
         shared_(chip.arch(), plan_residency(storage, chip).slots, command_limit) {
-    if (stream.inferences > command_limit) refuse_long_program(command_limit);
+    const Bits room = to_bits(chip.arch().sram.size / stream.in_flight);
+    const double commands = std::max(least_commands(storage, chip, plan, room), 1.0);
+    if (commands * static_cast<double>(stream.inferences) > static_cast<double>(command_limit)) {
+      refuse_long_program(command_limit);
+    }
     double latency = 0;
     if (stream.in_flight > 1) estimates_ = estimate_plan(storage, chip, plan);
     for (const GroupEstimate& estimate : estimates_) latency += estimate.cycles.real();
-    const Bits room = to_bits(chip.arch().sram.size / stream.in_flight);
     for (Count lane = 0; lane < stream.in_flight; ++lane) {
       lanes_.emplace_back(
           storage, chip, plan, shared_, room, ceil_div(stream.inferences - lane, stream.in_flight),

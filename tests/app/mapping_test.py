@@ -43,6 +43,22 @@ class MappingFiles(ProgramTest):
         replayed = self.row("--workload", "chain.yaml", "--mapping", "saved/mapping.yaml")
         self.assertEqual(figures(replayed), figures(found))
 
+    def test_searching_what_stays_on_chip_changes_the_run_id(self) -> None:
+        plain = self.row(*self.words(""))
+        kept = self.row(*self.words(""), "--keep-on-chip", "yes")
+        self.assertLess(int(kept["ddr_total_bytes"]), int(plain["ddr_total_bytes"]))
+        self.assertNotEqual(kept["run_id"], plain["run_id"])
+
+    def test_the_winner_of_a_run_off_has_the_figures_of_a_run_of_its_own(self) -> None:
+        words = ("--workload", "kws_conv1d")
+        self.assertEqual(self.row(*words), self.row(*words, "--dram-trace", "trace.csv"))
+
+    def test_a_billion_commands_are_refused_before_any_is_simulated(self) -> None:
+        # 400 million tiles, each with a load, a multiply and a store. The timeout ends a hang.
+        words = [*self.words("{ops: [a], tile: {n: 1, h: 1, w: 1}}"), "--batch", "1000000"]
+        result = self.cimsim(*words, "--set", "ddr.channels=64", status=2, timeout=100)
+        self.assertIn("more than 1000000000 commands", result.stderr)
+
     def test_a_comment_does_not_change_the_run_id(self) -> None:
         plain = self.row(*self.words("{ops: [a]}"))["run_id"]
         self.assertEqual(self.row(*self.words("{ops: [ a ]}", "# mine\n"))["run_id"], plain)

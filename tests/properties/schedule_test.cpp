@@ -5,6 +5,7 @@
 #include "mapper/plan/plan_estimate.h"
 #include "mapper/plan/planned_group.h"
 #include "mapper/plan/residency.h"
+#include "mapper/program/command_count.h"
 #include "mapper/program/stream.h"
 #include "sim/functional/verify.h"
 #include "sim/timing/simulate.h"
@@ -152,6 +153,8 @@ class Trial {
     expect_order(total.sram_peak, chip_.arch().sram.size, "the SRAM to hold its peak");
     expect_equal(total.executed_macs - total.recomputed_macs, macs(graph_), "the graph's MACs");
     expect_equal(total.commands, moved.commands, "both runs to see the same program");
+    expect_order(least_commands(storage_, chip_, plan_, to_bits(chip_.arch().sram.size)),
+                 static_cast<double>(total.commands), "no program to be refused below the limit");
   }
 
   void check_groups(const Counters& counters) const {
