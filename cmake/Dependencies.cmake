@@ -1,4 +1,8 @@
 find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  # Older releases declare fmt::format in <fmt/core.h>, which compiles faster than <fmt/format.h>.
+  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 find_package(CLI11 REQUIRED)
 
 find_package(yaml-cpp REQUIRED)

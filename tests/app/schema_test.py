@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import jsonschema
+import onnx.parser
 import yaml  # type: ignore[import]
 
 from manual import PAGES, examples, yaml_kind
@@ -91,7 +92,13 @@ class Schemas(ProgramTest):
                               [*self.folder.glob("*/arch.yaml"), self.folder / "sweep/best.yaml"])
 
     def test_imported_workloads_are_valid(self) -> None:
-        for words in (["unet"], ["fsrcnn"], ["layout_conversion"],
+        # ONNX names may look like numbers or truth values, and its reals have exponents.
+        model = onnx.parser.parse_model(
+            '<ir_version: 8, opset_import: ["": 17]> g (float[1, 4, 8, 8] on) => (float[] y) {'
+            "no = MaxPool <kernel_shape = [2, 3]> (on) y = LeakyRelu <alpha = 0.00001> (no)}")
+        model.graph.node[1].name = "12"
+        onnx.save(model, str(self.folder / "model.onnx"))
+        for words in (["model.onnx"], ["unet"], ["fsrcnn"], ["layout_conversion"],
                       ["vit_b_16", "--param", "layers=1"],
                       ["llama7b_decode", "--param", "layers=1"]):
             self.assert_valid("workload", self.cimsim("import", *words).stdout, words)
