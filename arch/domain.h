@@ -5,11 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "arch/amount.h"
 #include "common/yaml.h"
 
 namespace cimsim {
-
-enum class Dimension { none, cycles, size, frequency, time, energy, power, area, voltage, length };
 
 /// A setting's value. A number is in its dimension's base unit; that of a choice is its index.
 /// The words `auto` and `none` have no number.
@@ -40,22 +39,5 @@ struct Domain {
   /// In words, for the manual.
   std::string describe() const;
 };
-
-/// How reports give amounts of a dimension.
-struct ReportUnit {
-  std::string_view symbol;
-  std::string_view column_suffix;
-  double per_base_unit = 1;
-};
-
-ReportUnit report_unit(Dimension dimension);
-
-/// Every spelling of the dimension's units.
-std::vector<std::string_view> unit_names(Dimension dimension);
-/// Whether a number without a unit can mean only one thing.
-bool takes_bare_number(Dimension dimension);
-
-/// With the unit that suits its size, such as "256 KiB". Reads back exactly.
-std::string format_amount(double amount, Dimension dimension);
 
 }  // namespace cimsim

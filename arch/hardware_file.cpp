@@ -80,7 +80,7 @@ class HardwareReader {
       base.fail(fmt::format("leads back to {}; a file cannot extend itself", excerpt(base.text())));
     }
     if (chain_.size() >= kLongestChain) {
-      base.fail(fmt::format("is nested more than {} deep; merge some files", kLongestChain));
+      base.fail(fmt::format("nests deeper than the limit of {}; merge some files", kLongestChain));
     }
     add_file(path);
   }

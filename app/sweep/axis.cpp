@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 #include <glob.h>
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 
+#include "arch/amount.h"
 #include "common/arithmetic.h"
 #include "common/text.h"
 
@@ -19,7 +21,8 @@ struct Amount {
 
 std::optional<Amount> amount_of(std::string_view text) {
   text = trim(text);
-  for (std::size_t length = text.size(); length > 0; --length) {
+  constexpr std::size_t kLongestNumber = 64;
+  for (std::size_t length = std::min(text.size(), kLongestNumber); length > 0; --length) {
     if (const auto number = parse_real(text.substr(0, length))) {
       return Amount{*number, std::string(trim(text.substr(length)))};
     }
@@ -77,6 +80,7 @@ Axis Axis::fixed(SweepKey key, const std::string& value, std::string place,
 }
 
 void Axis::add(Item item) {
+  item.first_index = size_;
   size_ = checked_add(size_, item.count);
   items_.push_back(std::move(item));
 }
@@ -93,21 +97,6 @@ void Axis::add_files(const std::string& name, const std::filesystem::path& folde
   }
 }
 
-double Axis::in_unit_of(const std::string& quantity, const std::string& first) const {
-  const Amount amount = *amount_of(quantity);
-  const Amount start = *amount_of(first);
-  if (amount.unit == start.unit) return amount.number;
-  const auto in_column_unit = [this](const std::string& text) {
-    const Value value = key_.cell(text, place_).value;
-    return std::holds_alternative<double>(value) ? std::get<double>(value) : 0;
-  };
-  const double converted = start.number * in_column_unit(quantity) / in_column_unit(first);
-  if (!std::isfinite(converted)) {
-    throw InputError(place_, fmt::format("write {} in the unit of {}", excerpt(quantity), first));
-  }
-  return converted;
-}
-
 Axis::Item Axis::range(const std::string& text) const {
   const auto fail = [&](std::string_view problem) {
     return InputError(place_,
@@ -120,37 +109,39 @@ Axis::Item Axis::range(const std::string& text) const {
   const bool geometric = step.starts_with('x');
   if (geometric) step.erase(0, 1);
   const auto start = amount_of(first);
+  const auto end = amount_of(rest[0]);
   const auto stride = amount_of(step);
-  if (rest.size() > 2 || rest[0].starts_with('.') || !start || !amount_of(rest[0]) || !stride ||
+  if (rest.size() > 2 || rest[0].starts_with('.') || !start || !end || !stride ||
       stride->unit.empty() != (geometric || start->unit.empty())) {
     throw fail("must look like 1..8, 0.6V..1V:0.1V or 64KiB..4MiB:x2");
   }
-  Item item{start->unit,   0,
-            true,          geometric,
-            start->number, geometric ? stride->number : in_unit_of(step, first)};
-  const double last = in_unit_of(rest[0], first);
+  const auto in_first_unit = [&](const Amount& amount) {
+    if (amount.unit == start->unit) return amount.number;
+    if (const auto number = convert_unit(amount.number, amount.unit, start->unit)) return *number;
+    throw fail("mixes units that do not convert; write them all alike");
+  };
+  Item item{.text = start->unit,
+            .is_range = true,
+            .geometric = geometric,
+            .first = start->number,
+            .step = geometric ? stride->number : in_first_unit(*stride)};
+  const double last = in_first_unit(*end);
   const double steps = geometric ? std::log(last / item.first) / std::log(item.step)
                                  : (last - item.first) / item.step;
   if (!std::isfinite(steps) || steps < 0 || item.step == 0) throw fail("never reaches its end");
-  if (steps > 1e15) throw fail("is too long");
+  if (steps > 1e15) throw fail("is far past the limit of ten million points");
   item.count = static_cast<Count>(steps + 1e-9) + 1;
   return item;
 }
 
 std::string Axis::value(Count index) const {
-  for (const Item& item : items_) {
-    if (index >= item.count) {
-      index -= item.count;
-      continue;
-    }
-    if (!item.is_range) return item.text;
-    const auto steps = static_cast<double>(index);
-    const double number =
-        item.geometric ? item.first * std::pow(item.step, steps) : item.first + item.step * steps;
-    // Fifteen digits drop the error of adding tenths, and keep a byte in a range of MiB.
-    return fmt::format("{:.15g}{}", number, item.text);
-  }
-  throw InternalError("a sweep's index is past its axis");
+  const Item& item = *std::prev(std::ranges::upper_bound(items_, index, {}, &Item::first_index));
+  if (!item.is_range) return item.text;
+  const auto steps = static_cast<double>(index - item.first_index);
+  const double number =
+      item.geometric ? item.first * std::pow(item.step, steps) : item.first + item.step * steps;
+  // Fifteen digits drop the error of adding tenths, and keep a byte in a range of MiB.
+  return fmt::format("{:.15g}{}", number, item.text);
 }
 
 }  // namespace cimsim

@@ -34,6 +34,7 @@ class Axis {
     bool geometric = false;
     double first = 0;
     double step = 0;
+    Count first_index = 0;
   };
 
   Axis(SweepKey key, std::string place) : key_(std::move(key)), place_(std::move(place)) {}
@@ -41,7 +42,6 @@ class Axis {
   void add(Item item);
   void add_files(const std::string& name, const std::filesystem::path& folder);
   Item range(const std::string& text) const;
-  double in_unit_of(const std::string& quantity, const std::string& first) const;
 
   SweepKey key_;
   std::string place_;

@@ -45,10 +45,8 @@ Space::Space(const SweepSpec& spec)
     axis.apply(base_, 0);
   }
   for (const Axis& axis : axes_) {
-    for (Count index = 0; index < checked_values(axis); ++index) {
-      axis.cell(index);
-    }
-    axis.cell(axis.size() - 1);
+    axis.cell(axis.size() - 1);  // first, since a range that is too long fails there
+    for (Count index = 0; index < checked_values(axis); ++index) axis.cell(index);
   }
 }
 
@@ -78,7 +76,10 @@ void Space::count_points(const SweepSpec& spec) {
     if (leaders_[i] != i) continue;
     overflows = overflows || __builtin_mul_overflow(combinations_, axes_[i].size(), &combinations_);
   }
-  if (overflows) throw InputError("the sweep has over 2^63 combinations; vary fewer values");
+  if (overflows)
+    throw InputError(
+        "the sweep has over 2^63 combinations, far past the limit of ten million points; vary "
+        "less");
   size_ = std::min(combinations_, spec.sample.value_or(combinations_));
   if (size_ > kMostSweepPoints) {
     throw InputError(fmt::format(

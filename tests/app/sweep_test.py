@@ -183,6 +183,11 @@ class NothingIsLost(ProgramTest):
         damaged.write_bytes(damaged.read_bytes()[:-9])
         self.assertEqual(self.table("killed", *self.LONG), expected)
 
+    def test_a_range_converts_units_and_may_step_by_less_than_the_least_value(self) -> None:
+        rows = self.rows(*SMALL, "--vary", "technology.vdd=0.7V..900mV:100mV")
+        self.assertEqual([row["technology_vdd_v"] for row in rows], ["0.7", "0.8", "0.9"])
+        self.assert_refused([*SMALL, "--vary", "clock=1MHz..1KiB:x2"], "units that do not convert")
+
     def test_a_full_disk_leaves_the_earlier_table(self) -> None:
         earlier = self.table("out", *GRID)
         wider = (*GRID, "--vary", "batch=1,2")
