@@ -14,6 +14,22 @@ namespace cimsim {
 
 namespace fs = std::filesystem;
 
+std::streamsize WatchedBuffer::xsputn(const char* text, std::streamsize size) {
+  return watch(inner_->sputn(text, size) == size) ? size : 0;
+}
+
+WatchedBuffer::int_type WatchedBuffer::overflow(int_type character) {
+  const bool written = character == EOF || inner_->sputc(static_cast<char>(character)) != EOF;
+  return watch(written) ? 0 : EOF;
+}
+
+int WatchedBuffer::sync() { return watch(inner_->pubsync() == 0) ? 0 : -1; }
+
+bool WatchedBuffer::watch(bool succeeded) {
+  if (!succeeded && error_number_ == 0) error_number_ = errno;
+  return succeeded;
+}
+
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(path_) {
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
@@ -27,8 +43,7 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(path_) {
     temporary_ = target_.parent_path() / fmt::format(".cimsim-{:08x}{:08x}", random(), random());
     unnamed_ = open(fs::absolute(temporary_).parent_path().c_str(), O_TMPFILE | O_WRONLY, 0666);
   }
-  stream_.open(written_path(), std::ios::binary);
-  if (!stream_) fail(errno);
+  if (file_.open(written_path(), std::ios::out | std::ios::binary) == nullptr) fail(errno);
   if (fs::is_regular_file(status)) fs::permissions(written_path(), status.permissions(), error);
 }
 
@@ -39,17 +54,19 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::finish() {
-  if (stream_.is_open()) stream_.close();
-  if (!stream_) fail(errno);
+  if (!stream_) fail(watched_.error_number());
+  if (!file_.is_open()) return;
+  if (file_.close() == nullptr) fail(errno);
+  // A name takes room too.
+  if (unnamed_ >= 0 && linkat(AT_FDCWD, written_path().c_str(), AT_FDCWD, temporary_.c_str(),
+                              AT_SYMLINK_FOLLOW) != 0) {
+    fail(errno);
+  }
 }
 
 void OutputFile::commit() {
   finish();
   if (temporary_.empty()) return;
-  if (unnamed_ >= 0 && linkat(AT_FDCWD, written_path().c_str(), AT_FDCWD, temporary_.c_str(),
-                              AT_SYMLINK_FOLLOW) != 0) {
-    fail(errno);
-  }
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
   temporary_.clear();
 }

@@ -1,6 +1,9 @@
 #include "app/cli/output.h"
 
-#include <cerrno>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
 #include <cstring>
 #include <iostream>
 
@@ -80,9 +83,23 @@ void tell(std::string_view kind, const std::vector<std::string>& messages) {
   }
 }
 
-void flush_standard_output() {
+StandardOutput::StandardOutput() : original_(std::cout.rdbuf()), watched_(*original_) {
+  // A closed pipe or a file-size limit is then an error to report, not a sudden death.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // A file that took the number of a closed standard stream would get that stream's text.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+  std::cout.rdbuf(&watched_);
+}
+
+StandardOutput::~StandardOutput() { std::cout.rdbuf(original_); }
+
+void StandardOutput::finish() {
   if (std::cout.flush()) return;
-  throw IoError(std::string("standard output cannot be written: ") + std::strerror(errno));
+  throw IoError(std::string("standard output cannot be written: ") +
+                std::strerror(watched_.error_number()));
 }
 
 }  // namespace cimsim

@@ -45,7 +45,20 @@ class Output {
 /// To standard error; `kind` is such as "note" or "warning".
 void tell(std::string_view kind, const std::vector<std::string>& messages);
 
-/// Throws IoError if anything could not be written.
-void flush_standard_output();
+/// Makes a failure to write standard output an error with its reason, for as long as it lives.
+class StandardOutput {
+ public:
+  StandardOutput();
+  StandardOutput(const StandardOutput&) = delete;
+  StandardOutput& operator=(const StandardOutput&) = delete;
+  ~StandardOutput();
+
+  /// Throws IoError if anything could not be written.
+  void finish();
+
+ private:
+  std::streambuf* original_;
+  WatchedBuffer watched_;
+};
 
 }  // namespace cimsim

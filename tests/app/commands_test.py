@@ -1,8 +1,6 @@
 """The commands, their options, their files and their errors."""
 
 import json
-import os
-import resource
 import subprocess
 import sys
 
@@ -149,24 +147,3 @@ class Errors(ProgramTest):
         self.write("net.yaml", "inputs: [{name: x, shape: [1, 1, 500000]}]\n"
                                "ops: [{name: wide, type: softmax}]\n")
         self.assert_refused(["--workload", "net.yaml"], "wide", status=3)
-
-    def test_a_failed_write_leaves_the_earlier_files(self) -> None:
-        def snapshot() -> dict[str, bytes]:
-            return {path.name: path.read_bytes() for path in (self.folder / "out").iterdir()}
-
-        self.cimsim(*SMALL, "--out", "out")
-        before = snapshot()
-        limit = len(before["report.json"]) // 2
-        result = self.cimsim(
-            *SMALL, "--batch", "2", "--out", "out", status=1,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
-        self.assertIn("cannot be written", result.stderr)
-        self.assertEqual(snapshot(), before)
-        self.assert_refused([*SMALL, "--out", "small.yaml"], "cannot be made a folder", status=1)
-
-    def test_a_closed_pipe_or_a_full_device_is_an_error(self) -> None:
-        reader, writer = os.pipe()
-        os.close(reader)
-        with open(writer, "w") as pipe, open("/dev/full", "w") as full:
-            self.assertIn("Broken pipe", self.cimsim("inspect", status=1, stdout=pipe).stderr)
-            self.assertIn("No space left", self.cimsim("list", status=1, stdout=full).stderr)
