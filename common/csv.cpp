@@ -10,6 +10,8 @@
 namespace cimsim {
 namespace {
 
+constexpr std::size_t kMostCells = 65'536;
+
 /// How many separators of this kind the first lines have outside quotes, counting only lines with
 /// as many as the line before. Titles and decimal commas are less regular than columns.
 std::pair<Count, Count> regularity(std::string_view text, char separator) {
@@ -64,11 +66,17 @@ CsvReader::CsvReader(std::string text, std::string source)
 std::optional<CsvRow> CsvReader::next() {
   while (position_ < text_.size()) {
     CsvRow row{.line = line_};
+    std::size_t column = 0;
     do {
-      row.cells.push_back(read_cell(row));
+      if (++column > kMostCells) {
+        throw InputError(place(row), "the row exceeds the limit of 65,536 cells");
+      }
+      if (std::string cell = read_cell(row); !cell.empty()) {
+        row.cells.resize(column);
+        row.cells.back() = std::move(cell);
+      }
     } while (text_[position_++] != '\n');
     ++line_;
-    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
     if (!row.cells.empty()) return row;
   }
   return std::nullopt;

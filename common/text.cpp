@@ -64,12 +64,13 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  for (std::size_t before = 0; before != text.size();) {
-    before = text.size();
-    for (const std::string_view space : {" ", "\t", "\n", "\r", "\xC2\xA0"}) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
+  constexpr std::string_view kNoBreak = "\xC2\xA0";
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; };
+  while (!text.empty() && (is_space(text.front()) || text.starts_with(kNoBreak))) {
+    text.remove_prefix(is_space(text.front()) ? 1 : kNoBreak.size());
+  }
+  while (!text.empty() && (is_space(text.back()) || text.ends_with(kNoBreak))) {
+    text.remove_suffix(is_space(text.back()) ? 1 : kNoBreak.size());
   }
   return text;
 }
@@ -99,6 +100,7 @@ std::string excerpt(std::string_view text) {
 }
 
 std::optional<Count> parse_integer(std::string_view text) {
+  if (const auto plain = convert_all<Count>(text, 10)) return plain;
   const std::string bare = lower_case(bare_number(text));
   if (bare.starts_with("0x") && !bare.starts_with("0x-")) {
     return convert_all<Count>(std::string_view(bare).substr(2), 16);

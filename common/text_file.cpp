@@ -1,6 +1,7 @@
 #include "common/text_file.h"
 
 #include <fmt/core.h>
+#include <iconv.h>
 
 #include <algorithm>
 #include <array>
@@ -16,35 +17,17 @@ namespace {
 
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
-void append_utf8(std::string& text, unsigned code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const unsigned followers = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
-  text += static_cast<char>((0xFF80U >> followers) | (code >> (6 * followers)));
-  for (unsigned i = followers; i-- > 0;) {
-    text += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-  }
-}
-
-/// A lone surrogate comes out as malformed UTF-8, which the caller reports.
-std::string from_utf16(std::string_view bytes, bool big_endian, const std::string& source) {
-  if (bytes.size() % 2 != 0) throw InputError(source, "is not whole text; save it as UTF-8");
-  const auto unit = [&](std::size_t at) {
-    const unsigned first = static_cast<unsigned char>(bytes[at]);
-    const unsigned second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8U | second : second << 8U | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    unsigned code = unit(at);
-    if (code >> 10U == 0x36 && at + 2 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
-    }
-    append_utf8(text, code);
-  }
+std::string from_utf16(std::string bytes, const char* encoding, const std::string& source) {
+  std::string text(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread > 0) throw InputError(source, "is not whole UTF-16 text; save it as UTF-8");
+  text.resize(text.size() - room);
   return text;
 }
 
@@ -54,12 +37,18 @@ std::string checked_utf8(std::string_view bytes, const std::string& source) {
   std::string text;
   text.reserve(bytes.size());
   while (!bytes.empty()) {
+    const auto* const special = std::ranges::find_if(
+        bytes, [](unsigned char c) { return c >= 0x80 || (c < 0x20 && c != '\n'); });
+    text.append(bytes.begin(), special);
+    bytes = {special, bytes.end()};
+    if (bytes.empty()) break;
     const auto lead = static_cast<unsigned char>(bytes.front());
     const std::size_t length = utf8_character_length(bytes);
-    if (length == 0 || (lead < 0x20 && lead != '\n' && lead != '\r' && lead != '\t')) {
-      throw InputError(
-          fmt::format("{}:{}", source, std::ranges::count(text, '\n') + 1),
-          fmt::format("byte 0x{:02X} is not UTF-8 text; save the file as plain UTF-8", lead));
+    if (length == 0 || (lead < 0x20 && lead != '\r' && lead != '\t')) {
+      throw InputError(fmt::format("{}:{}", source, std::ranges::count(text, '\n') + 1),
+                       fmt::format("byte 0x{:02X} is {}", lead,
+                                   length == 0 ? "not UTF-8 text; save the file as plain UTF-8"
+                                               : "a control character, not text; remove it"));
     }
     if (lead != '\r') {
       text += bytes.substr(0, length);
@@ -102,24 +91,30 @@ std::string valid_utf8(std::string_view text) {
 std::string read_bytes(const std::filesystem::path& path, Bytes limit) {
   const auto check_size = [&](std::uintmax_t size) {
     if (size <= static_cast<std::uintmax_t>(limit.value())) return;
+    const Count mebibytes = limit.value() >> 20;
     throw InputError(path.string(),
-                     fmt::format("is larger than the limit of {} MiB", limit.value() >> 20));
+                     "is larger than the limit of " +
+                         (mebibytes < 1024 ? fmt::format("{} MiB", mebibytes)
+                                           : fmt::format("{} GiB", mebibytes >> 10)));
   };
   std::error_code error;
   if (std::filesystem::is_directory(path, error)) {
     throw InputError(path.string(), "is a folder; name a file");
   }
-  if (const auto size = std::filesystem::file_size(path, error); !error) check_size(size);
+  std::string bytes;
+  if (const auto size = std::filesystem::file_size(path, error); !error) {
+    check_size(size);
+    bytes.reserve(size);
+  }
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              &std::fclose);
   if (!file) {
     throw InputError(path.string(), fmt::format("cannot be opened: {}", std::strerror(errno)));
   }
-  std::string bytes;
   std::array<char, 65536> block{};
   while (const std::size_t got = std::fread(block.data(), 1, block.size(), file.get())) {
+    check_size(bytes.size() + got);
     bytes.append(block.data(), got);
-    check_size(bytes.size());
   }
   if (std::ferror(file.get()) != 0) {
     throw IoError(fmt::format("{}: cannot be read: {}", path.string(), std::strerror(errno)));
@@ -127,11 +122,19 @@ std::string read_bytes(const std::filesystem::path& path, Bytes limit) {
   return bytes;
 }
 
+IoError too_large_for_memory(const std::string& source) {
+  return IoError{source +
+                 ": out of memory while reading it; allow more memory, or make it smaller"};
+}
+
 std::string decode_text(std::string_view bytes, const std::string& source) {
   if (bytes.size() >= 2) {
     const bool big = bytes.starts_with("\xFE\xFF") || (bytes[0] == 0 && bytes[1] != 0);
     const bool little = bytes.starts_with("\xFF\xFE") || (bytes[0] != 0 && bytes[1] == 0);
-    if (big || little) return checked_utf8(from_utf16(bytes, big, source), source);
+    if (big || little) {
+      return checked_utf8(from_utf16(std::string(bytes), big ? "UTF-16BE" : "UTF-16LE", source),
+                          source);
+    }
   }
   return checked_utf8(bytes, source);
 }

@@ -12,7 +12,10 @@
 namespace cimsim {
 namespace {
 
-using Kind = YamlNode::Data::Kind;
+/// Empty, and so no number or word, for anything but a scalar.
+std::string_view scalar_text(const YamlNode& node) {
+  return node.is_scalar() ? node.text() : std::string_view();
+}
 
 [[noreturn]] void expect(const YamlNode& node, const std::string& wanted) {
   if (node.is_null()) node.fail("is empty; it must be " + wanted);
@@ -35,43 +38,45 @@ bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')
 }  // namespace
 
 YamlNode YamlNode::scalar(std::string text, std::string place, std::string key) {
-  return YamlNode(std::make_shared<const Data>(
-      Data{.kind = Kind::kScalar,
-           .source = std::make_shared<const std::string>(std::move(place)),
-           .key = std::make_shared<const Data::Key>(Data::Key{nullptr, std::move(key)}),
-           .text = std::move(text)}));
+  auto source = std::make_shared<const Data::Key>(Data::Key{nullptr, std::move(place)});
+  auto chain = std::make_shared<const Data::Key>(Data::Key{std::move(source), std::move(key)});
+  return YamlNode(std::make_shared<const Data>(Data{std::move(chain), 0, std::move(text)}));
 }
 
-bool YamlNode::is_null() const { return data_->kind == Kind::kNull; }
-bool YamlNode::is_scalar() const { return data_->kind == Kind::kScalar; }
-bool YamlNode::is_list() const { return data_->kind == Kind::kList; }
-bool YamlNode::is_map() const { return data_->kind == Kind::kMap; }
+bool YamlNode::is_null() const { return std::holds_alternative<std::monostate>(data_->value); }
+bool YamlNode::is_scalar() const { return std::holds_alternative<std::string>(data_->value); }
+bool YamlNode::is_map() const { return std::holds_alternative<Entries>(data_->value); }
+bool YamlNode::is_list() const {
+  return std::holds_alternative<std::vector<YamlNode>>(data_->value);
+}
 
 std::string YamlNode::place() const {
-  return data_->line == 0 ? *data_->source : fmt::format("{}:{}", *data_->source, data_->line);
+  const Data::Key* source = data_->key.get();
+  while (source->parent) source = source->parent.get();
+  return data_->line == 0 ? source->name : fmt::format("{}:{}", source->name, data_->line);
 }
 
 std::string YamlNode::key() const {
   std::string path;
-  for (const Data::Key* key = data_->key.get(); key != nullptr; key = key->parent.get()) {
-    path.insert(0, key->parent ? "." + key->name : key->name);
+  for (const Data::Key* key = data_->key.get(); key->parent; key = key->parent.get()) {
+    path.insert(0, key->parent->parent ? "." + key->name : key->name);
   }
   return path;
 }
 
 void YamlNode::fail(const std::string& problem) const {
-  throw InputError(place(), fmt::format("{} {}", data_->key ? key() : "the file", problem));
+  throw InputError(place(), fmt::format("{} {}", data_->key->parent ? key() : "the file", problem));
 }
 
 const std::string& YamlNode::text() const {
   if (!is_scalar()) expect(*this, "a single value");
-  return data_->text;
+  return std::get<std::string>(data_->value);
 }
 
 Count YamlNode::integer() const {
-  const auto value = parse_integer(data_->text);
+  const auto value = parse_integer(scalar_text(*this));
   if (!value)
-    expect(*this, parse_real(data_->text) ? "a whole number of 64 bits" : "a whole number");
+    expect(*this, parse_real(scalar_text(*this)) ? "a whole number of 64 bits" : "a whole number");
   return *value;
 }
 
@@ -82,13 +87,13 @@ Count YamlNode::positive_integer() const {
 }
 
 double YamlNode::real() const {
-  const auto value = parse_real(data_->text);
+  const auto value = parse_real(scalar_text(*this));
   if (!value) expect(*this, "a number");
   return *value;
 }
 
 bool YamlNode::boolean() const {
-  const std::string word = lower_case(trim(data_->text));
+  const std::string word = lower_case(trim(scalar_text(*this)));
   if (is_one_of(word, {"true", "yes", "on"})) return true;
   if (!is_one_of(word, {"false", "no", "off"})) expect(*this, "true or false");
   return false;
@@ -105,12 +110,12 @@ std::size_t YamlNode::choice(const std::vector<std::string_view>& names) const {
 
 const std::vector<YamlNode>& YamlNode::items() const {
   if (!is_list()) expect(*this, "a list, such as [a, b]");
-  return data_->items;
+  return std::get<std::vector<YamlNode>>(data_->value);
 }
 
 const YamlNode::Entries& YamlNode::entries() const {
   if (!is_map()) expect(*this, "a map of 'key: value', with a space after each colon");
-  return data_->entries;
+  return std::get<Entries>(data_->value);
 }
 
 std::optional<YamlNode> YamlNode::find(std::string_view name) const {

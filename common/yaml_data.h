@@ -1,27 +1,25 @@
 #pragma once
 
+#include <variant>
+
 #include "common/yaml.h"
 
 namespace cimsim {
 
-/// What the parser (yaml_parser.cpp) builds and the accessors (yaml.cpp) read.
+/// What the parser (yaml_parser.cpp) builds and the accessors (yaml.cpp) read. A file may hold
+/// millions, so it is kept small.
 struct YamlNode::Data {
-  enum class Kind { kNull, kScalar, kList, kMap };
-
-  /// A link in the chain of keys from a value up to the document.
+  /// A link in the chain of keys from a value up to the document. The last has no parent, and is
+  /// named after the file. Values under the same keys share one chain.
   struct Key {
     std::shared_ptr<const Key> parent;
     std::string name;
   };
 
-  Kind kind = Kind::kNull;
+  std::shared_ptr<const Key> key;
   /// From 1; 0 for a value that is not from a file.
   int line = 0;
-  std::shared_ptr<const std::string> source;
-  std::shared_ptr<const Key> key;
-  std::string text;
-  std::vector<YamlNode> items;
-  Entries entries;
+  std::variant<std::monostate, std::string, std::vector<YamlNode>, Entries> value;
 };
 
 }  // namespace cimsim

@@ -126,9 +126,7 @@ TensorId GraphBuilder::add_lookup(TensorId table, TensorId indices, const Shape&
 }
 
 TensorId GraphBuilder::add(OperatorSpec spec) {
-  if (graph_.op_count() >= kMaxOperators) {
-    throw InputError(spec.place, "the network exceeds the limit of one million operators");
-  }
+  if (graph_.op_count() >= kMaxOperators) throw InputError(spec.place, kTooManyOperators);
   prefer_embedding(graph_, spec);
   Inference inference(graph_, spec);
   check_bits(spec.bits, spec.place, "the result of " + excerpt(spec.name));
@@ -171,16 +169,6 @@ void GraphBuilder::mark_output(TensorId tensor) {
 void GraphBuilder::mark_state(TensorId tensor) {
   mark_output(tensor);
   graph_.tensors[slot(tensor)].role = TensorRole::state;
-}
-
-void GraphBuilder::set_bits(TensorId tensor, Count bits) {
-  check_bits(bits, origins_[slot(tensor)].place, excerpt(graph_.tensor(tensor).name));
-  origins_[slot(tensor)].bits = bits;
-  graph_.tensors[slot(tensor)].bits = bits;
-}
-
-void GraphBuilder::set_layout(TensorId tensor, Layout layout) {
-  graph_.tensors[slot(tensor)].layout = layout;
 }
 
 void GraphBuilder::set_batch(Count batch) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -10,7 +11,14 @@
 
 namespace cimsim {
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+/// A fuzzer could not tell a large, legal network from a hang.
+inline constexpr Count kMaxOperators = 2'000;
+#else
 inline constexpr Count kMaxOperators = 1'000'000;
+#endif
+inline constexpr const char* kTooManyOperators =
+    "the network exceeds the limit of one million operators";
 inline constexpr Count kMaxTensorElements = Count{1} << 48;
 inline constexpr Count kMaxElementBits = 64;
 
@@ -65,9 +73,6 @@ class GraphBuilder {
   void mark_output(TensorId tensor);
   /// The result is written to DDR as state for later inferences.
   void mark_state(TensorId tensor);
-  /// Changes the width of any tensor, as a quantiser after it does. Views of it follow.
-  void set_bits(TensorId tensor, Count bits);
-  void set_layout(TensorId tensor, Layout layout);
   void set_batch(Count batch);
   void add_note(std::string note);
 
@@ -95,7 +100,7 @@ class GraphBuilder {
 
   Graph graph_;
   std::vector<Origin> origins_;
-  std::map<std::string, Count> name_uses_;
+  std::unordered_map<std::string, Count> name_uses_;
   std::map<std::pair<TensorId, TensorRole>, TensorId> copies_;
 };
 

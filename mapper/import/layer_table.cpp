@@ -109,6 +109,15 @@ bool is_total(const CsvRow& row, const Header& header) {
   return name == "total" || name == "totals" || name == "grandtotal";
 }
 
+/// Counts before anything is built, which takes far longer.
+void refuse_too_many(CsvReader rows, const Header& header) {
+  Count layers = 0;
+  while (const std::optional<CsvRow> row = rows.next()) {
+    if (is_remark(*row, header) || is_total(*row, header)) continue;
+    if (++layers > kMaxOperators) throw InputError(rows.place(*row), kTooManyOperators);
+  }
+}
+
 /// One row, with its numbers in the order of the fields.
 struct Layer {
   std::string name;
@@ -205,6 +214,7 @@ Graph read_layer_table(CsvReader rows, const std::string& source, const std::str
     throw InputError(source, "a layer table takes neither --param nor --input; edit its rows");
   }
   const Header header = find_header(rows, source);
+  refuse_too_many(rows, header);
   GraphBuilder builder(name, options.activation_bits.value_or(8), options.weight_bits.value_or(8));
   const Count batch = options.batch.value_or(1);
   builder.set_batch(batch);

@@ -6,8 +6,9 @@
 #include "mapper/import/onnx/onnx.h"
 
 namespace cimsim {
+namespace {
 
-Graph read_workload(const std::filesystem::path& path, const WorkloadOptions& options) {
+Graph read_by_extension(const std::filesystem::path& path, const WorkloadOptions& options) {
   const std::string extension = lower_case(path.extension().string());
   // A pipe, such as /dev/stdin, has no extension.
   if (extension == ".yaml" || extension == ".yml" || extension.empty()) {
@@ -20,6 +21,16 @@ Graph read_workload(const std::filesystem::path& path, const WorkloadOptions& op
   }
   throw InputError(path.string(), "a workload's name must end in .yaml, .onnx or .csv, not in " +
                                       excerpt(extension));
+}
+
+}  // namespace
+
+Graph read_workload(const std::filesystem::path& path, const WorkloadOptions& options) {
+  try {
+    return read_by_extension(path, options);
+  } catch (const std::bad_alloc&) {
+    throw too_large_for_memory(path.string());
+  }
 }
 
 }  // namespace cimsim

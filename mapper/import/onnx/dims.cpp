@@ -15,8 +15,8 @@ Count element_count(const Dims& dims) {
   for (const Count extent : dims) {
     if (extent < 0) throw InputError(fmt::format("shape {} has a negative extent", describe(dims)));
     if (extent > kMaxTensorElements / nonzero) {
-      throw InputError(fmt::format("shape {} has more than 2^48 elements; use smaller dimensions",
-                                   describe(dims)));
+      throw InputError(fmt::format(
+          "shape {} is beyond the limit of 2^48 elements; use smaller dimensions", describe(dims)));
     }
     nonzero *= std::max<Count>(extent, 1);
   }

@@ -80,9 +80,7 @@ double Value::real(const std::string& key, double fallback) const {
 Value* Draft::add(Value value) {
   element_count(value.dims);
   if (value.rank() > (value.is_constant() ? kMaxConstantRank : kMaxRank)) to_shape(value.dims);
-  if (std::ssize(values_) == kMaxValues) {
-    throw InputError("the model has more than one million operators after expansion");
-  }
+  if (std::ssize(values_) == kMaxValues) throw InputError(kTooManyOperators);
   value.node = node_;
   value.serial = std::ssize(values_);
   return &values_.emplace_back(std::move(value));
@@ -151,6 +149,7 @@ Value* Draft::apply(std::string op, Values operands, Attributes attributes, Dims
               .operands = std::move(operands),
               .attributes = std::move(attributes)};
   value.is_image = makes_image(value);
+  ++operators_;
   return add(std::move(value));
 }
 
@@ -164,6 +163,10 @@ Value* Draft::reapply(const Value& source, Values operands) {
   Value* value = apply(source.op, std::move(operands), source.attributes, source.dims);
   value->type = source.type;
   return value;
+}
+
+void Draft::expect_operators(Count more) const {
+  if (more > kMaxOperators - operators_) throw InputError(kTooManyOperators);
 }
 
 void Draft::note(std::string text) {

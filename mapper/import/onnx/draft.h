@@ -82,6 +82,10 @@ class Draft {
   /// Gives a constant the elements that were computed for it.
   void fill(Value* constant, std::vector<double> data);
 
+  Count operator_count() const { return operators_; }
+  /// Refuses a model that would pass the limit with this many more operators.
+  void expect_operators(Count more) const;
+
   void note(std::string text);
   const std::vector<std::string>& notes() const { return notes_; }
 
@@ -93,6 +97,7 @@ class Draft {
   std::vector<std::string> notes_;
   const Node* node_ = nullptr;
   Count folded_elements_ = 0;
+  Count operators_ = 0;
 };
 
 /// The values on which `results` depend, and those, each after its operands.

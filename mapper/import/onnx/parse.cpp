@@ -1,3 +1,4 @@
+#include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/unknown_field_set.h>
 #include <onnx/onnx_pb.h>
 
@@ -9,6 +10,7 @@
 #include "common/text_file.h"
 #include "mapper/import/onnx/element_type.h"
 #include "mapper/import/onnx/model.h"
+#include "mapper/import/onnx/wire_limits.h"
 
 namespace cimsim::onnx_import {
 namespace {
@@ -38,8 +40,12 @@ std::vector<std::string> fields_numbered(const Message& message, int number) {
 
 template <class Message>
 bool parse_into(Message& message, std::string_view bytes) {
-  return std::ssize(bytes) <= std::numeric_limits<int>::max() &&
-         message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  if (std::ssize(bytes) > std::numeric_limits<int>::max()) return false;
+  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                                static_cast<int>(bytes.size()));
+  // A graph inside a graph is three messages deep.
+  stream.SetRecursionLimit(4 * kMaxNesting);
+  return message.ParseFromCodedStream(&stream) && stream.ConsumedEntireMessage();
 }
 
 /// Names reach messages and reports, which are UTF-8 without control characters.
@@ -217,6 +223,7 @@ Model parse_model(std::string_view bytes, const fs::path& folder) {
   if (bytes.starts_with("version https://git-lfs")) {
     throw InputError("this is a Git LFS pointer, not the model; fetch it with git lfs pull");
   }
+  check_wire_limits(bytes);
   onnx::ModelProto proto;
   if (!parse_into(proto, bytes) || !proto.has_graph()) {
     throw InputError("this is not an ONNX model, or it is cut short; export or copy it again");

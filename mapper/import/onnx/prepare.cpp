@@ -8,11 +8,10 @@
 
 #include "common/text.h"
 #include "mapper/graph/builder.h"
+#include "mapper/import/onnx/wire_limits.h"
 
 namespace cimsim::onnx_import {
 namespace {
-
-constexpr int kMaxCallDepth = 64;
 
 /// One call of a function: gives a node of its body the caller's tensors and attributes.
 class CallSite {
@@ -83,29 +82,53 @@ class Inliner {
     return expanded;
   }
 
- private:
-  void append(Node node, int depth, std::vector<Node>& expanded) {
-    if (++visited_ > kMaxOperators) {
-      throw InputError("the model has more than one million operators after expansion");
+  /// How many nodes `expand` will visit. It throws past the limits, without building anything.
+  Count count(const std::vector<Node>& nodes, int depth) {
+    Count total = 0;
+    for (const Node& node : nodes) {
+      for (const auto& [key, attribute] : node.attributes) {
+        if (attribute.body) total += count(attribute.body->nodes, depth + 1);
+      }
+      if (const Function* function = called(node, depth)) {
+        if (!sizes_.contains(function)) sizes_.emplace(function, count(function->nodes, depth + 1));
+        total += sizes_.at(function);
+      }
+      if (++total > kMaxOperators) throw InputError(describe(node), kTooManyOperators);
     }
+    return total;
+  }
+
+ private:
+  /// Null if the node is no call.
+  const Function* called(const Node& node, int depth) const {
     const auto function = functions_->find(node.full_type());
-    if (function == functions_->end() || is_built_in_(node)) {
+    if (function == functions_->end() || is_built_in_(node)) return nullptr;
+    if (depth >= kMaxNesting) {
+      throw InputError(
+          fmt::format("function {} calls itself, or calls nest deeper than the limit of {}",
+                      excerpt(node.full_type()), kMaxNesting));
+    }
+    return &function->second;
+  }
+
+  void append(Node node, int depth, std::vector<Node>& expanded) {
+    // A graph that is passed as an attribute may be used more often than it was counted.
+    if (++visited_ > kMaxOperators) throw InputError(kTooManyOperators);
+    const Function* function = called(node, depth);
+    if (function == nullptr) {
       for (auto& [key, attribute] : node.attributes) {
-        if (attribute.body) attribute.body->nodes = expand(attribute.body->nodes, depth);
+        if (attribute.body) attribute.body->nodes = expand(attribute.body->nodes, depth + 1);
       }
       expanded.push_back(std::move(node));
       return;
     }
-    if (depth == kMaxCallDepth) {
-      throw InputError(fmt::format("function {} calls itself, or calls are nested over {} deep",
-                                   excerpt(node.full_type()), kMaxCallDepth));
-    }
-    const CallSite site(node, function->second, visited_);
-    for (const Node& inner : function->second.nodes) append(site.bind(inner), depth + 1, expanded);
+    const CallSite site(node, *function, visited_);
+    for (const Node& inner : function->nodes) append(site.bind(inner), depth + 1, expanded);
   }
 
   const std::map<std::string, Function>* functions_;
   bool (*is_built_in_)(const Node&);
+  std::map<const Function*, Count> sizes_;
   Count visited_ = 0;
 };
 
@@ -173,7 +196,9 @@ std::vector<std::string> tensors_read(const Node& node) {
 }
 
 void inline_functions(Model& model, bool (*is_built_in)(const Node&)) {
-  model.graph.nodes = Inliner(model, is_built_in).expand(std::move(model.graph.nodes), 0);
+  Inliner inliner(model, is_built_in);
+  inliner.count(model.graph.nodes, 0);
+  model.graph.nodes = inliner.expand(std::move(model.graph.nodes), 0);
 }
 
 void sort_nodes(Body& body) {

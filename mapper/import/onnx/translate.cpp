@@ -77,6 +77,7 @@ void translate_node(Scope& scope, const Node& node) {
     throw InputError("this operator is not supported");
   }
   if (Value* result = translator->translate(call)) call.set_output(0, result);
+  scope.draft.expect_operators(0);
 }
 
 }  // namespace

@@ -12,11 +12,6 @@
 namespace cimsim {
 namespace {
 
-constexpr int kMaxBlockDepth = 64;
-/// Entries that are skipped, and calls of blocks, take time too.
-constexpr Count kMaxExpansionSteps = 4 * kMaxOperators;
-constexpr const char* kTooMany = "expands beyond the limit of one million operators";
-
 YamlNode::Entries params_of(const YamlNode& parent) {
   const std::optional<YamlNode> params = parent.find("params");
   return params ? params->entries() : YamlNode::Entries{};
@@ -38,14 +33,6 @@ void check_block(const std::string& name, const YamlNode& block) {
       value.fail("is a key of every operator; rename the parameter");
     }
   }
-}
-
-Count repetitions(const YamlNode& entry, const Params& params) {
-  const std::optional<YamlNode> repeat = entry.find("repeat");
-  if (!repeat) return 1;
-  const Count count = read_positive(*repeat, params);
-  if (count > kMaxOperators) repeat->fail(fmt::format("is {}, which {}", count, kTooMany));
-  return count;
 }
 
 }  // namespace
@@ -86,7 +73,7 @@ void Definitions::read_params(const YamlNode& document, const WorkloadOptions& o
     const auto given = overrides.find(name);
     const Count number =
         given == overrides.end() ? evaluate_integer(value, params_) : given->second;
-    params_[name] = number;
+    params_.own[name] = number;
   }
 }
 
@@ -124,40 +111,23 @@ void Definitions::check_entry(const YamlNode& entry) const {
 }
 
 Params Definitions::bind(const YamlNode& block, const YamlNode& entry, const Params& caller) const {
-  Params inside = params_;
+  Params inside{.outer = &params_};
   for (const auto& [name, fallback] : params_of(block)) {
     const bool is_required =
         fallback.is_null() || (fallback.is_scalar() && fallback.text() == "required");
     const Count value = is_required || entry.find(name) ? evaluate_integer(entry.at(name), caller)
                                                         : evaluate_integer(fallback, inside);
-    inside[name] = value;
+    inside.own[name] = value;
   }
   return inside;
 }
 
-void Definitions::check_expansion(const YamlNode& ops) const {
-  Count operators = 0;
-  Count steps = 0;
-  count_steps(ops, params_, 0, operators, steps);
-}
-
-void Definitions::count_steps(const YamlNode& ops, const Params& params, int depth,
-                              Count& operators, Count& steps) const {
-  for (const YamlNode& entry : ops.items()) {
-    const YamlNode* block = block_of(entry);
-    if (block != nullptr && depth == kMaxBlockDepth) {
-      entry.fail("exceeds the limit of 64 nested blocks; does a block call itself?");
-    }
-    steps += repetitions(entry, params);
-    if (steps > kMaxExpansionSteps) entry.fail(kTooMany);
-    for_each_instance(entry, params, [&](const std::string& /*suffix*/, const Params& visible) {
-      if (block != nullptr) {
-        count_steps(block->at("ops"), bind(*block, entry, visible), depth + 1, operators, steps);
-      } else if (++operators > kMaxOperators) {
-        entry.fail(kTooMany);
-      }
-    });
-  }
+Count repetitions(const YamlNode& entry, const Params& params) {
+  const std::optional<YamlNode> repeat = entry.find("repeat");
+  if (!repeat) return 1;
+  const Count count = read_positive(*repeat, params);
+  if (count > kMaxOperators) repeat->fail(fmt::format("is {}, which {}", count, kExpandsTooFar));
+  return count;
 }
 
 void for_each_instance(const YamlNode& entry, const Params& params,
@@ -172,8 +142,8 @@ void for_each_instance(const YamlNode& entry, const Params& params,
   }
   const Count count = repetitions(entry, params);
   const std::optional<YamlNode> index = entry.find("index");
-  Params visible = params;
-  Count& counter = visible[index ? index->text() : "i"];
+  Params visible{.outer = &params};
+  Count& counter = visible.own[index ? index->text() : "i"];
   for (counter = 0; counter < count; ++counter) {
     visit_if_wanted("." + std::to_string(counter), visible);
   }

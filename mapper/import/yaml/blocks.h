@@ -21,18 +21,19 @@ class Definitions {
   const YamlNode* block_of(const YamlNode& entry) const;
   /// The parameters inside a block: the file's, and its own as the entry sets them.
   Params bind(const YamlNode& block, const YamlNode& entry, const Params& caller) const;
-  /// Refuses a list that expands beyond the limits, before anything is built.
-  void check_expansion(const YamlNode& ops) const;
 
  private:
   void read_params(const YamlNode& document, const WorkloadOptions& options);
   void check_entry(const YamlNode& entry) const;
-  void count_steps(const YamlNode& ops, const Params& params, int depth, Count& operators,
-                   Count& steps) const;
 
   Params params_;
   std::map<std::string, YamlNode> blocks_;
 };
+
+inline constexpr const char* kExpandsTooFar = "expands beyond the limit of one million operators";
+
+/// The entry's `repeat`, or 1.
+Count repetitions(const YamlNode& entry, const Params& params);
 
 /// Calls `visit(suffix, params)` for each repetition of an entry whose `if` holds. The suffix is
 /// such as ".2", or empty without `repeat`.

@@ -24,11 +24,11 @@ bool is_word_character(char c) {
 class Parser {
  public:
   Parser(const YamlNode& node, const Params& params)
-      : node_(&node), params_(&params), rest_(node.text()) {}
+      : node_(&node), params_(&params), rest_(trim(node.text())) {}
 
   Count parse() {
     const Count value = disjunction();
-    if (!trim(rest_).empty()) fail("has an unexpected " + excerpt(trim(rest_)));
+    if (!rest_.empty()) fail("has an unexpected " + excerpt(rest_));
     return value;
   }
 
@@ -37,18 +37,18 @@ class Parser {
   }
 
  private:
-  std::string_view next_word() {
-    rest_ = trim(rest_);
+  void skip(std::size_t length) { rest_ = trim(rest_.substr(length)); }
+
+  std::string_view next_word() const {
     const auto* end =
         std::ranges::find_if(rest_, [](char c) { return !is_word_character(c) && c != '.'; });
     return {rest_.begin(), end};
   }
 
   bool take(std::string_view token) {
-    rest_ = trim(rest_);
-    if (is_word_character(token[0]) ? next_word() != token : !rest_.starts_with(token))
+    if (!rest_.starts_with(token) || (is_word_character(token[0]) && next_word() != token))
       return false;
-    rest_.remove_prefix(token.size());
+    skip(token.size());
     return true;
   }
 
@@ -135,15 +135,17 @@ class Parser {
       return value;
     }
     const std::string_view word = next_word();
-    rest_.remove_prefix(word.size());
+    skip(word.size());
     if (!is_parameter_name(word)) {
       const std::optional<Count> number = parse_integer(word);
       if (!number) fail("is not a whole number of 64 bits, nor arithmetic on such numbers");
       return *number;
     }
-    if (const auto found = params_->find(word); found != params_->end()) return found->second;
+    if (const std::optional<Count> value = params_->find(word)) return *value;
     std::vector<std::string_view> names;
-    for (const auto& [name, value] : *params_) names.emplace_back(name);
+    for (const Params* scope = params_; scope != nullptr; scope = scope->outer) {
+      for (const auto& [name, value] : scope->own) names.emplace_back(name);
+    }
     fail(fmt::format("uses the unknown parameter {}; {}", excerpt(word),
                      names.empty() ? "give a whole number, or declare it under params"
                                    : suggestion(word, names)));
@@ -156,6 +158,11 @@ class Parser {
 };
 
 }  // namespace
+
+std::optional<Count> Params::find(std::string_view name) const {
+  if (const auto found = own.find(name); found != own.end()) return found->second;
+  return outer == nullptr ? std::nullopt : outer->find(name);
+}
 
 bool is_parameter_name(std::string_view name) {
   return !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_word_character) &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,7 +9,13 @@
 
 namespace cimsim {
 
-using Params = std::map<std::string, Count, std::less<>>;
+/// The parameters of one scope, which hide those of the scope around it. That one must outlive it.
+struct Params {
+  std::map<std::string, Count, std::less<>> own;
+  const Params* outer = nullptr;
+
+  std::optional<Count> find(std::string_view name) const;
+};
 
 /// A whole number, or arithmetic on numbers and parameters: + - * / // %, comparisons, and, or,
 /// not, and parentheses. `/` must divide exactly, and `//` rounds down.

@@ -9,11 +9,11 @@ namespace cimsim {
 
 InputShapes::InputShapes(const YamlNode& document, const Params& params,
                          const WorkloadOptions& options)
-    : options_(&options), replaces_batch_(options.batch && !params.contains("batch")) {
+    : options_(&options), replaces_batch_(options.batch && !params.find("batch")) {
   const YamlNode inputs = document.at("inputs");
   if (inputs.items().empty()) inputs.fail("is empty; list at least one input");
   const TensorSpec first = read_tensor(inputs.items().front(), params, false);
-  declared_batch_ = params.contains("batch") ? params.at("batch") : leading_extent(first.shape);
+  declared_batch_ = params.find("batch").value_or(leading_extent(first.shape));
   if (const auto batch = document.find("batch")) declared_batch_ = read_positive(*batch, params);
   batch_ = replaces_batch_ ? *options.batch : declared_batch_;
   if (batch_ < 1) throw InputError(fmt::format("the batch is {}, but must be at least 1", batch_));

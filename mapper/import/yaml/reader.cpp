@@ -7,6 +7,7 @@
 #include "mapper/graph/operators/types.h"
 #include "mapper/import/workload.h"
 #include "mapper/import/yaml/blocks.h"
+#include "mapper/import/yaml/expansion_limits.h"
 #include "mapper/import/yaml/input_shapes.h"
 #include "mapper/import/yaml/keys.h"
 #include "mapper/import/yaml/values.h"
@@ -61,7 +62,7 @@ class Reader {
         top_{.body = document, .params = definitions_.params()} {}
 
   Graph read() && {
-    definitions_.check_expansion(top_.body.at("ops"));
+    check_expansion(definitions_, top_.body.at("ops"));
     for (const YamlNode& node : top_.body.at("inputs").items()) {
       declare(top_, node, TensorRole::input);
     }
@@ -258,6 +259,7 @@ void check_batch_spares_weights(const Graph& graph, const YamlNode& document,
 
 Graph parse_workload_yaml(std::string_view text, const std::string& source,
                           const WorkloadOptions& options) {
+  check_written_operators(text, source);
   const YamlNode document = YamlNode::parse(text, source);
   check_version(document, kWorkloadVersion);
   document.allow_keys(key_names(workload_keys()));

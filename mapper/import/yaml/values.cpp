@@ -38,7 +38,7 @@ Shape read_shape(const YamlNode& node, const Params& params) {
 }
 
 bool names_a_padding_rule(const YamlNode& node, const Params& params) {
-  return node.is_scalar() && is_parameter_name(node.text()) && !params.contains(node.text()) &&
+  return node.is_scalar() && is_parameter_name(node.text()) && !params.find(node.text()) &&
          nearest_name(lower_case(node.text()), {"valid", "same", "same_lower"});
 }
 

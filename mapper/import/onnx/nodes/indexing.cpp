@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "common/arithmetic.h"
-#include "mapper/graph/builder.h"
 #include "mapper/import/onnx/nodes/translators.h"
 
 namespace cimsim::onnx_import {
@@ -97,9 +96,8 @@ Value* split_to_sequence(const Call& call) {
   const Count axis = resolve_axis(call.integer("axis", 0), x->rank());
   std::vector<Count> sizes = call.has_input(1) ? call.known_integers(1) : std::vector<Count>{1};
   if (!call.has_input(1) || call.input(1)->rank() == 0) {
-    if (sizes[0] < 1 || x->dims[axis] / sizes[0] > kMaxOperators) {
-      throw InputError("it needs from one to a million parts");
-    }
+    if (sizes[0] < 1) throw InputError("its parts must be at least 1 long");
+    call.draft().expect_operators(x->dims[axis] / sizes[0]);
     sizes = chunk_sizes(x->dims[axis], sizes[0], ceil_div(x->dims[axis], sizes[0]));
   }
   Values pieces = cut(call.draft(), x, axis, sizes);

@@ -147,12 +147,15 @@ void run_direction(const Call& call, Value* x, Count direction, bool backwards, 
     memory.hidden = draft.input(call.node().name + ".initial_state", memory.hidden->dims, {});
   }
   const Count size = memory.hidden->dims[1];
+  const Count later_steps = direction + 1 < call.input(1)->dims[0] ? steps : 0;
   Values sequence(steps);
   for (Count done = 0; done < steps; ++done) {
     const Count time = backwards ? steps - 1 - done : done;
+    const Count before = draft.operator_count();
     Value* now = slice(draft, projected, 0, {time, 1, 1});
     memory = cell.step(reshape(draft, now, {batch, projected->dims[2]}), memory);
     sequence[time] = reshape(draft, memory.hidden, {1, 1, batch, size});
+    draft.expect_operators((draft.operator_count() - before) * (steps + later_steps - 1 - done));
   }
   results.sequences.push_back(concat(draft, sequence, 0));
   results.hidden.push_back(reshape(draft, memory.hidden, {1, batch, size}));
@@ -166,8 +169,8 @@ Value* recurrent_layer(const Call& call) {
   const Axes swap = batch_first ? Axes{1, 0, 2} : Axes{0, 1, 2};
   Value* x = transpose(draft, call.input(0, 3, 3), swap);
   if (x->dims[0] > kMaxSteps) {
-    throw InputError(
-        fmt::format("it has {} time steps; at most {} are unrolled", x->dims[0], kMaxSteps));
+    throw InputError(fmt::format("it has {} time steps, past the limit of {} that are unrolled",
+                                 x->dims[0], kMaxSteps));
   }
   if (call.has_input(4)) draft.note("recurrent layers run every sequence at its full length");
   const std::string direction = call.word("direction", {"forward", "reverse", "bidirectional"});
