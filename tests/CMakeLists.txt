@@ -30,6 +30,7 @@ cimsim_test(timing sim/timing cimsim_ddr_validation)
 cimsim_test(functional sim/functional cimsim_functional cimsim_import)
 cimsim_test(properties properties cimsim_functional cimsim_timing cimsim_import)
 cimsim_test(app app cimsim_report)
+add_subdirectory(fuzz)
 
 # The program is tested from outside. Debian's Python comes first: it sees Debian's packages.
 find_program(CIMSIM_PYTHON python3 HINTS /usr/bin REQUIRED)
