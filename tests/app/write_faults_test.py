@@ -1,4 +1,4 @@
-"""A write that fails ends in status 1 with its reason, and leaves the earlier files as they were."""
+"""A write that fails ends in status 1 with its reason, and leaves the earlier files whole."""
 
 import os
 import resource
