@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mapper/plan/ddr_pace.h"
+#include "mapper/plan/holding.h"
 #include "mapper/plan/memo.h"
 #include "mapper/plan/placement.h"
 #include "mapper/plan/plan.h"

@@ -1,18 +1,10 @@
 #include "mapper/plan/placement.h"
 
 #include <algorithm>
-#include <map>
-#include <numeric>
-#include <tuple>
-#include <utility>
-
-#include "mapper/plan/ladder.h"
+#include <optional>
 
 namespace cimsim {
 namespace {
-
-// A copy or a further core must save this share of the time to be worth the writing of its weights.
-constexpr double kWorthwhileSaving = 0.02;
 
 bool sums_overflow(const MatrixTile& tile, const Placement& placement, bool splits_reduction) {
   if (!splits_reduction && placement.job_blocks >= tile.row_blocks()) return false;
@@ -64,196 +56,6 @@ Count useful_copies(const MatrixTile& tile, Count vector_cores) {
                            std::min(outputs, tile.chip().arch().core.macros));
 }
 
-struct Option {
-  Placement placement;
-  Count slots = 0;  ///< on each of its cores
-  Count size = 0;   ///< of what is scarce: slots, or in a pipeline cores
-  double time = 0;
-};
-
-class Holder {
- public:
-  Holder(const Chip& chip, Count slots, bool pipelined)
-      : chip_(chip), cores_(chip.arch().core.count), slots_(slots), pipelined_(pipelined) {}
-
-  std::optional<Holding> hold(const List<Claim>& claims, bool share_rows) {
-    options_.clear();
-    for (const Claim& claim : claims) {
-      options_.push_back(
-          worth_having(claim.on_macros ? macro_options(claim, share_rows) : vector_options(claim)));
-      if (options_.back().empty()) return std::nullopt;
-    }
-    chosen_.assign(claims.size(), 0);
-    if (!pack()) return std::nullopt;
-    while (pipelined_ ? speed_up_slowest() : buy_best_saving()) {
-    }
-    pack();
-    stack_in_order_of_use();
-    return holding_;
-  }
-
- private:
-  const Option& chosen(int claim) const { return options_[claim][chosen_[claim]]; }
-
-  List<Option> vector_options(const Claim& claim) const {
-    List<Option> options;
-    for (Count cores = 1; cores <= cores_; cores = next_rung(cores, 2, cores_)) {
-      const Stage& stage = *claim.stage;
-      const VectorPlacement split =
-          place_on_vector_units(chip_.arch(), stage, claim.extents, cores, false);
-      const double time =
-          vector_cost(chip_, stage, claim.extents, stage.op->reduction_extent, split, {}).time;
-      options.push_back({{.vector_cores = cores, .held = true}, 0, cores, time});
-    }
-    return options;
-  }
-
-  void add_copied(const MatrixTile& tile, Placement placement, List<Option>& options) const {
-    const Count most_cores = std::min(cores_ / placement.cores(), elements(tile.positions()));
-    const Count macros = chip_.arch().core.macros;
-    for (Count cores = 1; cores <= most_cores; cores = next_rung(cores, 2, most_cores)) {
-      placement.vector_cores = cores;
-      for (Count copies = 1; copies <= macros; copies = next_rung(copies, 2, macros)) {
-        placement.copies = copies;
-        const Count slots = held_slots(tile, placement);
-        if (slots > slots_) break;
-        options.push_back({placement, slots, placement.cores() * (pipelined_ ? 1 : slots),
-                           macro_time(tile, placement, {}).time});
-        if (placement.job_slots() % macros == 0) break;
-      }
-    }
-  }
-
-  List<Option> macro_options(const Claim& claim, bool share_rows) const {
-    const MatrixTile tile(chip_, *claim.stage, claim.extents, claim.stage->op->reduction_extent);
-    const Count most_row_cores =
-        share_rows || tile.row_blocks() > slots_ ? std::min(tile.row_blocks(), cores_) : 1;
-    List<Option> options;
-    for (Count rows = 1; rows <= most_row_cores; rows = next_rung(rows, 2, most_row_cores)) {
-      Placement placement{.job_blocks = ceil_div(tile.row_blocks(), rows), .held = true};
-      placement.row_cores = ceil_div(tile.row_blocks(), placement.job_blocks);
-      placement.sums_in_sram = placement.row_cores > 1;
-      const Count most = std::min(cores_ / placement.row_cores, tile.matrices() * tile.strips());
-      for (Count cores = 1; cores <= most; cores = next_rung(cores, 2, most)) {
-        placement.job_strips = ceil_div(tile.strips(), std::max<Count>(cores / tile.matrices(), 1));
-        placement.panel_cores = std::min(cores, tile.panels(placement));
-        add_copied(tile, placement, options);
-      }
-    }
-    return options;
-  }
-
-  // From the smallest up, each worthwhile against the one before. Of equal sizes the flattest comes
-  // first, since it packs best.
-  static List<Option> worth_having(List<Option> options) {
-    std::ranges::stable_sort(options, [](const Option& a, const Option& b) {
-      return std::tie(a.size, a.slots, a.time) < std::tie(b.size, b.slots, b.time);
-    });
-    List<Option> kept;
-    for (const Option& option : options) {
-      if (kept.empty() || option.time < kept.back().time * (1 - kWorthwhileSaving)) {
-        kept.push_back(option);
-      }
-    }
-    return kept;
-  }
-
-  // Tallest first, onto the first shelf of slots that has enough cores left. A pipeline has one.
-  bool pack() {
-    order_.resize(chosen_.size());
-    std::iota(order_.begin(), order_.end(), 0);
-    if (!pipelined_) {
-      std::ranges::sort(order_, [&](int a, int b) {
-        return std::pair(chosen(b).slots, a) < std::pair(chosen(a).slots, b);
-      });
-    }
-    holding_.placements.resize(chosen_.size());
-    holding_.slots = 0;
-    shelves_.clear();
-    for (const int claim : order_) {
-      Placement& placement = holding_.placements[claim] = chosen(claim).placement;
-      auto shelf = std::ranges::find_if(
-          shelves_, [&](const Shelf& other) { return other.cores + placement.cores() <= cores_; });
-      if (shelf == shelves_.end()) {
-        if (pipelined_ && !shelves_.empty()) return false;
-        shelf = shelves_.insert(shelf, {.first_slot = holding_.slots});
-      }
-      placement.first_core = shelf->cores;
-      placement.first_slot = shelf->first_slot;
-      shelf->cores += placement.cores();
-      holding_.slots = std::max(holding_.slots, shelf->first_slot + chosen(claim).slots);
-    }
-    return holding_.slots <= slots_;
-  }
-
-  // The first stage's slots are then furthest from the previous group's, and can be written early.
-  void stack_in_order_of_use() {
-    std::map<Count, Count> moved;
-    Count next = 0;
-    for (Placement& placement : holding_.placements) {
-      const auto [place, is_new] = moved.try_emplace(placement.first_slot, next);
-      if (is_new) {
-        const auto above =
-            std::ranges::upper_bound(shelves_, placement.first_slot, {}, &Shelf::first_slot);
-        next +=
-            (above == shelves_.end() ? holding_.slots : above->first_slot) - placement.first_slot;
-      }
-      placement.first_slot = place->second;
-    }
-  }
-
-  bool packs_with(int claim, int option) {
-    const int before = std::exchange(chosen_[claim], option);
-    const bool fits = pack();
-    chosen_[claim] = before;
-    return fits;
-  }
-
-  bool buy_best_saving() {
-    std::pair best(kNone, kNone);
-    double best_rate = 0;
-    for (int claim = 0; claim < options_.count(); ++claim) {
-      for (int option = chosen_[claim] + 1; option < options_[claim].count(); ++option) {
-        const Option& offer = options_[claim][option];
-        const double rate = (chosen(claim).time - offer.time) /
-                            (static_cast<double>(offer.size - chosen(claim).size) + 0.5);
-        if (rate > best_rate && packs_with(claim, option)) {
-          best = {claim, option};
-          best_rate = rate;
-        }
-      }
-    }
-    if (best.first != kNone) chosen_[best.first] = best.second;
-    return best.first != kNone;
-  }
-
-  bool speed_up_slowest() {
-    int slowest = 0;
-    for (int claim = 1; claim < options_.count(); ++claim) {
-      if (chosen(claim).time > chosen(slowest).time) slowest = claim;
-    }
-    const int next = chosen_[slowest] + 1;
-    if (next == options_[slowest].count() || !packs_with(slowest, next)) return false;
-    chosen_[slowest] = next;
-    return true;
-  }
-
-  struct Shelf {
-    Count first_slot = 0;
-    Count cores = 0;
-  };
-
-  const Chip& chip_;
-  Count cores_;
-  Count slots_;
-  bool pipelined_;
-  List<List<Option>> options_;
-  List<int> chosen_;
-  List<int> order_;
-  List<Shelf> shelves_;
-  Holding holding_;
-};
-
 }  // namespace
 
 Placement place_streamed(const MatrixTile& tile, Count first_slot, Count slots,
@@ -282,22 +84,6 @@ Placement place_streamed(const MatrixTile& tile, Count first_slot, Count slots,
     }
   }
   return choice.best();
-}
-
-std::optional<Holding> hold_weights(const Chip& chip, const List<Claim>& claims, Count slots,
-                                    bool pipelined) {
-  const Count cores = chip.arch().core.count;
-  Count blocks = 0;
-  for (const Claim& claim : claims) {
-    if (!claim.on_macros) continue;
-    blocks +=
-        MatrixTile(chip, *claim.stage, claim.extents, claim.stage->op->reduction_extent).blocks();
-  }
-  if (blocks > slots * cores || (pipelined && claims.count() > cores)) return std::nullopt;
-  // Cores that share rows pass partial sums through the SRAM, so that comes last.
-  Holder holder(chip, slots, pipelined);
-  std::optional<Holding> holding = holder.hold(claims, false);
-  return holding ? holding : holder.hold(claims, true);
 }
 
 }  // namespace cimsim

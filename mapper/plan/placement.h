@@ -1,38 +1,16 @@
 #pragma once
 
-#include <optional>
-
 #include "mapper/plan/stage_cost.h"
 
 namespace cimsim {
+
+/// A copy or a further core must save this share of the time to be worth the writing of its
+/// weights.
+inline constexpr double kWorthwhileSaving = 0.02;
 
 /// Places weights that pass through `slots` slots, `first_slot` and those after it, job by job. Of
 /// the placements whose partial sums stay in the cores, or else of all, it takes the fastest.
 Placement place_streamed(const MatrixTile& tile, Count first_slot, Count slots,
                          bool splits_reduction);
-
-/// A stage that needs slots or cores of its own.
-struct Claim {
-  const Stage* stage = nullptr;
-  Shape extents;  ///< its whole result, but only the columns and matrices held at once
-  bool on_macros = true;
-};
-
-/// Where held weights are. A stage on the vector unit has only `first_core` and `vector_cores`.
-struct Holding {
-  List<Placement> placements;  ///< for each claim
-  Count slots = 0;             ///< that this takes on the fullest core
-};
-
-/// Gives every claim's weights slots among the first `slots` of each core, and spends what is left
-/// on the copies that save most time. In a pipeline each claim has cores of its own, and copies go
-/// to the slowest. Nothing is returned if they do not fit.
-std::optional<Holding> hold_weights(const Chip& chip, const List<Claim>& claims, Count slots,
-                                    bool pipelined);
-
-/// The slots that held weights take on each of their cores.
-inline Count held_slots(const MatrixTile& tile, const Placement& placement) {
-  return ceil_div(tile.panels(placement), placement.panel_cores) * placement.job_slots();
-}
 
 }  // namespace cimsim

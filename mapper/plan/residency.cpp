@@ -4,7 +4,7 @@
 #include <deque>
 #include <set>
 
-#include "mapper/plan/placement.h"
+#include "mapper/plan/holding.h"
 
 namespace cimsim {
 namespace {

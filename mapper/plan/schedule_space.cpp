@@ -1,67 +1,11 @@
 #include "mapper/plan/schedule_space.h"
 
 #include <algorithm>
-#include <numeric>
 
-#include "mapper/plan/ladder.h"
+#include "mapper/plan/tile_sizes.h"
 
 namespace cimsim {
 namespace {
-
-constexpr Count kFineRungs = 4;
-constexpr Count kSquareRungs = 8;
-constexpr Count kCoarseRungs = 1;
-// Long groups are many and costly to price, so they try fewer sizes.
-constexpr int kStagesOfShortGroup = 4;
-constexpr Count kLongGroupRungs = 2;
-// Images at least this high are also cut into a few stripes, along which halos roll.
-constexpr Count kStripedHeight = 64;
-constexpr Count kMostStripes = 32;
-
-// Even tiles for each count on the ladder, falling, each in whole `unit`s; without the whole.
-std::vector<Count> tile_sizes(Count extent, Count rungs_per_doubling, Count unit = 1) {
-  const Count units = ceil_div(extent, unit);
-  std::vector<Count> sizes;
-  for (Count count = 2; count <= units; count = next_rung(count, rungs_per_doubling, units)) {
-    const Count size = ceil_div(units, count) * unit;
-    if (sizes.empty() || size < sizes.back()) sizes.push_back(size);
-  }
-  return sizes;
-}
-
-// Below one unit, tiles are only for an SRAM that takes nothing larger.
-void add_fractions(Count unit, Count extent, std::vector<Count>& sizes) {
-  for (Count size = std::min(unit, extent); size > 1;) {
-    size = std::max<Count>(size / 4, 1);
-    sizes.push_back(size);
-  }
-}
-
-Count rungs_for(const GroupGraph& group, Count usual) {
-  return group.stages.count() > kStagesOfShortGroup ? kLongGroupRungs : usual;
-}
-
-void add_image_tiles(const Shape& full, const PerAxis<int>& axes, Count rungs,
-                     std::vector<Shape>& tiles) {
-  Shape image = full;
-  image[0] = 1;
-  const int high = axes[axes.rank() - 2];
-  const int wide = axes[axes.rank() - 1];
-  for (const Count side : tile_sizes(std::max(full[high], full[wide]), rungs)) {
-    Shape tile = image;
-    for (const int axis : axes) tile[axis] = std::min(tile[axis], side);
-    tiles.push_back(tile);
-  }
-  if (full[high] < kStripedHeight) return;
-  for (Count stripes = 2; stripes <= kMostStripes; stripes = next_rung(stripes, 2)) {
-    for (const Count step : {8, 2}) {
-      Shape tile = image;
-      tile[high] = ceil_div(full[high], stripes);
-      tile[wide] = std::min(step, full[wide]);
-      tiles.push_back(tile);
-    }
-  }
-}
 
 template <class T>
 void impose_on(T& choice, const std::optional<T>& limit) {
@@ -97,75 +41,10 @@ ScheduleSpace::ScheduleSpace(GroupSchedule& derived, const ScheduleLimits& limit
     if (stage.is_contraction()) contractions_.push_back(&stage);
   }
   schedule_.weights.resize(contractions_.size());
-  channel_tiles_ = channel_tiles();
-  reduction_tiles_ = reduction_tiles();
-}
-
-std::vector<Shape> ScheduleSpace::position_tiles() const {
-  const Shape& full = group_->loop_extents;
-  PerAxis<int> axes;
-  for (int axis = 0; axis < full.rank(); ++axis) {
-    if (axis != group_->channel_loop && full[axis] > 1 && group_->needs_whole[axis] == kNone) {
-      axes.push_back(axis);
-    }
-  }
-  const bool is_image = group_->channel_loop == 1 && axes.rank() >= 2 && axes[axes.rank() - 2] > 1;
-
-  // Whole slabs first: an axis is split once all the axes before it are down to one index.
-  std::vector<Shape> tiles{full};
-  Shape slab = full;
-  for (const int axis : axes) {
-    const bool coarse = is_image && axis == axes[axes.rank() - 1];
-    for (const Count size :
-         tile_sizes(full[axis], coarse ? kCoarseRungs : rungs_for(*group_, kFineRungs))) {
-      slab[axis] = size;
-      tiles.push_back(slab);
-    }
-  }
-  if (is_image) add_image_tiles(full, axes, rungs_for(*group_, kSquareRungs), tiles);
-
-  std::vector<Shape> distinct;
-  for (Shape tile : tiles) {
-    for (int axis = 0; axis < limits_->tile.rank(); ++axis) {
-      if (limits_->tile[axis] > 0) tile[axis] = limits_->tile[axis];
-    }
-    if (std::ranges::find(distinct, tile) == distinct.end()) distinct.push_back(tile);
-  }
-  // Large tiles tend to be best, and an early good schedule prunes most.
-  std::ranges::stable_sort(distinct, std::greater{},
-                           [](const Shape& tile) { return elements(tile); });
-  return distinct;
-}
-
-std::vector<Count> ScheduleSpace::channel_tiles() const {
-  const int loop = group_->channel_loop;
-  const bool is_fixed = limits_->tile.rank() > 0 && limits_->tile[loop] > 0;
-  if (is_fixed || group_->needs_whole[loop] != kNone) return {};
-  const Count channels = group_->loop_extents[loop];
-  const Stage& last = group_->stages.back();
-  const Chip& chip = derived_->book().chip();
-  Count unit = chip.arch().core.vector_lanes;
-  if (last.is_contraction() && last.op->contraction->column_axis == loop &&
-      (last.op->contraction->groups == 1 || !last.can_use_vector_unit)) {
-    unit = strip_columns(chip, last);
-    const Count group_columns = channels / last.op->contraction->groups;
-    if (last.op->contraction->groups > 1 && group_columns % unit != 0) unit = group_columns;
-  }
-  std::vector<Count> sizes = tile_sizes(channels, rungs_for(*group_, kFineRungs), unit);
-  add_fractions(unit, channels, sizes);
-  return sizes;
-}
-
-std::vector<Count> ScheduleSpace::reduction_tiles() const {
-  if (limits_->reduction_tile || group_->reduction_extent == 1) return {};
-  const Stage& stage = group_->stages.front();
-  const Count unit =
-      stage.is_contraction()
-          ? std::max<Count>(derived_->book().arch().macro.rows / stage.op->contraction->taps, 1)
-          : 1;
-  std::vector<Count> sizes = tile_sizes(group_->reduction_extent, kCoarseRungs, unit);
-  add_fractions(unit, group_->reduction_extent, sizes);
-  return sizes;
+  const Chip& chip = derived.book().chip();
+  const bool fixes_channels = limits.tile.rank() > 0 && limits.tile[group_->channel_loop] > 0;
+  if (!fixes_channels) channel_tiles_ = channel_tiles(chip, *group_);
+  if (!limits.reduction_tile) reduction_tiles_ = reduction_tiles(chip, *group_);
 }
 
 // False if finer tiles are not worth trying.
@@ -227,7 +106,7 @@ void ScheduleSpace::try_channel_tiles(const Shape& positions) {
 
 void ScheduleSpace::for_each(Visitor visitor) {
   visitor_ = std::move(visitor);
-  for (const Shape& positions : position_tiles()) {
+  for (const Shape& positions : position_tiles(*group_, limits_->tile)) {
     for (const bool keep_halos : {true, false}) {
       schedule_.keep_halos = keep_halos;
       try_channel_tiles(positions);

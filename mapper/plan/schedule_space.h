@@ -45,9 +45,6 @@ class ScheduleSpace {
   void for_each(Visitor visitor);
 
  private:
-  std::vector<Shape> position_tiles() const;
-  std::vector<Count> channel_tiles() const;
-  std::vector<Count> reduction_tiles() const;
   bool try_loops();
   bool input_outweighs_result() const;
   void try_channel_tiles(const Shape& positions);

@@ -20,8 +20,7 @@ void tidy(Dependencies& ids) {
 void refuse_long_program(Count limit) {
   throw InputError(
       fmt::format("the program has more than {} commands; use larger tiles or fewer inferences, or "
-                  "raise the limit "
-                  "with --max-commands",
+                  "raise the limit with --max-commands",
                   limit));
 }
 

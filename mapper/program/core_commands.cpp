@@ -3,27 +3,6 @@
 #include <algorithm>
 
 namespace cimsim {
-namespace {
-
-// A box of a reshape's input that holds everything from the first element of `shown` to its last.
-Box before_reshape(const Box& shown, const Shape& shape, const Shape& input) {
-  Count first = 0;
-  Count last = 0;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    first = first * shape[axis] + shown[axis].begin;
-    last = last * shape[axis] + shown[axis].end - 1;
-  }
-  Box box = whole(input);
-  for (int axis = input.rank() - 1; axis >= 0; --axis) {
-    const Interval digits{first % input[axis], last % input[axis] + 1};
-    first /= input[axis];
-    last /= input[axis];
-    if (first == last) box[axis] = digits;
-  }
-  return box;
-}
-
-}  // namespace
 
 CoreCommands::CoreCommands(MachineState& machine, const GroupSchedule& schedule, int stage)
     : machine_(&machine),
@@ -32,48 +11,22 @@ CoreCommands::CoreCommands(MachineState& machine, const GroupSchedule& schedule,
       stage_(&group_->stages[stage]),
       how_(&schedule.stage(stage)) {}
 
-void CoreCommands::add_needs(const Link& link, const Box& work, Interval reduction,
-                             const Piece& piece, std::vector<Need>& needs) const {
-  const Shape& shape = group_->values[link.value].shape;
-  add_box(link.value, needed_box(*link.access, shape, work, reduction), piece, needs);
-}
-
-void CoreCommands::add_box(int id, const Box& box, const Piece& piece,
-                           std::vector<Need>& needs) const {
-  const GroupValue& value = group_->values[id];
-  if (elements(clip(value.span, box)) == 0) return;
-  if (value.origin == GroupValue::Origin::view) {
-    const Graph& graph = group_->storage->graph();
-    const bool reshapes =
-        graph.op(graph.tensor(value.tensor).producer).view->kind == View::Kind::reshape;
-    for (const Link& source : value.sources) {
-      const Shape& shape = group_->values[source.value].shape;
-      Box part = needed_box(*source.access, shape, box, {0, 1});
-      // A region function asks for merged axes whole, which a small piece may have no room for.
-      if (reshapes) part = intersect(part, before_reshape(box, value.shape, shape));
-      add_box(source.value, part, piece, needs);
-    }
-    return;
-  }
-  const BufferId buffer = (*piece.buffers)[id];
-  const auto known = std::ranges::find(needs, buffer, &Need::buffer);
-  if (known == needs.end()) {
-    needs.push_back({buffer, box});
-    return;
-  }
-  for (int axis = 0; axis < box.rank(); ++axis)
-    known->box[axis] = hull(known->box[axis], box[axis]);
-}
-
 void CoreCommands::add_needs(int operand, const Piece& piece, std::vector<Need>& needs) const {
-  add_needs(stage_->operands[operand], piece.outputs, piece.reduction, piece, needs);
+  add_needs(operand, piece.outputs, piece.reduction, piece, needs);
+}
+
+void CoreCommands::add_needs(int operand, const Box& work, Interval reduction, const Piece& piece,
+                             std::vector<Need>& needs) const {
+  const Stage::Operand& link = stage_->operands[operand];
+  add_value_needs(*group_, link.value, needed_box(*link.access, link.shape, work, reduction),
+                  *piece.buffers, needs);
 }
 
 std::vector<SramRegion> CoreCommands::operands(int first, int end, const Piece& piece,
                                                const Box& outputs, Interval reduction) {
   scratch_.clear();
   for (int i = first; i < end; ++i) {
-    add_needs(stage_->operands[i], outputs, reduction, piece, scratch_);
+    add_needs(i, outputs, reduction, piece, scratch_);
   }
   std::vector<SramRegion> regions;
   regions.reserve(scratch_.size());

@@ -40,9 +40,8 @@ class CoreCommands {
     MacroSlots slots;
   };
 
-  void add_needs(const Link& link, const Box& work, Interval reduction, const Piece& piece,
+  void add_needs(int operand, const Box& work, Interval reduction, const Piece& piece,
                  std::vector<Need>& needs) const;
-  void add_box(int id, const Box& box, const Piece& piece, std::vector<Need>& needs) const;
   std::vector<SramRegion> operands(int first, int end, const Piece& piece, const Box& outputs,
                                    Interval reduction);
   Box panel_box(const MatrixTile& tile, const Placement& placement, const Box& outputs,

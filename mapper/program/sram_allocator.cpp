@@ -267,23 +267,10 @@ void SramAllocator::consolidate(BufferId id) {
   ++clock_;
 }
 
-// The fewest slices at the far end of the box, across its slowest axis, that have this size.
-Box SramAllocator::tail(const Buffer& buffer, const Box& box, Bits size) const {
-  const Region region = clip(buffer.span, box);
-  Box part = box;
-  Count slice = buffer.size(box).value();
-  for (const int axis : storage_->memory_order(buffer.tensor)) {
-    const Range& range = region[axis];
-    slice /= range.count;
-    const Count slices = std::min(ceil_div(size.value(), slice), range.count);
-    part[axis].begin = range.start + (range.count - slices) * range.step;
-    if (slices > 1) break;
-  }
-  return part;
-}
-
-void SramAllocator::evict(Buffer& buffer, FragmentRef victim, Bits size) {
-  const Box part = tail(buffer, victim->box, size);
+void SramAllocator::evict(const Victim& chosen, Bits size) {
+  Buffer& buffer = *chosen.buffer;
+  const auto victim = chosen.fragment;
+  const Box part = tail(*storage_, buffer, victim->box, size);
   buffer.split_at(part);
   if (victim->copy == Fragment::Copy::none) {
     Command& command = queue_->add(CommandKind::store, {victim->ready});
@@ -303,24 +290,7 @@ void SramAllocator::evict(Buffer& buffer, FragmentRef victim, Bits size) {
 void SramAllocator::make_room(Bits size) {
   if (size > pool_.free()) release_due(kWhenNeeded);
   while (size > pool_.free()) {
-    Buffer* owner = nullptr;
-    FragmentRef victim;
-    std::pair<Count, Count> strongest_claim;
-    for (auto& [id, buffer] : buffers_) {
-      const Count distance = policy_ == Eviction::farthest ? forecast_(buffer) : 0;
-      for (auto part = buffer.fragments.begin(); part != buffer.fragments.end(); ++part) {
-        if (!part->resident || part->last_touch == clock_) continue;
-        // Of one buffer's parts, the one just used is the last to be needed again.
-        const std::pair claim(distance,
-                              policy_ == Eviction::lru ? -part->last_touch : part->last_touch);
-        if (owner != nullptr && claim <= strongest_claim) continue;
-        owner = &buffer;
-        victim = part;
-        strongest_claim = claim;
-      }
-    }
-    ensure(owner != nullptr, "nothing in the SRAM can be evicted");
-    evict(*owner, victim, size - pool_.free());
+    evict(choose_victim(buffers_, policy_, forecast_, clock_), size - pool_.free());
   }
 }
 

@@ -1,26 +1,14 @@
 #pragma once
 
-#include <functional>
 #include <limits>
 #include <map>
 #include <span>
 
-#include "arch/arch.h"
-#include "mapper/program/buffer.h"
+#include "mapper/program/eviction.h"
+#include "mapper/program/need.h"
 #include "mapper/program/space_pool.h"
 
 namespace cimsim {
-
-/// Part of a buffer that some commands must have in the SRAM together.
-struct Need {
-  enum class Use { read, update, create };
-
-  BufferId buffer = kNone;
-  Box box;
-  Use use = Use::read;
-  BufferId replaces = kNone;  ///< a buffer whose space a new result takes over
-  CommandId ready = kNone;    ///< set by `acquire`
-};
 
 /// Grants the SRAM in stream order. Where there is no room it evicts just enough, by the chip's
 /// policy, and brings it back when it is needed. It is the only source of spills.
@@ -33,10 +21,7 @@ class SramAllocator {
   Bits capacity() const { return capacity_; }
   BufferId open(Buffer buffer);
   const Buffer& buffer(BufferId id) const { return buffers_.at(id); }
-  /// How far ahead each buffer is next needed, for the `farthest` policy.
-  void set_forecast(std::function<Count(const Buffer&)> forecast) {
-    forecast_ = std::move(forecast);
-  }
+  void set_forecast(Forecast forecast) { forecast_ = std::move(forecast); }
 
   /// The plan's load of `box`. What cannot come now comes when it is needed.
   void load(BufferId id, const Box& box, const Allowance& allowance, CommandId after,
@@ -62,7 +47,6 @@ class SramAllocator {
   void consolidate(BufferId id);
 
  private:
-  using FragmentRef = std::list<Fragment>::iterator;
   struct Retired {
     BufferId buffer;
     std::optional<Box> box;
@@ -75,16 +59,15 @@ class SramAllocator {
   bool is_ready_to_grant(std::span<const Need> needs) const;
   CommandId free_fragment(const Buffer& buffer, const Fragment& fragment, bool evicts);
   CommandId pass_through(Buffer& buffer, Fragment fragment);
-  Box tail(const Buffer& buffer, const Box& box, Bits size) const;
   void make_room(Bits size);
-  void evict(Buffer& buffer, FragmentRef victim, Bits size);
+  void evict(const Victim& chosen, Bits size);
 
   CommandQueue* queue_;
   const Storage* storage_;
   Bits capacity_;
   Eviction policy_;
   SpacePool pool_;
-  std::function<Count(const Buffer&)> forecast_;
+  Forecast forecast_;
   std::map<BufferId, Buffer> buffers_;
   std::deque<Retired> retired_;
 

@@ -2,6 +2,7 @@
 
 #include "arch/hardware_file.h"
 #include "mapper/import/workload.h"
+#include "mapper/plan/holding.h"
 #include "mapper/plan/tiled_loop.h"
 #include "tests/support/catch.h"
 
@@ -99,13 +100,15 @@ TEST_CASE("halos grow with depth, unless they are kept") {
                     "{name: b, type: conv, out_channels: 4, kernel: 3, pad: 1}");
   const int input = chain.stage().operands.front().value;
   const int middle = chain.stage().result;
+  const LoopReach rows(chain.group, 2);
+  TiledLoop::Workspace space(chain.group.values.size());
   // 99 inner edges, each with one more row on both sides for every conv behind it.
-  const TiledLoop recomputed(chain.group, 2, 10, false);
+  const TiledLoop recomputed(rows, 10, false, space);
   CHECK(recomputed.totals(middle).made == 1000 + 99 * 2);
   CHECK(recomputed.totals(input).made == 1000 + 99 * 4);
   CHECK(recomputed.totals(input).most_held == 14);
 
-  const TiledLoop kept(chain.group, 2, 10, true);
+  const TiledLoop kept(rows, 10, true, space);
   CHECK(kept.totals(middle).made == 1000);
   CHECK(kept.totals(input).made == 1000);
   CHECK(kept.totals(input).most_held == 12);
