@@ -27,8 +27,7 @@ void refuse_long_program(Count limit) {
 Command& CommandQueue::add(CommandKind kind, Dependencies after) {
   if (next_id_ == limit_) refuse_long_program(limit_);
   tidy(after);
-  if (made_ == places_.size()) places_.emplace_back();
-  Command& command = places_[made_++] = {};
+  Command& command = waiting_.emplace_back();
   command.id = next_id_++;
   command.kind = kind;
   command.group = group_;
@@ -48,9 +47,9 @@ void CommandQueue::note(Dependencies& list, CommandId id) {
 }
 
 bool CommandQueue::take(Command& command) {
-  if (taken_ == made_) return false;
-  command = std::move(places_[taken_++]);
-  if (taken_ == made_) taken_ = made_ = 0;
+  if (waiting_.empty()) return false;
+  command = std::move(waiting_.front());
+  waiting_.pop_front();
   return true;
 }
 

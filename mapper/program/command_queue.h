@@ -32,10 +32,7 @@ class CommandQueue {
   int group_ = 0;
   CommandId next_id_ = 0;
   BufferId next_buffer_ = 0;
-  /// Those from `taken_` up to `made_` wait. Places are used again, since commands are large.
-  std::deque<Command> places_;
-  std::size_t taken_ = 0;
-  std::size_t made_ = 0;
+  std::deque<Command> waiting_;
 };
 
 [[noreturn]] void refuse_long_program(Count limit);
