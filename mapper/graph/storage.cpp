@@ -1,5 +1,8 @@
 #include "mapper/graph/storage.h"
 
+#include <fmt/core.h>
+
+#include "common/text.h"
 #include "mapper/graph/storage_addressing.h"
 #include "mapper/graph/storage_rules.h"
 
@@ -8,6 +11,8 @@ namespace {
 
 /// A multiple of every DDR device's burst.
 constexpr Count kAlignment = 256;
+/// The mapper and the executor look through views by recursion.
+constexpr int kLongestViewChain = 1000;
 
 std::size_t at(int id) { return static_cast<std::size_t>(id); }
 
@@ -132,6 +137,21 @@ class Placer {
   Count end_ = 0;
 };
 
+void refuse_long_view_chains(const Graph& graph, const std::vector<bool>& views) {
+  std::vector<int> depths(graph.tensors.size());
+  for (OpId id = 0; id < graph.op_count(); ++id) {
+    if (!views[at(id)]) continue;
+    int& depth = depths[at(graph.op(id).output)];
+    for (const TensorId input : graph.op(id).inputs) depth = std::max(depth, depths[at(input)] + 1);
+    if (depth > kLongestViewChain) {
+      throw InputError(fmt::format(
+          "operator {} exceeds the limit of {} transposes, slices, reshapes and concats in a row; "
+          "merge them, or put a relayout among them",
+          excerpt(graph.op(id).name), kLongestViewChain));
+    }
+  }
+}
+
 std::vector<std::vector<TensorId>> find_roots(const Graph& graph, const std::vector<bool>& views) {
   std::vector<std::vector<TensorId>> roots;
   for (TensorId id = 0; at(id) < graph.tensors.size(); ++id) roots.push_back({id});
@@ -158,6 +178,7 @@ struct Storage::Placements {
 
 Storage::Storage(const Graph& graph, Count parameter_bits) {
   const Placer placer(graph, parameter_bits);
+  refuse_long_view_chains(graph, placer.views());
   Placements all{&graph, placer.size(), placer.views(), find_roots(graph, placer.views())};
   for (TensorId id = 0; at(id) < graph.tensors.size(); ++id) {
     all.tensors.emplace_back(placer.addressing(id));

@@ -59,6 +59,14 @@ class MappingFiles(ProgramTest):
         result = self.cimsim(*words, "--set", "ddr.channels=64", status=2, timeout=100)
         self.assertIn("more than 1000000000 commands", result.stderr)
 
+    def test_a_thousand_views_in_a_row_run_and_more_are_refused(self) -> None:
+        self.write("views.yaml", "params: {n: 1000}\ninputs: [{name: x, shape: [1, 4, 4]}]\n"
+                   "ops: [{type: relu}, {type: transpose, perm: [0, 2, 1], repeat: n}, "
+                   "{type: relu}]")
+        self.assertEqual(self.row("--workload", "views.yaml")["ddr_total_bytes"], "32")
+        self.cimsim("verify", "--workload", "views.yaml")
+        self.assert_refused(["--workload", "views.yaml", "--param", "n=20000"], "limit of 1000")
+
     def test_a_comment_does_not_change_the_run_id(self) -> None:
         plain = self.row(*self.words("{ops: [a]}"))["run_id"]
         self.assertEqual(self.row(*self.words("{ops: [ a ]}", "# mine\n"))["run_id"], plain)
