@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 namespace cimsim {
 namespace {
@@ -67,6 +68,26 @@ void LoopReach::add_asks(const GroupValue& value) {
     const int axis = source.axis_of(loop_);
     if (axis != kNone) asks_.push_back({link.value, source.shape[axis], (*link.access)[axis]});
   }
+}
+
+// Any period gives the same sums, so that a multiple of the shortest will do.
+Count LoopReach::period() const {
+  const auto times = [&](Count a, Count b) { return a > extent_ / b ? extent_ : a * b; };
+  const auto common = [&](Count a, Count b) { return times(a, b / std::gcd(a, b)); };
+  List<Count> periods(group_->values.size(), 1);
+  Count period = 1;
+  int index = reduction_asks_;
+  for (const Follower& follower : followers_) {
+    Count& own = periods[follower.value];
+    if (follower.unread) own = extent_ / std::gcd(extent_, follower.length);
+    period = common(period, times(own, follower.span.step));
+    for (; index < follower.end_of_asks; ++index) {
+      const auto& [value, length, map] = asks_[index];
+      periods[value] =
+          common(periods[value], times(own, map.divisor / std::gcd(map.divisor, map.stride)));
+    }
+  }
+  return period;
 }
 
 inline void LoopReach::ask_sources(int first, int end, Count begin, Window reach, Count extent,

@@ -45,6 +45,9 @@ class LoopReach {
   /// Grouped convs whose channel groups a tile could straddle.
   const List<const Stage*>& grouped_stages() const { return grouped_stages_; }
 
+  /// Tiles that are this many indices apart are alike, away from the edges. It is 1 unless
+  /// something is scaled up or strided, and the extent if nothing repeats.
+  Count period() const;
   /// Fills in the followers' places in `windows`, which has one for each value.
   void find_windows(Interval tile, bool keeps_halos, List<Window>& windows) const;
 

@@ -1,12 +1,18 @@
 #include "mapper/plan/tiled_loop.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace cimsim {
 namespace {
 
-// The first tile, those in the middle, and the last.
-constexpr std::size_t kUsualRuns = 3;
+// Fewer tiles than this are quick to take one by one, even if no two neighbours are alike.
+constexpr Count kManyTiles = 1024;
+constexpr Count kFewestPeriods = 4;
+// After so many runs, the next is probably short too.
+constexpr Count kUsualRuns = 8;
+
+int list_of(int value, bool fresh_only) { return 2 * value + (fresh_only ? 1 : 0); }
 
 }  // namespace
 
@@ -17,18 +23,28 @@ TiledLoop::TiledLoop(const LoopReach& reach, Count tile, bool keeps_halos, Works
       tiles_(ceil_div(reach.extent(), tile)),
       keeps_halos_(keeps_halos),
       totals_(reach.group().values.size()) {
-  runs_.reserve(kUsualRuns * totals_.size());
-  windows(0, space.first);
-  for (Count start = 0; start < tiles_;) {
-    const Count tiles = longest_run(start, space);
-    add_run(tiles, space.first);
+  sizes_.reserve(2 * totals_.size() + 4 * reach.followers().size());
+  sizes_.resize(2 * totals_.size());
+  if (tiles_ > kManyTiles) {
+    const Count period = reach.period();
+    const Count stride = period / std::gcd(period, tile);
+    if (stride < tiles_ / kFewestPeriods) stride_ = stride;
+  }
+  for (Count start = 0; start < stride_; ++start) add_runs(start, space);
+}
+
+void TiledLoop::add_runs(Count start, Workspace& space) {
+  windows(start, space.first);
+  for (Count runs = 0; start < tiles_; ++runs) {
+    const Count tiles = longest_run(start, runs < kUsualRuns, space);
+    add_sizes(tiles, space.first);
     // Within a run the size changes evenly, so that its peak is at one end.
     kept_peak_ = std::max({kept_peak_, kept_size(space.first, start > 0),
                            kept_size(tiles > 1 ? space.last : space.first, true)});
-    start += tiles;
+    if (straddled_op_ == kNone) straddled_op_ = find_straddled_op(start, tiles, space.probe);
+    start += tiles * stride_;
     std::swap(space.first, space.second);
   }
-  straddled_op_ = find_straddled_op(space.probe);
 }
 
 void TiledLoop::windows(Count index, List<Window>& windows) const {
@@ -52,18 +68,20 @@ bool TiledLoop::continues(const Workspace& space, const List<Window>& later, Cou
 
 // `space.first` has the windows of tile `start`. Afterwards `last` has those of the run's last
 // tile, if that is another, and `second` those of the tile after the run.
-Count TiledLoop::longest_run(Count start, Workspace& space) const {
-  if (start + 1 == tiles_) return 1;
-  windows(start + 1, space.second);
+Count TiledLoop::longest_run(Count start, bool likely_long, Workspace& space) const {
+  if (start + stride_ >= tiles_) return 1;
+  windows(start + stride_, space.second);
   if (!continues(space, space.second, 1)) return 1;
 
   space.last = space.second;
   Count good = 1;
-  Count bad = tiles_ - start;
+  Count bad = ceil_div(tiles_ - start, stride_);
   for (int attempt = 0; bad - good > 1; ++attempt) {
-    // Most runs end a tile or two before the loop does.
-    const Count distance = attempt < 3 ? bad - 1 : good + (bad - good) / 2;
-    windows(start + distance, space.probe);
+    Count distance = good + (bad - good) / 2;
+    if (!likely_long) distance = std::min(distance, 2 * good);
+    // Most long runs end a tile or two before the loop does.
+    if (likely_long && attempt < 3) distance = bad - 1;
+    windows(start + distance * stride_, space.probe);
     if (continues(space, space.probe, distance)) {
       good = distance;
       std::swap(space.last, space.probe);
@@ -76,15 +94,27 @@ Count TiledLoop::longest_run(Count start, Workspace& space) const {
   return good + 1;
 }
 
-void TiledLoop::add_run(Count tiles, const List<Window>& windows) {
-  const int known = runs_.count();
-  runs_.resize(runs_.size() + totals_.size());
+inline void TiledLoop::add_size(int list, SizeClass sizes) {
+  if (sizes.size == 0) return;
+  int link = list;
+  while (sizes_[link].sizes.size != sizes.size && sizes_[link].sizes.size != 0) {
+    if (sizes_[link].next == kNone) {
+      sizes_[link].next = sizes_.count();
+      sizes_.emplace_back();
+    }
+    link = sizes_[link].next;
+  }
+  sizes_[link].sizes = {sizes.size, sizes_[link].sizes.tiles + sizes.tiles};
+}
+
+void TiledLoop::add_sizes(Count tiles, const List<Window>& windows) {
   for (const LoopReach::Follower& follower : reach_->followers()) {
     const Window& window = windows[follower.value];
     const Count held = clip(follower.span, window.held()).count;
     const Count fresh = clip(follower.span, window.first_time()).count;
     const Count made = keeps_halos_ ? fresh : held;
-    runs_[known + follower.value] = {tiles, made, fresh};
+    add_size(list_of(follower.value, false), {made, tiles});
+    add_size(list_of(follower.value, true), {fresh, tiles});
     Totals& totals = totals_[follower.value];
     totals.made += made * tiles;
     totals.fresh += fresh * tiles;
@@ -108,25 +138,18 @@ Bits TiledLoop::kept_size(const List<Window>& windows, bool any_released) const 
 }
 
 void TiledLoop::size_classes(int value, bool fresh_only, List<SizeClass>& classes) const {
-  const auto known = static_cast<std::ptrdiff_t>(classes.size());
-  for (int index = value; index < runs_.count(); index += totals_.count()) {
-    const RunSizes& run = runs_[index];
-    const Count size = fresh_only ? run.fresh : run.made;
-    if (size == 0) continue;
-    const auto same = std::find_if(classes.begin() + known, classes.end(),
-                                   [&](const SizeClass& other) { return other.size == size; });
-    if (same == classes.end()) {
-      classes.push_back({size, run.tiles});
-    } else {
-      same->tiles += run.tiles;
-    }
+  for (int link = list_of(value, fresh_only); link != kNone; link = sizes_[link].next) {
+    if (sizes_[link].sizes.size > 0) classes.push_back(sizes_[link].sizes);
   }
 }
 
-OpId TiledLoop::find_straddled_op(List<Window>& tile) const {
+// Within a run, a tile's place among the groups comes round again after a group's width of tiles.
+OpId TiledLoop::find_straddled_op(Count start, Count tiles, List<Window>& tile) const {
   for (const Stage* stage : reach_->grouped_stages()) {
-    for (Count index = 0; index < tiles_; ++index) {
-      windows(index, tile);
+    const Contraction& contraction = *stage->op->contraction;
+    const Count width = stage->shape[contraction.column_axis] / contraction.groups;
+    for (Count index = 0; index < std::min(tiles, width); ++index) {
+      windows(start + index * stride_, tile);
       if (!respects_groups(*stage, tile[stage->result].made(keeps_halos_))) {
         return stage->kernel->main;
       }

@@ -53,29 +53,31 @@ class TiledLoop {
   void size_classes(int value, bool fresh_only, List<SizeClass>& classes) const;
 
  private:
-  /// A value in a run: consecutive tiles in which every window moves by the same distance and keeps
-  /// its size.
-  struct RunSizes {
-    Count tiles = 0;
-    Count made = 0;
-    Count fresh = 0;
+  /// A link in one value's list of the sizes of what is made, or of what is fresh.
+  struct SizeLink {
+    SizeClass sizes;
+    int next = kNone;
   };
 
+  /// A run is tiles, `stride_` apart, in which every window moves evenly and keeps its size.
+  void add_runs(Count start, Workspace& space);
   bool continues(const Workspace& space, const List<Window>& later, Count distance) const;
-  Count longest_run(Count start, Workspace& space) const;
-  void add_run(Count tiles, const List<Window>& windows);
+  Count longest_run(Count start, bool likely_long, Workspace& space) const;
+  void add_sizes(Count tiles, const List<Window>& windows);
+  void add_size(int list, SizeClass sizes);
   Bits kept_size(const List<Window>& windows, bool any_released) const;
-  OpId find_straddled_op(List<Window>& tile) const;
+  OpId find_straddled_op(Count start, Count tiles, List<Window>& tile) const;
 
   const LoopReach* reach_;
   int loop_;
   Count tile_;
   Count tiles_;
+  Count stride_ = 1;
   bool keeps_halos_;
   OpId straddled_op_ = kNone;
   Bits kept_peak_;
   List<Totals> totals_;
-  List<RunSizes> runs_;  ///< run by run, for each value
+  List<SizeLink> sizes_;  ///< first the two lists' heads for each value
 };
 
 /// Whether macros can take these columns of a contraction: whole groups, or part of one.

@@ -1,5 +1,7 @@
 #include "mapper/plan/placement.h"
 
+#include <map>
+
 #include "arch/hardware_file.h"
 #include "mapper/import/workload.h"
 #include "mapper/plan/holding.h"
@@ -112,6 +114,37 @@ TEST_CASE("halos grow with depth, unless they are kept") {
   CHECK(kept.totals(middle).made == 1000);
   CHECK(kept.totals(input).made == 1000);
   CHECK(kept.totals(input).most_held == 12);
+}
+
+TEST_CASE("a long loop's sums equal those of its tiles, taken one by one") {
+  const std::string ops = GENERATE(
+      "{type: conv_transpose, out_channels: 2, kernel: 5, stride: 3},"
+      "{type: conv_transpose, out_channels: 2, kernel: 4, stride: 2, pad: 1}",
+      "{type: conv, out_channels: 2, kernel: 1, stride: 2}, {type: resize, scale: 4},"
+      "{type: conv, out_channels: 2, kernel: 7, pad: 3}",
+      "{type: conv, out_channels: 2, kernel: 3}, {type: resize, size: [17021]}");
+  const Count tile = GENERATE(1, 3, 7);
+  const bool keeps_halos = GENERATE(false, true);
+  const Group chain("[1, 2, 10007]", ops);
+  const LoopReach reach(chain.group, 2);
+  TiledLoop::Workspace space(chain.group.values.size());
+  const TiledLoop loop(reach, tile, keeps_halos, space);
+  REQUIRE(loop.tiles() > 2000);
+  REQUIRE(reach.followers().size() >= 3);
+
+  for (const LoopReach::Follower& follower : reach.followers()) {
+    std::map<Count, Count> expected;
+    for (Count index = 0; index < loop.tiles(); ++index) {
+      loop.windows(index, space.probe);
+      ++expected[clip(follower.span, space.probe[follower.value].made(keeps_halos)).count];
+    }
+    expected.erase(0);
+    List<TiledLoop::SizeClass> classes;
+    loop.size_classes(follower.value, false, classes);
+    std::map<Count, Count> found;
+    for (const TiledLoop::SizeClass& sizes : classes) found[sizes.size] = sizes.tiles;
+    CHECK(found == expected);
+  }
 }
 
 }  // namespace
