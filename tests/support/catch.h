@@ -25,9 +25,10 @@ inline auto has_text(const std::string& text) {
 
 }  // namespace cimsim
 
-template <class Tag, class Number>
-struct Catch::StringMaker<cimsim::Quantity<Tag, Number>> {
-  static std::string convert(cimsim::Quantity<Tag, Number> amount) {
+// Catch2 3 has a class Tag, which would hide a parameter of that name.
+template <class Unit, class Number>
+struct Catch::StringMaker<cimsim::Quantity<Unit, Number>> {
+  static std::string convert(cimsim::Quantity<Unit, Number> amount) {
     return std::to_string(amount.value());
   }
 };

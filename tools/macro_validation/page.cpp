@@ -1,6 +1,7 @@
 #include "tools/macro_validation/page.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
