@@ -92,8 +92,8 @@ class GroupBuilder {
   }
 
   bool is_read_directly(TensorId tensor) const {
-    return std::ranges::any_of(graph_.tensor(tensor).consumers, [&](OpId op) {
-      return !flow_.storage().is_view(op) && contains(ops_, op);
+    return std::ranges::any_of(ops_, [&](OpId op) {
+      return contains(graph_.op(op).inputs, tensor) && !flow_.storage().is_view(op);
     });
   }
 

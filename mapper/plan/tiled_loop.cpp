@@ -12,6 +12,11 @@ constexpr Count kFewestPeriods = 4;
 // After so many runs, the next is probably short too.
 constexpr Count kUsualRuns = 8;
 
+// Made and fresh, in the first tile, the last and those between.
+constexpr std::size_t kUsualSizes = 6;
+// Where a wide halo meets an edge, each tile has a size of its own. A size may then stand twice.
+constexpr int kLongestSearchedList = 128;
+
 int list_of(int value, bool fresh_only) { return 2 * value + (fresh_only ? 1 : 0); }
 
 }  // namespace
@@ -22,9 +27,9 @@ TiledLoop::TiledLoop(const LoopReach& reach, Count tile, bool keeps_halos, Works
       tile_(tile),
       tiles_(ceil_div(reach.extent(), tile)),
       keeps_halos_(keeps_halos),
-      totals_(reach.group().values.size()) {
-  sizes_.reserve(2 * totals_.size() + 4 * reach.followers().size());
-  sizes_.resize(2 * totals_.size());
+      totals_(reach.group().values.size()),
+      size_lists_(2 * totals_.size()) {
+  sizes_.reserve(kUsualSizes * reach.followers().size());
   if (tiles_ > kManyTiles) {
     const Count period = reach.period();
     const Count stride = period / std::gcd(period, tile);
@@ -96,15 +101,17 @@ Count TiledLoop::longest_run(Count start, bool likely_long, Workspace& space) co
 
 inline void TiledLoop::add_size(int list, SizeClass sizes) {
   if (sizes.size == 0) return;
-  int link = list;
-  while (sizes_[link].sizes.size != sizes.size && sizes_[link].sizes.size != 0) {
-    if (sizes_[link].next == kNone) {
-      sizes_[link].next = sizes_.count();
-      sizes_.emplace_back();
-    }
-    link = sizes_[link].next;
+  SizeList& own = size_lists_[list];
+  for (int link = own.length > kLongestSearchedList ? own.last : own.first; link != kNone;
+       link = sizes_[link].next) {
+    if (sizes_[link].sizes.size != sizes.size) continue;
+    sizes_[link].sizes.tiles += sizes.tiles;
+    return;
   }
-  sizes_[link].sizes = {sizes.size, sizes_[link].sizes.tiles + sizes.tiles};
+  (own.first == kNone ? own.first : sizes_[own.last].next) = sizes_.count();
+  own.last = sizes_.count();
+  ++own.length;
+  sizes_.push_back({sizes});
 }
 
 void TiledLoop::add_sizes(Count tiles, const List<Window>& windows) {
@@ -138,8 +145,9 @@ Bits TiledLoop::kept_size(const List<Window>& windows, bool any_released) const 
 }
 
 void TiledLoop::size_classes(int value, bool fresh_only, List<SizeClass>& classes) const {
-  for (int link = list_of(value, fresh_only); link != kNone; link = sizes_[link].next) {
-    if (sizes_[link].sizes.size > 0) classes.push_back(sizes_[link].sizes);
+  for (int link = size_lists_[list_of(value, fresh_only)].first; link != kNone;
+       link = sizes_[link].next) {
+    classes.push_back(sizes_[link].sizes);
   }
 }
 

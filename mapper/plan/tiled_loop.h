@@ -53,7 +53,12 @@ class TiledLoop {
   void size_classes(int value, bool fresh_only, List<SizeClass>& classes) const;
 
  private:
-  /// A link in one value's list of the sizes of what is made, or of what is fresh.
+  /// One value's sizes of what is made, or of what is fresh, as links in `sizes_`.
+  struct SizeList {
+    int first = kNone;
+    int last = kNone;
+    int length = 0;
+  };
   struct SizeLink {
     SizeClass sizes;
     int next = kNone;
@@ -77,7 +82,8 @@ class TiledLoop {
   OpId straddled_op_ = kNone;
   Bits kept_peak_;
   List<Totals> totals_;
-  List<SizeLink> sizes_;  ///< first the two lists' heads for each value
+  List<SizeList> size_lists_;  ///< two for each value
+  List<SizeLink> sizes_;
 };
 
 /// Whether macros can take these columns of a contraction: whole groups, or part of one.

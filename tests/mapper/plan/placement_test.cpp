@@ -122,7 +122,9 @@ TEST_CASE("a long loop's sums equal those of its tiles, taken one by one") {
       "{type: conv_transpose, out_channels: 2, kernel: 4, stride: 2, pad: 1}",
       "{type: conv, out_channels: 2, kernel: 1, stride: 2}, {type: resize, scale: 4},"
       "{type: conv, out_channels: 2, kernel: 7, pad: 3}",
-      "{type: conv, out_channels: 2, kernel: 3}, {type: resize, size: [17021]}");
+      "{type: conv, out_channels: 2, kernel: 3}, {type: resize, size: [17021]}",
+      "{type: conv, out_channels: 2, kernel: 3, dilation: 900, pad: 900, repeat: 2},"
+      "{type: resize, scale: 2}");
   const Count tile = GENERATE(1, 3, 7);
   const bool keeps_halos = GENERATE(false, true);
   const Group chain("[1, 2, 10007]", ops);
@@ -142,7 +144,7 @@ TEST_CASE("a long loop's sums equal those of its tiles, taken one by one") {
     List<TiledLoop::SizeClass> classes;
     loop.size_classes(follower.value, false, classes);
     std::map<Count, Count> found;
-    for (const TiledLoop::SizeClass& sizes : classes) found[sizes.size] = sizes.tiles;
+    for (const TiledLoop::SizeClass& sizes : classes) found[sizes.size] += sizes.tiles;
     CHECK(found == expected);
   }
 }
