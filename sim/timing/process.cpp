@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <tuple>
 
 // The library needs this symbol even in a program with a main of its own.
 int sc_main(int /*argc*/, char** /*argv*/) { return 0; }
@@ -26,6 +28,11 @@ Tick to_ticks(Seconds period) {
   return std::llround(ticks);
 }
 
+bool is_thread(sc_core::sc_object* object) {
+  const sc_core::sc_curr_proc_kind kind = sc_core::sc_process_handle(object).proc_kind();
+  return kind == sc_core::SC_THREAD_PROC_ || kind == sc_core::SC_CTHREAD_PROC_;
+}
+
 }  // namespace
 
 Clock::Clock(Seconds period) : period_(to_ticks(period)) {}
@@ -44,6 +51,12 @@ Simulation::Simulation() : context_(std::make_unique<sc_core::sc_simcontext>()) 
 }
 
 Simulation::~Simulation() {
+  // SystemC 3.0.2 frees a kernel's coroutine package before the threads that still use it, so such
+  // a kernel is never freed. Only another memory model has threads; they outlive their modules.
+  if (SC_VERSION_MAJOR >= 3 &&
+      std::ranges::any_of(sc_core::sc_get_top_level_objects(), is_thread)) {
+    std::ignore = context_.release();
+  }
   context_.reset();
   sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = nullptr;
 }
