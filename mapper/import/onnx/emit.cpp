@@ -23,9 +23,22 @@ bool is_initial_state(const Value& value) {
   return value.kind == Value::Kind::input && value.node != nullptr;
 }
 
-bool is_state_input(const Value& value) {
-  return is_initial_state(value) ||
-         (value.kind == Value::Kind::input && is_cache(value.name, value.rank()));
+using ValueSet = std::unordered_set<const Value*>;
+
+/// A network takes something new in each step, so inputs that are all named like caches are none.
+ValueSet state_inputs(const Values& live) {
+  ValueSet state;
+  bool has_new_input = false;
+  for (const Value* value : live) {
+    if (value->kind != Value::Kind::input) continue;
+    if (is_initial_state(*value) || is_cache(value->name, value->rank())) {
+      state.insert(value);
+    } else {
+      has_new_input = true;
+    }
+  }
+  if (!has_new_input) std::erase_if(state, [](const Value* x) { return !is_initial_state(*x); });
+  return state;
 }
 
 /// The operator that bears a node's name: its first contraction, or else its last real work.
@@ -61,10 +74,10 @@ double as_written(double number) {
 
 /// The first axis is the batch if the inputs and the first conv agree on it. A recurrent layer
 /// knows its batch, and often has time first.
-Count batch_of(const Values& live) {
+Count batch_of(const Values& live, const ValueSet& state) {
   std::optional<Count> batch;
   for (const Value* value : live) {
-    const bool is_input = value->kind == Value::Kind::input && !is_state_input(*value);
+    const bool is_input = value->kind == Value::Kind::input && !state.contains(value);
     if (is_initial_state(*value)) return value->dims[0];
     if ((!is_input && value->op != "conv") || value->rank() < 2) continue;
     if (batch && value->dims[0] != *batch && value->dims[0] != 1 && is_input) return 1;
@@ -77,8 +90,10 @@ Count batch_of(const Values& live) {
 class Emitter {
  public:
   Emitter(const Values& live, const std::string& name, DefaultBits bits)
-      : builder_(name, bits.activations, bits.weights), principals_(principal_values(live)) {
-    builder_.set_batch(batch_of(live));
+      : builder_(name, bits.activations, bits.weights),
+        principals_(principal_values(live)),
+        caches_(state_inputs(live)) {
+    builder_.set_batch(batch_of(live, caches_));
     for (const Value* value : live) {
       if (value->kind == Value::Kind::input) add_input(*value);
     }
@@ -107,9 +122,8 @@ class Emitter {
  private:
   void add_input(const Value& value) {
     TensorSpec spec{.name = value.name, .shape = to_shape(value.dims), .bits = value.bits};
-    if (is_state_input(value)) caches_.insert(&value);
-    ids_[&value] = is_state_input(value) ? builder_.add_state(std::move(spec))
-                                         : builder_.add_input(std::move(spec));
+    ids_[&value] = caches_.contains(&value) ? builder_.add_state(std::move(spec))
+                                            : builder_.add_input(std::move(spec));
   }
 
   TensorId operand_id(const Value& value) {
@@ -158,7 +172,7 @@ class Emitter {
   GraphBuilder builder_;
   std::unordered_map<const Node*, const Value*> principals_;
   std::unordered_map<const Value*, TensorId> ids_;
-  std::unordered_set<const Value*> caches_;
+  ValueSet caches_;
 };
 
 }  // namespace

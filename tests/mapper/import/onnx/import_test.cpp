@@ -231,6 +231,15 @@ TEST_CASE("local functions are inlined with their callers' attributes") {
   CHECK_THROWS_WITH(m.import(), has_text("calls itself"));
 }
 
+TEST_CASE("a model's only input is no cache, whatever its name") {
+  ModelMaker m;
+  m.node("Relu", {m.input("past_frames", {2, 3, 4})});
+  const Graph graph = m.import();
+  CHECK(graph.tensor(graph.inputs.at(0)).role == TensorRole::input);
+  CHECK(graph.batch == 2);
+  CHECK(parse_workload_yaml(workload_yaml(graph), "written.yaml").op_count() == 1);
+}
+
 TEST_CASE("an If on a shape takes one branch, and nodes may come in any order") {
   ModelMaker m;
   const std::string x = m.node("Abs", {m.dynamic_input("x", {"n"})});
