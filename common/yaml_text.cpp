@@ -34,6 +34,12 @@ bool quote_is_closed(std::string_view text, std::size_t start) {
   return false;
 }
 
+/// The character that ends the comment or quoted text that `mark` opens; 0 inside a word.
+char end_of_text(char previous, char mark) {
+  if (std::string_view(" \t\n[{,:\"'").find(previous) == kNowhere) return 0;
+  return mark == '#' ? '\n' : mark;
+}
+
 /// What is wrong with a line that was pasted or typed in a way that YAML does not allow.
 const char* typing_fault(std::string_view line) {
   line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
@@ -71,8 +77,7 @@ void refuse_runaway_brackets(std::string_view text, const std::string& source) {
     if (skip_to != 0) {
       if (c == skip_to || c == '\n') skip_to = 0;
     } else if (c == '"' || c == '\'' || c == '#') {
-      const bool in_word = std::string_view(" \t\n[{,:\"'").find(previous) == kNowhere;
-      if (!in_word) skip_to = c == '#' ? '\n' : c;
+      skip_to = end_of_text(previous, c);
     } else if (c == '[' || c == '{') {
       open.push_back({line});
       if (open.size() > kRunaway) throw too_deep(source, line);
@@ -92,8 +97,8 @@ void refuse_runaway_dashes(std::string_view text, const std::string& source) {
     const std::size_t indent = text.find_first_not_of(' ');
     if (text[indent] != '\n' && text[indent] != '#') {
       dashes.resize(std::min(indent, kWidestIndent) + 1);
-      dashes.back() =
-          text.substr(indent).starts_with("- ") && indent < kWidestIndent ? dashes.back() + 1 : 0;
+      const bool is_item = indent < kWidestIndent && text.substr(indent).starts_with("- ");
+      dashes.back() = is_item ? dashes.back() + 1 : 0;
       if (dashes.back() > kLongestList) throw too_long(source, line);
     }
     text.remove_prefix(text.find('\n') + 1);

@@ -150,7 +150,8 @@ class LimitTest(ProgramTest):
     def test_commands(self) -> None:
         self.write("cells.yaml", "groups: [{ops: [conv, norm, act], tile: {c: 1, h: 1, w: 1}}]")
         for options in (["--inferences", "1000000001"], ["--inferences", "900000000"],
-                        ["--param", "size=8000", "--mapping", "cells.yaml"]):
+                        ["--param", "size=8000", "--mapping", "cells.yaml"],
+                        ["--param", "size=7000", "--mapping", "cells.yaml"]):
             self.refused(["--workload", "small.yaml", *options], "more than 1000000000 commands")
 
     def test_a_legal_file_that_the_memory_cannot_hold_is_named(self) -> None:
