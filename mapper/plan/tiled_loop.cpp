@@ -124,7 +124,6 @@ void TiledLoop::add_sizes(Count tiles, const List<Window>& windows) {
     add_size(list_of(follower.value, true), {fresh, tiles});
     Totals& totals = totals_[follower.value];
     totals.made += made * tiles;
-    totals.fresh += fresh * tiles;
     totals.most_held = std::max(totals.most_held, held);
     totals.most_made = std::max(totals.most_made, made);
     totals.busy_tiles += made > 0 ? tiles : 0;

@@ -15,7 +15,6 @@ class TiledLoop {
   /// In indices of the value's span.
   struct Totals {
     Count made = 0;
-    Count fresh = 0;
     Count most_held = 0;
     Count most_made = 0;
     Count busy_tiles = 0;   ///< in which something is made
