@@ -1,13 +1,9 @@
-# This code takes no time to speak of, but optimising it, and CLI11 above all, does.
-add_compile_options(-Og)
-
-cimsim_library(run app/run cimsim_import cimsim_timing)
-set_source_files_properties(run/inputs.cpp PROPERTIES
-                            COMPILE_DEFINITIONS CIMSIM_VERSION="${PROJECT_VERSION}")
-cimsim_library(report app/report cimsim_run)
-cimsim_library(sweep app/sweep cimsim_report)
+cimsim_library(options app/options cimsim_driver)
+cimsim_library(report app/report cimsim_driver cimsim_functional)
+cimsim_library(sweep app/sweep cimsim_options cimsim_report)
 cimsim_library(explain app/explain cimsim_report)
-cimsim_library(cli app/cli cimsim_explain cimsim_sweep cimsim_functional CLI11::CLI11)
+cimsim_library(cli app/cli cimsim_explain cimsim_sweep CLI11::CLI11)
+cimsim_optimise_lightly(cimsim_options cimsim_report cimsim_sweep cimsim_explain cimsim_cli)
 
 find_file(CIMSIM_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
           DOC "chart.min.js of Chart.js 3 (Debian: libjs-chart.js)")
@@ -21,7 +17,7 @@ add_custom_command(
   VERBATIM)
 target_sources(cimsim_report PRIVATE embedded_files.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp PROPERTIES
-                            COMPILE_OPTIONS -Wno-overlength-strings)
+                            COMPILE_OPTIONS -Wno-overlength-strings SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(cimsim main.cpp)
 target_link_libraries(cimsim PRIVATE cimsim_cli)

@@ -4,6 +4,7 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12)
   target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 endif()
 find_package(CLI11 REQUIRED)
+find_package(absl REQUIRED)
 
 find_package(yaml-cpp REQUIRED)
 if(TARGET yaml-cpp::yaml-cpp)

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <compare>
+#include <cstddef>
 #include <cstdint>
 
 namespace cimsim {
 
 /// A number of things: elements, operations, indices.
 using Count = std::int64_t;
+
+/// For a standard container, which takes no signed index.
+constexpr std::size_t to_index(Count position) { return static_cast<std::size_t>(position); }
 
 /// A number with a unit. Amounts of different units do not mix.
 template <class Tag, class Number>

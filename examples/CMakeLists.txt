@@ -1,4 +1,4 @@
 add_executable(other_memory other_memory.cpp)
-target_link_libraries(other_memory PRIVATE cimsim_run)
+target_link_libraries(other_memory PRIVATE cimsim_driver)
 add_test(NAME example_other_memory COMMAND other_memory)
 add_dependencies(unit_tests other_memory)

@@ -3,7 +3,7 @@
 #include <tlm_utils/peq_with_cb_and_phase.h>
 #include <tlm_utils/simple_target_socket.h>
 
-#include "arch/ddr_spec.h"
+#include "arch/spec/ddr_spec.h"
 #include "sim/timing/tlm_bridge.h"
 
 namespace example {

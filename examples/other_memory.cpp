@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "app/run/run.h"
+#include "driver/run.h"
 #include "examples/flat_memory.h"
 #include "sim/timing/simulate.h"
 
@@ -20,7 +20,7 @@ int main(int argc, char** argv) try {
   options.memory = [&arch](Simulation& simulation) {
     return std::make_unique<example::BridgedMemory>("memory", simulation, arch.ddr);
   };
-  const auto program = lower(*on_ddr.storage, *inputs.chip, on_ddr.plan);
+  const auto program = lower(*on_ddr.network);
   const Counters on_flat = simulate(arch, *program, options);
 
   const auto show = [](const char* memory, const Tally& total) {

@@ -5,16 +5,13 @@ add_compile_options(-O0)
 
 cimsim_library(test_support tests/support cimsim_common Catch2::Catch2)
 target_compile_definitions(cimsim_test_support PUBLIC CIMSIM_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
-set_source_files_properties(support/paths.cpp PROPERTIES
-                            COMPILE_DEFINITIONS CIMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(cimsim_test_support PRIVATE CIMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # cimsim_test(NAME FOLDER LIBRARY...) builds the tests under FOLDER as test_NAME.
 function(cimsim_test name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(test_${name} ${sources})
+  cimsim_compile_by_folder(test_${name} ${sources})
   # Catch2 comes first, so that its main is chosen over SystemC's.
   target_link_libraries(test_${name} PRIVATE Catch2::Catch2WithMain cimsim_test_support ${ARGN})
   add_test(NAME ${name} COMMAND test_${name})
@@ -25,12 +22,13 @@ cimsim_test(common common cimsim_common)
 cimsim_test(arch arch cimsim_macro_validation)
 cimsim_test(graph mapper/graph cimsim_graph)
 cimsim_test(import mapper/import cimsim_import cimsim_functional)
-cimsim_test(plan mapper/plan cimsim_plan cimsim_import)
+cimsim_test(placement mapper/placement cimsim_driver)
 cimsim_test(timing sim/timing cimsim_ddr_validation)
-cimsim_test(functional sim/functional cimsim_functional cimsim_import)
-cimsim_test(properties properties cimsim_functional cimsim_timing cimsim_import)
+cimsim_test(functional sim/functional cimsim_functional cimsim_driver)
+cimsim_test(properties properties cimsim_functional cimsim_driver)
 cimsim_test(app app cimsim_report)
 add_subdirectory(fuzz)
+add_subdirectory(released)
 
 # The program is tested from outside. Debian's Python comes first: it sees Debian's packages.
 find_program(CIMSIM_PYTHON python3 HINTS /usr/bin REQUIRED)

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "common/error.h"
 #include "sim/timing/ddr/replay.h"
 #include "tools/ddr_validation/comparison.h"

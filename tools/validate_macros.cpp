@@ -13,7 +13,7 @@ namespace {
 
 void print_fits(const SiliconPoints& survey, const std::vector<SiliconPoints>& chips) {
   const FittedConstants fitted = fit_constants(survey);
-  fmt::print("For kFittedConstants in arch/macro_model.h:\n");
+  fmt::print("For kFittedConstants in arch/cost/macro_model.h:\n");
   for (const ConstantInfo& info : fitted_constant_table()) {
     fmt::print("  .{} = {:.3g},\n", info.name, fitted.*info.member);
   }

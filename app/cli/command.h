@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "app/run/takes.h"
+#include "app/options/takes.h"
 #include "common/yaml.h"
 
 namespace cimsim {

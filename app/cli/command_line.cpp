@@ -6,8 +6,8 @@
 #include "app/cli/completion.h"
 #include "app/cli/parser.h"
 #include "app/report/terminal.h"
-#include "app/run/inputs.h"
 #include "common/text.h"
+#include "driver/inputs.h"
 
 namespace cimsim {
 namespace {

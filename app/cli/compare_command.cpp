@@ -5,7 +5,7 @@
 #include "app/explain/report_page.h"
 #include "app/report/comparison.h"
 #include "app/report/run_tables.h"
-#include "arch/provenance.h"
+#include "arch/cost/provenance.h"
 
 namespace cimsim {
 namespace {

@@ -4,10 +4,10 @@
 #include <span>
 #include <utility>
 
-#include "app/run/run_options.h"
+#include "app/options/option_table.h"
 #include "app/sweep/key.h"
 #include "app/sweep/sweep_keys.h"
-#include "arch/hardware_schema.h"
+#include "arch/file/hardware_schema.h"
 #include "common/bundled.h"
 
 namespace cimsim {

@@ -4,8 +4,7 @@
 #include "app/cli/run_arguments.h"
 #include "app/explain/diagnosis.h"
 #include "app/explain/explanation_text.h"
-#include "app/explain/replan.h"
-#include "arch/provenance.h"
+#include "arch/cost/provenance.h"
 #include "common/text.h"
 
 namespace cimsim {
@@ -13,7 +12,7 @@ namespace {
 
 constexpr Count kDefaultTop = 3;
 
-std::vector<std::string_view> table_names() { return {"diagnosis", "remedies", "budget"}; }
+std::vector<std::string_view> explain_tables() { return {"diagnosis", "remedies", "budget"}; }
 
 OpId op_named(const Graph& graph, const YamlNode& name) {
   std::vector<std::string_view> names;
@@ -67,7 +66,7 @@ void add_remedy_files(Output& output, const Explanation& explanation) {
 
 int explain_run(const Arguments& arguments) {
   const RunInputs inputs = load_inputs(read_run_options(arguments));
-  Output output(arguments, table_names());
+  Output output(arguments, explain_tables());
   tell("note", inputs.graph->notes);
   tell("warning", chip_warnings(*inputs.chip));
   const Explanation explanation = explain_chosen(inputs, arguments);
@@ -88,7 +87,7 @@ Subcommand explain_command() {
       {"--to", "OP", "The last operator of that span"}};
   return {"explain", "Say why each group moves the bytes that it does, and what to change",
           "cimsim explain --workload resnet50.yaml --fusion naive",
-          own + run_options() + output_options(table_names()), explain_run};
+          own + run_options() + output_options(explain_tables()), explain_run};
 }
 
 }  // namespace cimsim

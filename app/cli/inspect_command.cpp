@@ -3,8 +3,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/run_arguments.h"
 #include "app/report/input_tables.h"
-#include "arch/hardware_file.h"
-#include "arch/provenance.h"
+#include "arch/cost/provenance.h"
+#include "arch/file/hardware_file.h"
 
 namespace cimsim {
 namespace {

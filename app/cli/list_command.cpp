@@ -5,7 +5,7 @@
 #include "app/explain/explanation.h"
 #include "app/report/column_reference.h"
 #include "app/sweep/layout.h"
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "common/bundled.h"
 #include "common/text.h"
 #include "common/text_file.h"
@@ -13,7 +13,7 @@
 namespace cimsim {
 namespace {
 
-std::vector<std::string_view> table_names() { return {"summary", "settings", "columns"}; }
+std::vector<std::string_view> list_tables() { return {"summary", "settings", "columns"}; }
 
 /// The first sentence of the comment that opens a bundled file, or a long one's first clause.
 std::string description(const std::filesystem::path& file) {
@@ -65,7 +65,7 @@ Table settings_table() {
 int list(const Arguments& arguments) {
   const Table columns = column_reference(explanation_tables(blank_explanation()),
                                          single_row("summary", verdict_cells(0, "", false, false)));
-  Output(arguments, table_names()).deliver({bundled_table(), settings_table(), columns});
+  Output(arguments, list_tables()).deliver({bundled_table(), settings_table(), columns});
   return 0;
 }
 
@@ -73,7 +73,7 @@ int list(const Arguments& arguments) {
 
 Subcommand list_command() {
   return {"list", "Show the bundled workloads, chips and presets, the settings or the columns",
-          "cimsim list --table settings", output_options(table_names()), list};
+          "cimsim list --table settings", output_options(list_tables()), list};
 }
 
 }  // namespace cimsim

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
+#include "mapper/mapping_file/writer.h"
 
 namespace cimsim {
 
@@ -53,7 +54,7 @@ std::vector<std::string_view> run_table_names(std::initializer_list<std::string_
 void add_replay_files(Output& output, const RunResult& result) {
   if (!output.has_folder()) return;
   output.add_file("arch.yaml", arch_to_yaml(result.inputs.chip->arch()));
-  output.add_file("mapping.yaml", mapping_yaml(*result.storage, result.plan));
+  output.add_file("mapping.yaml", mapping_yaml(*result.network));
 }
 
 }  // namespace cimsim

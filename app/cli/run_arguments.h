@@ -5,7 +5,8 @@
 #include <initializer_list>
 
 #include "app/cli/output.h"
-#include "app/run/run.h"
+#include "app/options/option_table.h"
+#include "driver/run.h"
 
 namespace cimsim {
 

@@ -5,6 +5,7 @@
 #include "app/explain/report_page.h"
 #include "app/report/headline.h"
 #include "app/report/run_tables.h"
+#include "app/report/run_warnings.h"
 
 namespace cimsim {
 namespace {

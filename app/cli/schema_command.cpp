@@ -3,9 +3,9 @@
 
 #include "app/cli/commands.h"
 #include "app/sweep/sweep_keys.h"
-#include "arch/hardware_schema.h"
+#include "arch/file/hardware_schema.h"
 #include "mapper/import/yaml/keys.h"
-#include "mapper/plan/mapping_keys.h"
+#include "mapper/mapping_file/keys.h"
 
 namespace cimsim {
 namespace {

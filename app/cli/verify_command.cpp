@@ -5,6 +5,7 @@
 #include "app/report/headline.h"
 #include "app/report/progress.h"
 #include "app/report/run_tables.h"
+#include "app/report/run_warnings.h"
 #include "app/report/terminal.h"
 #include "app/report/verification.h"
 
@@ -17,8 +18,7 @@ Verification execute(const RunResult& result, VerifyOptions options) {
     progress.show(phase, done);
   };
   const Chip& chip = *result.inputs.chip;
-  const auto program =
-      lower(*result.storage, chip, result.plan, result.inputs.options.max_commands);
+  const auto program = lower(*result.network, {}, result.inputs.options.max_commands);
   return verify(*result.storage, chip.arch(), *program, options);
 }
 

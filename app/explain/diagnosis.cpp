@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "app/explain/wording.h"
-#include "app/report/figures.h"
+#include "app/report/table.h"
 
 namespace cimsim {
 namespace {
@@ -60,7 +60,7 @@ Trap largest_trap(const RunResult& result, std::size_t group) {
   }
   const Matrices matrices = fetched_matrices(result, group);
   const bool compete =
-      matrices.count > 1 && matrices.largest <= result.inputs.chip->array_capacity();
+      matrices.count > 1 && matrices.largest <= result.inputs.chip->core().array_capacity();
   // Evictions come first: the reloads that they cause are also among the later entries.
   using Suspect = std::pair<Trap, Bytes>;
   const std::array<Suspect, 5> suspects{
@@ -78,7 +78,7 @@ std::string overflow_sentence(const RunResult& result, std::size_t group) {
   const Tally& tally = result.counters.groups[group];
   const Bytes written = tally.traffic[Cause::write_spill];
   return fmt::format("A tile needs {} and the SRAM has {}, so {}; evictions add {} in all.",
-                     capacity_text(result.estimates[group].resident.total),
+                     capacity_text(result.group(group).footprint.total),
                      capacity_text(result.inputs.chip->arch().sram.size),
                      written > Bytes(0) ? amount(written) + " of intermediates spill to DDR"
                                         : "inputs or weights are dropped and read again",
@@ -88,9 +88,9 @@ std::string overflow_sentence(const RunResult& result, std::size_t group) {
 std::string reload_sentence(const RunResult& result, std::size_t group, Trap trap) {
   const Traffic& traffic = result.counters.groups[group].traffic;
   const Matrices matrices = fetched_matrices(result, group);
-  const std::string macros = capacity_text(result.inputs.chip->array_capacity());
+  const std::string macros = capacity_text(result.inputs.chip->core().array_capacity());
   const std::string effect = fmt::format(
-      "so {} tiles read them {} times, which adds {}.", result.estimates[group].tile_count,
+      "so {} tiles read them {} times, which adds {}.", result.group(group).tile_count(),
       rounded(reads_per_weight_byte(traffic)), amount(traffic[Cause::read_weight_reload]));
   if (trap == Trap::competing_weights) {
     return fmt::format(
@@ -104,7 +104,7 @@ std::string reload_sentence(const RunResult& result, std::size_t group, Trap tra
 
 std::string sentence(const RunResult& result, std::size_t group, Trap trap) {
   const Traffic& traffic = result.counters.groups[group].traffic;
-  const Count tiles = result.estimates[group].tile_count;
+  const Count tiles = result.group(group).tile_count();
   switch (trap) {
     case Trap::intermediate_spill:
     case Trap::overflow:

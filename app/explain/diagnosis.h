@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/run/run.h"
+#include "driver/run.h"
 
 namespace cimsim {
 

@@ -5,27 +5,17 @@
 #include <algorithm>
 
 #include "app/explain/diagnosis.h"
-#include "app/explain/replan.h"
-#include "app/report/figures.h"
 #include "app/report/input_tables.h"
 #include "app/report/run_tables.h"
-#include "app/run/digest.h"
-#include "sim/timing/ddr/replay.h"
+#include "app/report/table.h"
+#include "driver/digest.h"
+#include "driver/roofline.h"
+#include "mapper/search/replan.h"
 
 namespace cimsim {
 namespace {
 
 constexpr double kGiga = 1e9;
-
-double sustained_rate(const DdrSpec& ddr) {
-  // Long enough to meet dozens of refreshes.
-  constexpr Seconds kDuration(250e-6);
-  const Bytes size =
-      std::clamp(Bytes(static_cast<Count>(ddr.peak_bytes_per_second() * kDuration.value())),
-                 ddr.burst, ddr.capacity());
-  const DdrAccess read{.runs = {.run = size}};
-  return size.real() / replay(ddr, std::span(&read, 1)).time.value();
-}
 
 RunResult run_unfused(RunInputs inputs) {
   PlanOptions& planning = inputs.options.planning;
@@ -50,9 +40,9 @@ void add_use(Row& row, const Chip& chip, const Tally& tally, double macs) {
   row.add("operations_per_byte", ratio(2 * macs, tally.traffic.total().real()),
           "2 x `macs` / `ddr_total_bytes`");
   row.add("macro_idle_fraction",
-          idle_share(
-              static_cast<double>(tally.actions.core.macro.cycles),
-              seconds * chip.macro_clock().value() * static_cast<double>(core.count * core.macros)),
+          idle_share(static_cast<double>(tally.actions.core.macro.cycles),
+                     seconds * chip.core().macro_clock().value() *
+                         static_cast<double>(core.count * core.macros)),
           "The share of the group's time in which the average macro does not compute");
   row.add("vector_idle_fraction",
           idle_share(static_cast<double>(tally.actions.core.vector_operations),
@@ -108,9 +98,9 @@ Row remedy_row(const RunResult& result, std::size_t group, const Remedy& remedy)
   row.add("saved_ddr_bytes", result.counters.total.traffic.total() - total.traffic.total(),
           "Negative if the change adds traffic");
   row.add("cycles", total.cycles, "Of the whole network, with this one change");
-  row.add("latency_ms", (total.cycles / result.inputs.chip->arch().clock).value() * 1e3,
-          "`cycles` as time");
-  row.add("energy_uj", remedy.energy.value() * 1e6, "Of the whole network, with this one change");
+  row.add("latency_ms", remedy.price.time.value() * 1e3, "`cycles` as time");
+  row.add("energy_uj", remedy.price.energy.value() * 1e6,
+          "Of the whole network, with this one change");
   row.add("group_spill_count", remedy.spill_count, "Evictions that remain among its operators");
   return row;
 }
@@ -175,7 +165,8 @@ Explanation explain(RunResult result, const std::vector<std::size_t>& groups, st
 }
 
 Explanation explain_span(const RunInputs& inputs, OpId from, OpId to) {
-  RunResult fused = run(inputs, with_span_fused(run(inputs), from, to, "--from and --to"));
+  const RunResult usual = run(inputs);
+  RunResult fused = run(inputs, with_span_fused(baseline_of(usual), from, to, "--from and --to"));
   // Its figures are not those of the run with the same options, so its rows must not join that.
   Digest digest;
   digest << fused.id << inputs.graph->op(from).name << inputs.graph->op(to).name;
@@ -192,12 +183,6 @@ Explanation blank_explanation() { return {blank_result(), {GroupExplanation{}}};
 
 std::string mapping_file_name(std::size_t group, const Remedy& remedy) {
   return remedy.mapping.empty() ? "" : fmt::format("group{}_{}.yaml", group, remedy.kind);
-}
-
-double ridge_point(const RunInputs& inputs) {
-  const Graph& graph = *inputs.graph;
-  return 2 * inputs.chip->peak_macs_per_second(graph.activation_bits, graph.weight_bits) /
-         inputs.chip->arch().ddr.peak_bytes_per_second();
 }
 
 }  // namespace cimsim

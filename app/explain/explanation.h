@@ -35,7 +35,4 @@ Explanation blank_explanation();
 /// The name under which `--out` saves a remedy's mapping; empty if it has none.
 std::string mapping_file_name(std::size_t group, const Remedy& remedy);
 
-/// The operations that the chip can do in the time that its DDR moves a byte, both at their peak.
-double ridge_point(const RunInputs& inputs);
-
 }  // namespace cimsim

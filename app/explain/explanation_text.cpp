@@ -6,10 +6,11 @@
 
 #include "app/explain/diagnosis.h"
 #include "app/explain/wording.h"
-#include "app/report/figures.h"
 #include "app/report/headline.h"
 #include "app/report/run_tables.h"
+#include "app/report/table.h"
 #include "common/text.h"
+#include "driver/roofline.h"
 
 namespace cimsim {
 namespace {
@@ -37,15 +38,15 @@ std::string item(std::string_view label, const std::string& text) {
   return wrapped(fmt::format("  {:<{}}", label, kLabelWidth - 2), text);
 }
 
-std::string resident_text(const ResidentSet& resident, Bytes sram) {
+std::string footprint_text(const FootprintParts& footprint, Bytes sram) {
   const std::array<std::pair<const char*, Bytes>, 7> parts{
-      {{"inputs", resident.inputs},
-       {"weights", resident.weights},
-       {"parameters", resident.parameters},
-       {"intermediates", resident.intermediates},
-       {"partial sums", resident.partial_sums},
-       {"outputs", resident.outputs},
-       {"kept tensors", resident.kept}}};
+      {{"inputs", footprint.inputs},
+       {"weights", footprint.weights},
+       {"parameters", footprint.parameters},
+       {"intermediates", footprint.intermediates},
+       {"partial sums", footprint.partial_sums},
+       {"outputs", footprint.outputs},
+       {"kept tensors", footprint.kept}}};
   std::string list;
   for (const auto& [part, size] : parts) {
     if (size == Bytes(0)) continue;
@@ -53,8 +54,8 @@ std::string resident_text(const ResidentSet& resident, Bytes sram) {
   }
   const Bytes line(static_cast<Count>(sram.real() * kSafeShare));
   return fmt::format("{}, {} of the SRAM and {} its 80% line of {}{}",
-                     capacity_text(resident.total), percent(resident.total / sram),
-                     resident.total > line ? "over" : "under", capacity_text(line), list);
+                     capacity_text(footprint.total), percent(footprint.total / sram),
+                     footprint.total > line ? "over" : "under", capacity_text(line), list);
 }
 
 std::string traffic_text(const Tally& tally, const Tally& unfused, Hertz clock) {
@@ -99,9 +100,9 @@ std::string use_text(const RunResult& result, const Table& diagnosis, std::size_
   if (figure("ddr_total_bytes") > 0) {
     text = item("Bursts", fmt::format("{} of the bytes on the bus are useful; {} row hits",
                                       share("ddr_burst_efficiency"), share("ddr_row_hit_rate")));
-    intensity =
-        fmt::format("; {} operations a DDR byte, where the chip's ridge is {}",
-                    rounded(figure("operations_per_byte")), rounded(ridge_point(result.inputs)));
+    intensity = fmt::format("; {} operations a DDR byte, where the chip's ridge is {}",
+                            rounded(figure("operations_per_byte")),
+                            rounded(ridge_point(*result.inputs.graph, *result.inputs.chip)));
   }
   text += item("Bound", diagnosis.text(row, "bound") + intensity);
   return text +
@@ -122,7 +123,7 @@ std::string remedies_text(const RunResult& result, const std::vector<Remedy>& re
         fmt::format("-> network: DDR {} ({}), time {}, energy {}{}", amount(after.traffic.total()),
                     signed_change(after.traffic.total().real(), before.traffic.total().real()),
                     signed_change(after.cycles.real(), before.cycles.real()),
-                    signed_change(remedy.energy.value(), run_energy(result).value()),
+                    signed_change(remedy.price.energy.value(), result.price.total.energy.value()),
                     remedy.spill_count > 0 ? "; the group then spills" : ""));
   }
   return text;
@@ -138,7 +139,7 @@ std::string group_text(const Explanation& explanation, const Table& diagnosis, s
   return fmt::format("\nGroup {}: {}\n", group, printable(shortened_list(cell("op_names")))) +
          item("Diagnosis", trap + ". " + cell("diagnosis")) +
          item("Tiles", cell("tile_count") + " of " + cell("tile")) +
-         item("Resident", resident_text(result.estimates[group].resident, arch.sram.size)) +
+         item("Resident", footprint_text(result.group(group).footprint, arch.sram.size)) +
          traffic_text(tally, unfused, arch.clock) +
          item("Reuse", reuse_text(tally.traffic, unfused.traffic)) +
          use_text(result, diagnosis, row) + item("Why it ends", advice->seam) +

@@ -5,9 +5,8 @@
 #include <algorithm>
 
 #include "app/explain/diagnosis.h"
-#include "app/explain/replan.h"
 #include "app/explain/wording.h"
-#include "app/report/figures.h"
+#include "mapper/mapping_file/writer.h"
 
 namespace cimsim {
 namespace {
@@ -38,7 +37,7 @@ class Adviser {
     const Tally& tally = result_.counters.groups[group_];
     const Trap trap = diagnose(result_, group_).trap;
     if (tally.spill_count > 0) enlarge_sram();
-    if (result_.estimates[group_].resident.total > result_.inputs.chip->arch().sram.size) {
+    if (result_.group(group_).footprint.total > result_.inputs.chip->arch().sram.size) {
       shrink_tile();
     }
     if (trap != Trap::none) {
@@ -57,9 +56,9 @@ class Adviser {
     return advice_.remedies.emplace_back(
         Remedy{.kind = kind,
                .action = std::move(action),
-               .mapping = mapping_yaml(*changed.storage, changed.plan),
+               .mapping = mapping_yaml(*changed.network),
                .total = changed.counters.total,
-               .energy = run_energy(changed),
+               .price = changed.price.total,
                .spill_count = tally_of(changed, ops_).spill_count});
   }
 
@@ -85,8 +84,8 @@ class Adviser {
       return tally_of(run(with_sram(result_.inputs, size), probe), ops_).spill_count > 0;
     };
     Count too_small = result_.inputs.chip->arch().sram.size.value() / kKibibyte;
-    Count enough = std::max(ceil_div(result_.estimates[group_].resident.total.value(), kKibibyte),
-                            too_small + 1);
+    Count enough =
+        std::max(ceil_div(result_.group(group_).footprint.total.value(), kKibibyte), too_small + 1);
     for (; spills(enough); enough *= 2) too_small = enough;
     while (enough - too_small > 1) {
       const Count size = too_small + (enough - too_small) / 2;
@@ -99,7 +98,7 @@ class Adviser {
   }
 
   void shrink_tile() {
-    const std::optional<Plan> plan = with_largest_tile(result_, group_);
+    const std::optional<Plan> plan = with_largest_tile(baseline_of(result_), group_);
     if (!plan) return;
     offer("tile",
           fmt::format("Shrink the tile to {}: the largest that fits",
@@ -108,7 +107,7 @@ class Adviser {
   }
 
   void reschedule() {
-    const Plan plan = with_best_schedule(result_, group_);
+    const Plan plan = with_best_schedule(baseline_of(result_), group_);
     const Schedule& schedule = plan.groups[group_].schedule;
     if (schedule == result_.plan.groups[group_].schedule) return;
     offer(
@@ -118,7 +117,7 @@ class Adviser {
   }
 
   void cut() {
-    const std::optional<Plan> plan = with_cuts(result_, group_);
+    const std::optional<Plan> plan = with_cuts(baseline_of(result_), group_);
     if (!plan) return;
     std::string places;
     for (std::size_t part = group_; plan->groups[part].ops.back() != ops_.back(); ++part) {
@@ -144,7 +143,7 @@ class Adviser {
 
   std::string explain_seam() {
     if (group_ + 1 == result_.plan.groups.size()) return "It is the last group.";
-    const Seam seam = seam_after(result_, group_);
+    const Seam seam = seam_after(baseline_of(result_), group_);
     if (seam.copy != kNone) {
       return name_of(seam.copy) + " is a reshape or change of layout that tiles do not survive.";
     }
@@ -164,7 +163,7 @@ class Adviser {
   }
 
   std::string join() {
-    const std::optional<RunResult> trial = attempt(with_next_joined(result_, group_));
+    const std::optional<RunResult> trial = attempt(with_next_joined(baseline_of(result_), group_));
     if (!trial) return " Joined with the next, its smallest step would exceed the SRAM.";
     const RunResult& joined = *trial;
     const Tally& after = joined.counters.total;
@@ -176,14 +175,13 @@ class Adviser {
                       name_of(joined.plan.groups[group_].ops.back())),
           joined);
     }
-    const bool fits =
-        joined.estimates[group_].resident.total <= result_.inputs.chip->arch().sram.size;
+    const bool fits = joined.group(group_).footprint.total <= result_.inputs.chip->arch().sram.size;
     return fmt::format(
         " Joined with the next{}, the network would see: DDR {}, time {}, energy {}.",
         fits ? "" : " (no schedule fits the SRAM)",
         signed_change(after.traffic.total().real(), before.traffic.total().real()),
         signed_change(after.cycles.real(), before.cycles.real()),
-        signed_change(run_energy(joined).value(), run_energy(result_).value()));
+        signed_change(joined.price.total.energy.value(), result_.price.total.energy.value()));
   }
 
   const RunResult& result_;
@@ -194,6 +192,11 @@ class Adviser {
 };
 
 }  // namespace
+
+Baseline baseline_of(const RunResult& result) {
+  return {*result.network, result.inputs.options.planning,
+          result.price.total.energy / std::max(result.counters.total.cycles.real(), 1.0)};
+}
 
 std::string_view cutting_rule(const PlanOptions& options) {
   return options.mapping ? "The cut follows from the mapping file"

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "app/run/run.h"
+#include "driver/run.h"
+#include "mapper/search/replan.h"
 
 namespace cimsim {
 
@@ -16,7 +17,7 @@ struct Remedy {
   std::string mapping;
   std::optional<Bytes> sram_size;
   Tally total;
-  Joules energy;
+  Price price;
   /// In the groups that now run the operators in question.
   Count spill_count = 0;
 };
@@ -26,6 +27,9 @@ struct Advice {
   /// Why the group ends where it does.
   std::string seam;
 };
+
+/// The run as the start of plans that differ from it in one place.
+Baseline baseline_of(const RunResult& result);
 
 /// What decides where groups end under these options, as a clause.
 std::string_view cutting_rule(const PlanOptions& options);

@@ -5,10 +5,11 @@
 #include <sstream>
 
 #include "app/explain/diagnosis.h"
-#include "app/explain/explanation.h"
 #include "app/report/page.h"
 #include "app/report/run_tables.h"
-#include "arch/provenance.h"
+#include "app/report/run_warnings.h"
+#include "arch/cost/provenance.h"
+#include "driver/roofline.h"
 
 namespace cimsim {
 namespace {
@@ -55,7 +56,7 @@ std::string chip_json(const RunInputs& inputs) {
   Row row;
   row.add("sram", arch.sram.size, "");
   row.add("ddrPeak", arch.ddr.peak_bytes_per_second(), "");
-  row.add("ridge", ridge_point(inputs), "");
+  row.add("ridge", ridge_point(*inputs.graph, *inputs.chip), "");
   row.add("basis", macro_cost_basis(*inputs.chip).sentence, "");
   return json_row(row.columns, row.values);
 }

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "app/report/table.h"
-#include "app/run/run.h"
+#include "driver/run.h"
 
 namespace cimsim {
 

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "app/report/figures.h"
 #include "app/report/headline.h"
 #include "app/report/input_tables.h"
 #include "app/report/terminal.h"

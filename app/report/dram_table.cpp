@@ -1,9 +1,9 @@
 #include "app/report/dram_table.h"
 
-#include "app/report/figures.h"
 #include "app/report/input_tables.h"
-#include "app/run/digest.h"
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
+#include "driver/digest.h"
+#include "driver/pricing.h"
 
 namespace cimsim {
 namespace {

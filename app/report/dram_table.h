@@ -4,7 +4,7 @@
 #include <string>
 
 #include "app/report/table.h"
-#include "arch/chip.h"
+#include "arch/cost/chip.h"
 #include "sim/timing/ddr/replay.h"
 
 namespace cimsim {

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "app/report/input_tables.h"
-#include "app/report/run_tables.h"
+#include "app/report/run_warnings.h"
+#include "driver/roofline.h"
 
 namespace cimsim {
 namespace {
@@ -33,28 +34,19 @@ constexpr std::array<std::string_view, kActivityNames.size()> kActivityMeanings{
     "Of `cycles`: waiting for the NoC", "Of `cycles`: waiting for weights to be written",
     "Of `cycles`: launching groups"};
 
-// From one batch to the next, in seconds.
-double period_of(const RunResult& result) {
-  const Seconds latency = result.counters.total.cycles / result.inputs.chip->arch().clock;
-  return (result.inputs.options.inferences > 1 ? result.period : latency).value();
-}
-
 }  // namespace
 
-Joules run_energy(const RunResult& result) {
-  const Chip& chip = *result.inputs.chip;
-  const Tally& total = result.counters.total;
-  return chip.energy(total.actions, total.cycles / chip.arch().clock);
-}
-
 Figures::Figures(const RunResult& result)
-    : result_(result), tally_(result.counters.total), whole_run_(true) {
+    : result_(result), tally_(result.counters.total), price_(result.price.total), whole_run_(true) {
   for (OpId op = 0; op < result.inputs.graph->op_count(); ++op) add_operator(op);
   for (const GroupEstimate& estimate : result.estimates) add_estimate(estimate);
 }
 
 Figures::Figures(const RunResult& result, std::size_t group)
-    : result_(result), tally_(result.counters.groups.at(group)), whole_run_(false) {
+    : result_(result),
+      tally_(result.counters.groups.at(group)),
+      price_(result.price.groups.at(group)),
+      whole_run_(false) {
   for (const OpId op : result.plan.groups.at(group).ops) add_operator(op);
   add_estimate(result.estimates.at(group));
 }
@@ -72,15 +64,6 @@ void Figures::add_operator(OpId id) {
 void Figures::add_estimate(const GroupEstimate& estimate) {
   estimated_cycles_ += estimate.cycles;
   estimated_ddr_bytes_ += estimate.ddr_bytes;
-}
-
-Joules Figures::energy_within(Boundary boundary) const {
-  Joules sum;
-  for (const auto& part :
-       result_.inputs.chip->energy_breakdown(tally_.actions, Seconds(seconds()))) {
-    if (part.boundary <= boundary) sum += part.energy;
-  }
-  return sum;
 }
 
 void Figures::add_columns(Row& row) const {
@@ -111,7 +94,7 @@ void Figures::add_speed(Row& row) const {
   row.add("cycles", tally_.cycles, "Cycles of the chip's clock, for one batch");
   row.add("latency_ms", seconds() * 1e3, "The time for one batch");
   if (whole_run_) {
-    row.add("inferences_per_s", ratio(batch(), period_of(result_)),
+    row.add("inferences_per_s", ratio(batch(), result_.period.value()),
             "Batch / latency, or the steady rate under `--inferences`");
   }
   row.add("array_utilization", ratio(time_at_peak_.value(), seconds()),
@@ -153,14 +136,8 @@ void Figures::add_frame_rate(Row& row) const {
   row.add("required_total_gb_per_s", required(tally_.traffic.total()),
           "Bytes read and written for each sample x `fps`");
   if (!whole_run_) return;
-  const double busy_share = period_of(result_) * batches_per_second;
-  row.add("meets_fps", busy_share <= 1, "Whether `inferences_per_s` reaches `fps`");
-  // A batch's energy holds the idle power for its whole latency. Where the batches of a stream
-  // overlap, that counts it more than once, and this share is negative.
-  const double unpaid_share = std::max(busy_share, 1.0) - seconds() * batches_per_second;
-  row.add("power_at_fps_w",
-          energy_within(Boundary::system).value() * batches_per_second +
-              result_.inputs.chip->idle_power().value() * unpaid_share,
+  row.add("meets_fps", result_.price.meets_fps, "Whether `inferences_per_s` reaches `fps`");
+  row.add("power_at_fps_w", result_.price.power_at_fps.value(),
           "Energy for each sample x `fps`, with idle power paid once, between frames too");
 }
 
@@ -180,18 +157,17 @@ void Figures::add_causes(Row& row) const {
 void Figures::add_efficiency(Row& row) const {
   const double tera_operations = 2 * static_cast<double>(macs_) / kTera;
   const double tops = ratio(tera_operations, seconds());
-  const double energy = energy_within(Boundary::system).value();
+  const double energy = price_.energy.value();
   row.add("energy_uj", energy * 1e6, "Energy for one batch, with the DDR's");
   row.add("power_w", ratio(energy, seconds()), "Energy / latency");
   row.add("tops", tops, "2 x `macs` / latency, in 10^12 a second");
   row.add("system_tops_per_w", ratio(tera_operations, energy),
           "Operations over all energy, the DDR's included");
-  row.add("chip_tops_per_w", ratio(tera_operations, energy_within(Boundary::chip).value()),
+  row.add("chip_tops_per_w", ratio(tera_operations, price_.chip_energy.value()),
           "Operations over the energy without the DDR's");
-  row.add(
-      "macro_tops_per_w",
-      ratio(2 * static_cast<double>(macro_macs_) / kTera, energy_within(Boundary::macro).value()),
-      "The operations that macros do, over their energy alone");
+  row.add("macro_tops_per_w",
+          ratio(2 * static_cast<double>(macro_macs_) / kTera, price_.macro_energy.value()),
+          "The operations that macros do, over their energy alone");
   if (!whole_run_) return;
   const Chip& chip = *result_.inputs.chip;
   add_area(row, chip);
@@ -211,20 +187,13 @@ void Figures::add_time_split(Row& row) const {
 }
 
 void Figures::add_residency(Row& row) const {
-  constexpr double kSecondsInDay = 86400;
   const RunOptions& options = result_.inputs.options;
   row.add("inferences", options.inferences, "Batches in the simulated stream");
   row.add("inferences_in_flight", result_.in_flight, "Of those, how many ran at once");
   row.add("programmed_weight_bytes", result_.resident_weights,
           "Weights that stay in non-volatile macros, and cost no traffic");
-  const std::optional<double> endurance = result_.inputs.chip->endurance();
-  const double writes_a_day = static_cast<double>(tally_.actions.core.macro.cell_writes) *
-                              options.fps / batch() * kSecondsInDay;
-  Value lifetime;
-  if (endurance && writes_a_day > 0) {
-    lifetime = *endurance * static_cast<double>(result_.writable_cells) / writes_a_day;
-  }
-  row.add("lifetime_days", lifetime,
+  const std::optional<double>& lifetime = result_.price.lifetime_days;
+  row.add("lifetime_days", lifetime ? Value(*lifetime) : Value(),
           "At `fps`, with writes spread evenly over the cells that are not resident; empty if "
           "nothing wears");
 }

@@ -1,15 +1,9 @@
 #pragma once
 
 #include "app/report/table.h"
-#include "app/run/run.h"
+#include "driver/run.h"
 
 namespace cimsim {
-
-/// A ratio of figures, where nothing over nothing is zero.
-constexpr double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
-
-/// Of the whole run, with the DDR's.
-Joules run_energy(const RunResult& result);
 
 /// Counters turned into columns, for one group or for the whole run.
 class Figures {
@@ -33,12 +27,12 @@ class Figures {
   void add_residency(Row& row) const;
 
   const Arch& arch() const { return result_.inputs.chip->arch(); }
-  double seconds() const { return (tally_.cycles / arch().clock).value(); }
+  double seconds() const { return price_.time.value(); }
   double batch() const { return static_cast<double>(result_.inputs.graph->batch); }
-  Joules energy_within(Boundary boundary) const;
 
   const RunResult& result_;
   const Tally& tally_;
+  const Price& price_;
   bool whole_run_;
   Count op_count_ = 0;
   Count macs_ = 0;

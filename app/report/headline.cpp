@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "app/report/figures.h"
 #include "app/report/terminal.h"
-#include "arch/provenance.h"
+#include "arch/cost/provenance.h"
+#include "sim/timing/counters.h"
 
 namespace cimsim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/report/table.h"
-#include "arch/chip.h"
+#include "arch/cost/chip.h"
 
 namespace cimsim {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "app/report/figures.h"
-#include "arch/provenance.h"
-#include "mapper/plan/residency.h"
+#include "arch/cost/provenance.h"
+#include "driver/roofline.h"
+#include "mapper/placement/residency.h"
 
 namespace cimsim {
 namespace {
@@ -36,19 +36,6 @@ Operands operands_of(const Graph& graph, const Operator& op, const Arch& arch) {
     if (tensor.role == TensorRole::weight) operands.weight_elements += elements(tensor.shape);
   }
   return operands;
-}
-
-/// The slowest of the arrays, the vector units and the DDR, each at its peak.
-std::string roofline_bound(const Graph& graph, const Operator& op, const Chip& chip, Bytes bytes) {
-  const Arch& arch = chip.arch();
-  const double arrays = time_at_array_peak(graph, op, chip).value();
-  const double vector_units =
-      static_cast<double>(op.vector_operations) *
-      static_cast<double>(elements(graph.tensor(op.output).shape)) /
-      (static_cast<double>(arch.core.count * arch.core.vector_lanes) * arch.clock.value());
-  if (bytes.real() / arch.ddr.peak_bytes_per_second() > std::max(arrays, vector_units))
-    return "ddr";
-  return arrays >= vector_units ? "compute" : "vector";
 }
 
 std::string shapes_text(const Graph& graph, const std::vector<TensorId>& tensors) {
@@ -97,22 +84,12 @@ void add_area(Row& row, const Chip& chip) {
 }
 
 void add_macro_limits(Row& row, const Chip& chip) {
-  row.add("macro_clock_mhz", chip.macro_clock().value() / 1e6,
+  row.add("macro_clock_mhz", chip.core().macro_clock().value() / 1e6,
           "The chip's clock, or less if a macro cannot reach it");
-  row.add("adc_bits_lost", chip.adc_bits_lost(), "Bits short of a lossless conversion");
+  row.add("adc_bits_lost", chip.core().adc_bits_lost(), "Bits short of a lossless conversion");
   const MacroCostBasis basis = macro_cost_basis(chip);
   row.add("macro_cost_basis", basis.name,
           "`blind` (from the circuit model alone), `calibrated` or `overridden`");
-}
-
-Seconds time_at_array_peak(const Graph& graph, const Operator& op, const Chip& chip) {
-  if (!op.contraction) return {};
-  const auto bits = [&](int input) {
-    return graph.tensor(op.inputs[static_cast<std::size_t>(input)]).bits;
-  };
-  return Seconds(ratio(
-      static_cast<double>(macs(op)),
-      chip.peak_macs_per_second(bits(op.contraction->streamed), bits(op.contraction->stationary))));
 }
 
 Row op_row(const std::string& id, const RunInputs& inputs, const Operator& op) {
@@ -163,7 +140,7 @@ std::vector<Table> workload_tables(const RunInputs& inputs) {
   row.add("input_shapes", shapes_text(graph, graph.inputs), "Joined by `;`");
   row.add("output_shapes", shapes_text(graph, graph.outputs), "Such as `1x1000;1x4`");
   const Storage storage(graph, inputs.chip->arch().core.accumulator_bits);
-  const std::optional<Count> macros = macros_for_residency(storage, *inputs.chip);
+  const std::optional<Count> macros = macros_for_residency(Dataflow(storage), *inputs.chip);
   row.add("macros_to_be_resident", macros ? Value(*macros) : Value(),
           "Macros of this chip that one copy of every constant matrix fills");
   Table ops{.name = "ops",
@@ -179,7 +156,7 @@ std::vector<Table> chip_tables(const RunInputs& inputs) {
   Graph widths;
   widths.activation_bits = inputs.options.reading.activation_bits.value_or(widths.activation_bits);
   widths.weight_bits = inputs.options.reading.weight_bits.value_or(widths.weight_bits);
-  if (chip.outputs_per_macro(widths.weight_bits) == 0) {
+  if (chip.core().outputs_per_macro(widths.weight_bits) == 0) {
     throw UnmappableError(fmt::format("a weight of {} bits is wider than a macro of {} columns",
                                       widths.weight_bits, arch.macro.cols));
   }
@@ -190,14 +167,14 @@ std::vector<Table> chip_tables(const RunInputs& inputs) {
   row.add("activation_bits", widths.activation_bits, "For the peak figures");
   row.add("weight_bits", widths.weight_bits, "For the peak figures");
   row.add("peak_tops",
-          2e-12 * chip.peak_macs_per_second(widths.activation_bits, widths.weight_bits),
+          2e-12 * chip.core().peak_macs_per_second(widths.activation_bits, widths.weight_bits),
           "With every macro full and busy");
   row.add("macro_peak_tops_per_w",
-          chip.macro_peak_tops_per_watt(widths.activation_bits, widths.weight_bits),
+          chip.core().macro_peak_tops_per_watt(widths.activation_bits, widths.weight_bits),
           "Of one full, busy macro");
-  row.add("macro_area_mm2", chip.macro_area().value(), "Of one macro");
+  row.add("macro_area_mm2", chip.core().macro_area().value(), "Of one macro");
   add_area(row, chip);
-  row.add("array_bytes", chip.array_capacity(), "What all macros hold");
+  row.add("array_bytes", chip.core().array_capacity(), "What all macros hold");
   row.add("sram_bytes", arch.sram.size, "The shared SRAM");
   row.add("ddr_peak_gb_per_s", arch.ddr.peak_bytes_per_second() / 1e9, "Of all channels");
   add_macro_limits(row, chip);

@@ -3,7 +3,7 @@
 // Figures that need no simulation: those of `inspect`, and the columns that runs share with it.
 
 #include "app/report/table.h"
-#include "app/run/inputs.h"
+#include "driver/inputs.h"
 
 namespace cimsim {
 
@@ -21,8 +21,5 @@ void add_version(Row& row);
 void add_precision(Row& row, const Graph& graph);
 void add_area(Row& row, const Chip& chip);
 void add_macro_limits(Row& row, const Chip& chip);
-
-/// What the operator's MACs take if every macro is full and never waits.
-Seconds time_at_array_peak(const Graph& graph, const Operator& op, const Chip& chip);
 
 }  // namespace cimsim

@@ -1,25 +1,21 @@
 #include "app/report/run_tables.h"
 
-#include <fmt/core.h>
-
 #include "app/report/figures.h"
 #include "app/report/input_tables.h"
-#include "app/report/terminal.h"
-#include "arch/provenance.h"
 
 namespace cimsim {
 namespace {
 
-void add_resident_set(Row& row, const ResidentSet& resident) {
-  row.add("resident_bytes", resident.total,
+void add_footprint(Row& row, const FootprintParts& footprint) {
+  row.add("resident_bytes", footprint.total,
           "What the group needs in the SRAM at its fullest, if nothing is evicted");
-  row.add("resident_input_bytes", resident.inputs, "Input tiles, with their halos");
-  row.add("resident_weight_bytes", resident.weights, "Weights that wait in the SRAM");
-  row.add("resident_parameter_bytes", resident.parameters, "Biases and norm parameters");
-  row.add("resident_intermediate_bytes", resident.intermediates, "Results within the group");
-  row.add("resident_partial_sum_bytes", resident.partial_sums, "Sums that no accumulator holds");
-  row.add("resident_output_bytes", resident.outputs, "Output tiles");
-  row.add("resident_kept_bytes", resident.kept, "Tensors that wait on chip between groups");
+  row.add("resident_input_bytes", footprint.inputs, "Input tiles, with their halos");
+  row.add("resident_weight_bytes", footprint.weights, "Weights that wait in the SRAM");
+  row.add("resident_parameter_bytes", footprint.parameters, "Biases and norm parameters");
+  row.add("resident_intermediate_bytes", footprint.intermediates, "Results within the group");
+  row.add("resident_partial_sum_bytes", footprint.partial_sums, "Sums that no accumulator holds");
+  row.add("resident_output_bytes", footprint.outputs, "Output tiles");
+  row.add("resident_kept_bytes", footprint.kept, "Tensors that wait on chip between groups");
 }
 
 Table ops_table(const RunResult& result) {
@@ -49,17 +45,14 @@ Table ops_table(const RunResult& result) {
 
 Table energy_table(const RunResult& result) {
   constexpr std::array kBoundaryNames{"macro", "chip", "system"};
-  const Chip& chip = *result.inputs.chip;
-  const Tally& total = result.counters.total;
-  const Seconds elapsed = total.cycles / chip.arch().clock;
   Table table{.name = "energy", .brief = {"component", "boundary", "energy_uj", "energy_fraction"}};
-  for (const ComponentEnergy& part : chip.energy_breakdown(total.actions, elapsed)) {
+  for (const ComponentEnergy& part : result.price.components) {
     Row row = row_of_run(result.id);
     row.add("component", part.component, "The same components for every chip");
     row.add("boundary", kBoundaryNames[static_cast<std::size_t>(part.boundary)],
             "The narrowest of `macro`, `chip` and `system` whose TOPS/W includes it");
     row.add("energy_uj", part.energy.value() * 1e6, "For one batch");
-    row.add("energy_fraction", ratio(part.energy.value(), run_energy(result).value()),
+    row.add("energy_fraction", ratio(part.energy.value(), result.price.total.energy.value()),
             "Of the run's energy");
     table.add(std::move(row));
   }
@@ -110,8 +103,8 @@ Table groups_table(const RunResult& result) {
     row.add("op_names", op_names(graph, group.ops), "Joined by `;`");
     row.add("tile", to_string(group.schedule.tile.rank() > 0 ? group.schedule.tile : whole_result),
             "Of the group's last result, such as `1x64x14x14`");
-    row.add("tile_count", result.estimates.at(index).tile_count, "0 for a group of free views");
-    add_resident_set(row, result.estimates.at(index).resident);
+    row.add("tile_count", result.group(index).tile_count(), "0 for a group of free views");
+    add_footprint(row, result.group(index).footprint);
     Figures(result, index).add_columns(row);
     table.add(std::move(row));
   }
@@ -121,27 +114,6 @@ Table groups_table(const RunResult& result) {
 std::vector<Table> run_tables(const RunResult& result) {
   return {single_row("summary", summary_row(result)), groups_table(result), ops_table(result),
           energy_table(result), area_table(result.id, *result.inputs.chip)};
-}
-
-std::vector<std::string> run_warnings(const RunResult& result) {
-  std::vector<std::string> warnings = chip_warnings(*result.inputs.chip);
-  const Tally& total = result.counters.total;
-  if (total.spill_count > 0) {
-    warnings.push_back(
-        fmt::format("fusion {} overflows the SRAM: {} evictions add {} of DDR traffic",
-                    fusion_name(result.inputs.options.planning), total.spill_count,
-                    with_prefix(total.eviction_bytes.real(), "B")));
-  }
-  return warnings;
-}
-
-RunResult blank_result() {
-  RunResult result{.inputs = blank_inputs()};
-  result.plan.groups.push_back({.ops = {0}});
-  result.estimates.resize(1);
-  result.counters.groups.resize(1);
-  result.counters.ops.resize(1);
-  return result;
 }
 
 }  // namespace cimsim

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/report/table.h"
-#include "app/run/run.h"
+#include "driver/run.h"
 
 namespace cimsim {
 
@@ -12,11 +12,5 @@ Table groups_table(const RunResult& result);
 
 /// summary, groups, ops, energy and area.
 std::vector<Table> run_tables(const RunResult& result);
-
-/// What a reader of the figures should know.
-std::vector<std::string> run_warnings(const RunResult& result);
-
-/// One operator in one group, with nothing counted: its tables name every column.
-RunResult blank_result();
 
 }  // namespace cimsim

@@ -13,6 +13,9 @@ namespace cimsim {
 /// A cell: empty, a truth value, a count, a real number or text.
 using Value = std::variant<std::monostate, bool, Count, double, std::string>;
 
+/// A ratio of figures, where nothing over nothing is zero.
+constexpr double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
+
 struct Column {
   std::string name;
   /// For the manual. Always a literal.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/report/table.h"
-#include "app/run/run.h"
+#include "driver/run.h"
 #include "sim/functional/verify.h"
 
 namespace cimsim {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <span>
 
-#include "arch/amount.h"
+#include "arch/file/amount.h"
 #include "common/arithmetic.h"
 #include "common/text.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "common/text.h"
 
 namespace cimsim {

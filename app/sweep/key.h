@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "app/options/option_table.h"
 #include "app/report/table.h"
-#include "app/run/run_options.h"
 
 namespace cimsim {
 

@@ -5,19 +5,17 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <map>
 
 #include "app/report/run_tables.h"
 #include "app/sweep/sweep_page.h"
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "common/output_file.h"
 
 namespace cimsim {
 namespace {
 
 constexpr std::size_t kFrontRowsKept = 10;
-
-YamlNode default_goal(const char* text) { return YamlNode::scalar(text, "", "the goal"); }
 
 /// Keeps two sweeps from mixing their sets of files. Where the file system has no locks, each file
 /// is still whole.
@@ -148,27 +146,6 @@ void Merger::commit(OutputFile& table, OutputFile& page, std::optional<OutputFil
 }
 
 }  // namespace
-
-Questions::Questions(const SweepSpec& spec, const SweepLayout& layout)
-    : best(spec.best.value_or(default_goal("max:system_tops_per_w")), layout.sample()) {
-  for (const YamlNode& text : spec.requirements) requirements.emplace_back(text, layout.sample());
-  for (const YamlNode& text : spec.pareto) pareto.emplace_back(text, layout.sample());
-  if (!pareto.empty()) return;
-  for (const char* text : {"min:area_mm2", "max:system_tops_per_w", "max:inferences_per_s"}) {
-    pareto.emplace_back(default_goal(text), layout.sample());
-  }
-}
-
-bool Questions::is_feasible(const std::vector<Value>& row) const {
-  return std::ranges::all_of(requirements, [&row](const auto& each) { return each.holds(row); });
-}
-
-std::vector<double> Questions::costs(const std::vector<Value>& row) const {
-  std::vector<double> costs;
-  costs.reserve(pareto.size());
-  for (const Goal& goal : pareto) costs.push_back(goal.cost(row));
-  return costs;
-}
 
 Answers merge(Sweep& sweep, const SweepLayout& layout, const Questions& questions, RowFormat format,
               std::ostream& echo) {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "app/run/digest.h"
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "common/bundled.h"
 #include "common/text_file.h"
+#include "driver/digest.h"
 
 namespace cimsim {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "app/run/inputs.h"
 #include "app/sweep/space.h"
+#include "driver/inputs.h"
 
 namespace cimsim {
 

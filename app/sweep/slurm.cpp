@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "app/run/digest.h"
 #include "common/bundled.h"
 #include "common/output_file.h"
 #include "common/text.h"
 #include "common/text_file.h"
+#include "driver/digest.h"
 
 namespace cimsim {
 namespace {

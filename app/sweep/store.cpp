@@ -5,10 +5,10 @@
 #include <array>
 #include <sstream>
 
-#include "app/run/digest.h"
 #include "common/output_file.h"
 #include "common/text.h"
 #include "common/text_file.h"
+#include "driver/digest.h"
 
 // A record is a line with the version and a checksum, and then "TYPE LENGTH TEXT" for each value.
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/sweep/key.h"
-#include "arch/hardware_schema.h"
+#include "arch/file/hardware_schema.h"
 
 namespace cimsim {
 namespace {

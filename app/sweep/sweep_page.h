@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/sweep/merge.h"
+#include "app/sweep/questions.h"
 
 namespace cimsim {
 

@@ -11,8 +11,6 @@
 namespace cimsim {
 namespace {
 
-std::size_t slot(int id) { return static_cast<std::size_t>(id); }
-
 void check_bits(std::optional<Count> bits, const std::string& place, const std::string& owner) {
   if (!bits || (*bits >= 1 && *bits <= kMaxElementBits)) return;
   throw InputError(place, fmt::format("{} would have {} bits, but widths are from 1 to {}", owner,
@@ -102,9 +100,9 @@ TensorId GraphBuilder::add_constant(TensorSpec spec) {
 }
 
 TensorId GraphBuilder::in_role(TensorId constant, TensorRole role) {
-  if (!origins_[slot(constant)].has_role) {
-    origins_[slot(constant)].has_role = true;
-    graph_.tensors[slot(constant)].role = role;
+  if (!origins_[to_index(constant)].has_role) {
+    origins_[to_index(constant)].has_role = true;
+    graph_.tensors[to_index(constant)].role = role;
   }
   if (tensor(constant).role == role) return constant;
   const auto [copy, is_new] = copies_.try_emplace({constant, role});
@@ -112,7 +110,7 @@ TensorId GraphBuilder::in_role(TensorId constant, TensorRole role) {
     Tensor twin = tensor(constant);
     twin.role = role;
     twin.consumers.clear();
-    copy->second = add_tensor(std::move(twin), origins_[slot(constant)]);
+    copy->second = add_tensor(std::move(twin), origins_[to_index(constant)]);
   }
   return copy->second;
 }
@@ -149,7 +147,7 @@ TensorId GraphBuilder::add(OperatorSpec spec) {
     if (operand.is_constant) input = in_role(input, operand.role);
     if (operand.is_table) input = add_lookup(input, op.inputs[0], inference.output);
     op.inputs.push_back(input);
-    std::vector<OpId>& consumers = graph_.tensors[slot(input)].consumers;
+    std::vector<OpId>& consumers = graph_.tensors[to_index(input)].consumers;
     if (consumers.empty() || consumers.back() != id) consumers.push_back(id);
   }
   graph_.ops.push_back(std::move(op));
@@ -157,9 +155,9 @@ TensorId GraphBuilder::add(OperatorSpec spec) {
 }
 
 void GraphBuilder::mark_output(TensorId tensor) {
-  Tensor& result = graph_.tensors[slot(tensor)];
+  Tensor& result = graph_.tensors[to_index(tensor)];
   if (result.producer == kNone) {
-    throw InputError(origins_[slot(tensor)].place,
+    throw InputError(origins_[to_index(tensor)].place,
                      excerpt(result.name) + " is an output, but no operator computes it");
   }
   if (!result.is_output) graph_.outputs.push_back(tensor);
@@ -168,7 +166,7 @@ void GraphBuilder::mark_output(TensorId tensor) {
 
 void GraphBuilder::mark_state(TensorId tensor) {
   mark_output(tensor);
-  graph_.tensors[slot(tensor)].role = TensorRole::state;
+  graph_.tensors[to_index(tensor)].role = TensorRole::state;
 }
 
 void GraphBuilder::set_batch(Count batch) {
@@ -180,7 +178,7 @@ void GraphBuilder::add_note(std::string note) { graph_.notes.push_back(std::move
 
 void GraphBuilder::resolve_bits() {
   const auto by_default = [this](TensorId id, Count bits) {
-    return graph_.tensors[slot(id)].bits = origins_[slot(id)].bits.value_or(bits);
+    return graph_.tensors[to_index(id)].bits = origins_[to_index(id)].bits.value_or(bits);
   };
   for (Operator& op : graph_.ops) {
     for (const TensorId input : op.inputs) {
@@ -197,12 +195,12 @@ void GraphBuilder::resolve_bits() {
 }
 
 void GraphBuilder::refuse_unused(const std::vector<bool>& used) const {
-  for (TensorId id = 0; slot(id) < used.size(); ++id) {
+  for (TensorId id = 0; to_index(id) < used.size(); ++id) {
     // What feeds only unused operators is not the cause.
-    if (used[slot(id)] || !tensor(id).consumers.empty()) continue;
+    if (used[to_index(id)] || !tensor(id).consumers.empty()) continue;
     const bool is_result = tensor(id).producer != kNone;
-    if (!is_result && origins_[slot(id)].has_role) continue;
-    throw InputError(origins_[slot(id)].place,
+    if (!is_result && origins_[to_index(id)].has_role) continue;
+    throw InputError(origins_[to_index(id)].place,
                      fmt::format("{} is never used; remove it, or name it as an operator's input{}",
                                  excerpt(tensor(id).name), is_result ? " or in outputs" : ""));
   }
@@ -213,8 +211,8 @@ Graph GraphBuilder::finish(Unused unused) && {
   const std::vector<bool> used = used_tensors(graph_);
   if (unused == Unused::refuse) refuse_unused(used);
   resolve_bits();
-  std::erase_if(graph_.ops, [&used](const Operator& op) { return !used[slot(op.output)]; });
-  std::erase_if(graph_.inputs, [&used](TensorId id) { return !used[slot(id)]; });
+  std::erase_if(graph_.ops, [&used](const Operator& op) { return !used[to_index(op.output)]; });
+  std::erase_if(graph_.inputs, [&used](TensorId id) { return !used[to_index(id)]; });
   nest_concats(graph_);
   renumber(graph_);
   link_consumers(graph_);

@@ -13,8 +13,6 @@ using IndexSet = std::vector<std::pair<Count, Count>>;
 /// The elements whose index on every axis is in that axis's set.
 using Product = std::vector<IndexSet>;
 
-std::size_t at(int id) { return static_cast<std::size_t>(id); }
-
 /// Adds an interval that begins no earlier than the others.
 void extend(IndexSet& set, Interval interval) {
   if (interval.empty()) return;
@@ -100,18 +98,18 @@ std::map<IndexSet, IndexSet> rows_by_pattern(const IndexSet& set, Count length) 
 
 /// The same elements in the axes of a reshape's input.
 std::vector<Product> before_reshape(const Product& product, const Shape& from, const Shape& to) {
-  std::vector<Product> results{Product(at(from.rank()), {{0, 1}})};
+  std::vector<Product> results{Product(to_index(from.rank()), {{0, 1}})};
   for (const AxisRun& run : matching_runs(from, to)) {
     IndexSet flat{{0, 1}};
-    for (const int axis : run.to) flat = spread(flat, 0, to[axis], product[at(axis)]);
-    for (Product& result : results) result[at(run.from.back())] = flat;
+    for (const int axis : run.to) flat = spread(flat, 0, to[axis], product[to_index(axis)]);
+    for (Product& result : results) result[to_index(run.from.back())] = flat;
     for (std::size_t i = run.from.size() - 1; i > 0; --i) {
       const int axis = run.from[i];
       for (const Product& result : std::exchange(results, {})) {
-        for (const auto& [pattern, rows] : rows_by_pattern(result[at(axis)], from[axis])) {
+        for (const auto& [pattern, rows] : rows_by_pattern(result[to_index(axis)], from[axis])) {
           results.push_back(result);
-          results.back()[at(axis)] = pattern;
-          results.back()[at(run.from[i - 1])] = rows;
+          results.back()[to_index(axis)] = pattern;
+          results.back()[to_index(run.from[i - 1])] = rows;
         }
       }
     }
@@ -125,15 +123,16 @@ std::vector<Product> before_view(const Product& product, const View& view, const
   if (view.kind == View::Kind::reshape) return before_reshape(product, from, to);
   Product result = product;
   for (int axis = 0; axis < to.rank(); ++axis) {
-    const IndexSet& set = product[at(axis)];
+    const IndexSet& set = product[to_index(axis)];
     if (view.kind == View::Kind::transpose) {
-      result[at(view.permutation[axis])] = set;
+      result[to_index(view.permutation[axis])] = set;
     } else if (view.kind == View::Kind::slice) {
-      result[at(axis)] = spread(set, view.slice[axis].start, view.slice[axis].step, {{0, 1}});
+      result[to_index(axis)] = spread(set, view.slice[axis].start, view.slice[axis].step, {{0, 1}});
     } else if (axis == view.axis) {
-      result[at(axis)].clear();
+      result[to_index(axis)].clear();
       for (const auto& [begin, end] : set) {
-        extend(result[at(axis)], intersect({begin - start, end - start}, Interval{0, from[axis]}));
+        extend(result[to_index(axis)],
+               intersect({begin - start, end - start}, Interval{0, from[axis]}));
       }
     }
   }
@@ -179,9 +178,9 @@ std::vector<std::set<Product>> reads(const Storage& storage) {
     Count start = 0;
     for (std::size_t i = 0; i < op.inputs.size(); ++i) {
       const Shape& shape = graph.tensor(op.inputs[i]).shape;
-      std::set<Product>& products = result[at(op.inputs[i])];
+      std::set<Product>& products = result[to_index(op.inputs[i])];
       if (storage.is_view(id)) {
-        for (const Product& product : result[at(op.output)]) {
+        for (const Product& product : result[to_index(op.output)]) {
           const auto parts =
               before_view(product, *op.view, shape, graph.tensor(op.output).shape, start);
           products.insert(parts.begin(), parts.end());

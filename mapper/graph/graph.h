@@ -56,7 +56,7 @@ enum class OpKind { contraction, elementwise, window, reduction, layout };
 /// significance, and its share of the column axis as columns. Output axes that the stationary
 /// operand follows, other than the column axis, select a matrix; the rest count input vectors.
 struct Contraction {
-  int streamed = 0;         ///< the input that supplies the vectors
+  int moving = 0;           ///< the input that supplies the vectors
   int stationary = 1;       ///< the input that macros hold
   int bias = kNone;         ///< the input with one parameter for each column
   int column_axis = kNone;  ///< of the output; none if the matrix has a single column
@@ -66,6 +66,8 @@ struct Contraction {
   /// For each output axis, its positions × its taps; input positions in a transposed conv.
   /// Their product × `reduction` is the operator's MACs.
   Shape axis_work;
+
+  friend bool operator==(const Contraction&, const Contraction&) = default;
 };
 
 /// How a layout operator's result is made of its inputs' elements.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <initializer_list>
+#include <utility>
 
 #include "common/error.h"
 
@@ -40,6 +41,12 @@ class PerAxis {
 
   friend bool operator==(const PerAxis& a, const PerAxis& b) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end());
+  }
+  /// For the keys of common/cache.h.
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const PerAxis& values) {
+    for (const T& value : values) hash = Hash::combine(std::move(hash), value);
+    return Hash::combine(std::move(hash), values.rank_);
   }
 
  private:

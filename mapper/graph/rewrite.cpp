@@ -8,8 +8,6 @@
 namespace cimsim {
 namespace {
 
-std::size_t slot(int id) { return static_cast<std::size_t>(id); }
-
 /// Keeps the order otherwise, and returns the state's part of the list.
 std::span<TensorId> move_state_last(const Graph& graph, std::vector<TensorId>& ids) {
   const auto is_state = [&graph](TensorId id) {
@@ -26,12 +24,12 @@ std::span<TensorId> move_state_last(const Graph& graph, std::vector<TensorId>& i
 
 std::vector<bool> used_tensors(const Graph& graph) {
   std::vector<bool> used(graph.tensors.size());
-  for (const TensorId output : graph.outputs) used[slot(output)] = true;
+  for (const TensorId output : graph.outputs) used[to_index(output)] = true;
   for (const Operator& op : std::views::reverse(graph.ops)) {
-    if (!used[slot(op.output)]) continue;
+    if (!used[to_index(op.output)]) continue;
     for (const TensorId input : op.inputs) {
-      used[slot(input)] = true;
-      if (const auto& lookup = graph.tensor(input).lookup) used[slot(lookup->table)] = true;
+      used[to_index(input)] = true;
+      if (const auto& lookup = graph.tensor(input).lookup) used[to_index(lookup->table)] = true;
     }
   }
   return used;
@@ -44,22 +42,22 @@ void renumber(Graph& graph) {
   std::vector<TensorId> new_ids(graph.tensors.size(), kNone);
   std::vector<Tensor> kept;
   const auto take = [&](TensorId& id) {
-    if (new_ids[slot(id)] == kNone) {
-      new_ids[slot(id)] = static_cast<TensorId>(kept.size());
-      kept.push_back(std::move(graph.tensors[slot(id)]));
+    if (new_ids[to_index(id)] == kNone) {
+      new_ids[to_index(id)] = static_cast<TensorId>(kept.size());
+      kept.push_back(std::move(graph.tensors[to_index(id)]));
     }
-    id = new_ids[slot(id)];
+    id = new_ids[to_index(id)];
   };
   std::ranges::for_each(graph.inputs, take);
   for (OpId id = 0; id < graph.op_count(); ++id) {
-    Operator& op = graph.ops[slot(id)];
+    Operator& op = graph.ops[to_index(id)];
     take(op.output);
     kept.back().producer = id;
     std::ranges::for_each(op.inputs, take);
-    if (std::optional<Lookup> lookup = kept[slot(op.inputs.back())].lookup) {
+    if (std::optional<Lookup> lookup = kept[to_index(op.inputs.back())].lookup) {
       take(lookup->table);
       take(lookup->indices);
-      kept[slot(op.inputs.back())].lookup = lookup;
+      kept[to_index(op.inputs.back())].lookup = lookup;
     }
   }
   std::ranges::for_each(graph.outputs, take);
@@ -93,7 +91,7 @@ void link_consumers(Graph& graph) {
   for (Tensor& tensor : graph.tensors) tensor.consumers.clear();
   for (OpId id = 0; id < graph.op_count(); ++id) {
     for (const TensorId input : graph.op(id).inputs) {
-      std::vector<OpId>& consumers = graph.tensors[slot(input)].consumers;
+      std::vector<OpId>& consumers = graph.tensors[to_index(input)].consumers;
       if (consumers.empty() || consumers.back() != id) consumers.push_back(id);
     }
   }

@@ -14,8 +14,6 @@ constexpr Count kAlignment = 256;
 /// The mapper and the executor look through views by recursion.
 constexpr int kLongestViewChain = 1000;
 
-std::size_t at(int id) { return static_cast<std::size_t>(id); }
-
 /// Gives every tensor its place.
 class Placer {
  public:
@@ -27,18 +25,18 @@ class Placer {
         parts_(graph.tensors.size()),
         addressings_(graph.tensors.size()) {
     for (OpId id = 0; id < graph.op_count(); ++id) {
-      if (views_[at(id)] && graph.op(id).view->kind == View::Kind::concat) {
+      if (views_[to_index(id)] && graph.op(id).view->kind == View::Kind::concat) {
         list_parts(graph.op(id));
       }
     }
-    for (TensorId id = 0; at(id) < graph.tensors.size(); ++id) {
+    for (TensorId id = 0; to_index(id) < graph.tensors.size(); ++id) {
       if (graph.tensor(id).producer == kNone) place(id);
     }
     for (const Operator& op : graph.ops) place(op.output);
   }
 
   const std::vector<bool>& views() const { return views_; }
-  const Addressing& addressing(TensorId id) const { return *addressings_[at(id)]; }
+  const Addressing& addressing(TensorId id) const { return *addressings_[to_index(id)]; }
   Bytes size() const { return Bytes(end_); }
 
  private:
@@ -53,41 +51,43 @@ class Placer {
       Region region = to_region(whole(graph_.tensor(id).shape));
       region[concat.view->axis].start = start;
       start += region[concat.view->axis].count;
-      parts_[at(id)] = {concat.output, region};
+      parts_[to_index(id)] = {concat.output, region};
     }
   }
 
   void place(TensorId id) {
     // A chain of nested concats can be too long for recursion.
     std::vector<TensorId> pending;
-    for (; id != kNone && !addressings_[at(id)]; id = parts_[at(id)].whole) pending.push_back(id);
+    for (; id != kNone && !addressings_[to_index(id)]; id = parts_[to_index(id)].whole)
+      pending.push_back(id);
     for (; !pending.empty(); pending.pop_back()) {
-      addressings_[at(pending.back())] = addressing_for(pending.back());
+      addressings_[to_index(pending.back())] = addressing_for(pending.back());
     }
   }
 
   Addressing addressing_for(TensorId id) {
     const Tensor& tensor = graph_.tensor(id);
-    const Part& part = parts_[at(id)];
+    const Part& part = parts_[to_index(id)];
     if (part.whole != kNone) return sliced(addressing(part.whole), part.region);
     if (tensor.lookup) return looked_up(tensor);
-    if (tensor.producer == kNone || !views_[at(tensor.producer)]) return allocate(id);
+    if (tensor.producer == kNone || !views_[to_index(tensor.producer)]) return allocate(id);
     const Operator& op = graph_.op(tensor.producer);
     if (op.view->kind == View::Kind::concat) return allocate(id);
 
     const auto view =
         viewed(addressing(op.inputs[0]), graph_.tensor(op.inputs[0]).shape, tensor.shape, *op.view);
-    if (view && (tensor.layout == Layout::automatic || lies_in_order(*view, orders_[at(id)]))) {
+    if (view &&
+        (tensor.layout == Layout::automatic || lies_in_order(*view, orders_[to_index(id)]))) {
       return *view;
     }
-    views_[at(tensor.producer)] = false;
+    views_[to_index(tensor.producer)] = false;
     return allocate(id);
   }
 
   static bool lies_in_order(const Addressing& addressing, const PerAxis<int>& order) {
     Count stride = 0;
     for (int i = order.rank() - 1; i >= 0; --i) {
-      for (const Digit& digit : addressing.axes[at(order[i])].digits) {
+      for (const Digit& digit : addressing.axes[to_index(order[i])].digits) {
         if (digit.stride < stride) return false;
         stride = digit.stride;
       }
@@ -97,7 +97,7 @@ class Placer {
 
   Addressing allocate(TensorId id) {
     const Tensor& tensor = graph_.tensor(id);
-    Addressing result = packed(tensor.shape, orders_[at(id)]);
+    Addressing result = packed(tensor.shape, orders_[to_index(id)]);
     result.bits = tensor.role == TensorRole::parameter ? parameter_bits_ : tensor.bits;
     result.address = end_;
     const Count count = elements(tensor.shape);
@@ -140,9 +140,10 @@ class Placer {
 void refuse_long_view_chains(const Graph& graph, const std::vector<bool>& views) {
   std::vector<int> depths(graph.tensors.size());
   for (OpId id = 0; id < graph.op_count(); ++id) {
-    if (!views[at(id)]) continue;
-    int& depth = depths[at(graph.op(id).output)];
-    for (const TensorId input : graph.op(id).inputs) depth = std::max(depth, depths[at(input)] + 1);
+    if (!views[to_index(id)]) continue;
+    int& depth = depths[to_index(graph.op(id).output)];
+    for (const TensorId input : graph.op(id).inputs)
+      depth = std::max(depth, depths[to_index(input)] + 1);
     if (depth > kLongestViewChain) {
       throw InputError(fmt::format(
           "operator {} exceeds the limit of {} transposes, slices, reshapes and concats in a row; "
@@ -154,13 +155,13 @@ void refuse_long_view_chains(const Graph& graph, const std::vector<bool>& views)
 
 std::vector<std::vector<TensorId>> find_roots(const Graph& graph, const std::vector<bool>& views) {
   std::vector<std::vector<TensorId>> roots;
-  for (TensorId id = 0; at(id) < graph.tensors.size(); ++id) roots.push_back({id});
+  for (TensorId id = 0; to_index(id) < graph.tensors.size(); ++id) roots.push_back({id});
   for (OpId id = 0; id < graph.op_count(); ++id) {
-    if (!views[at(id)]) continue;
-    std::vector<TensorId>& own = roots[at(graph.op(id).output)];
+    if (!views[to_index(id)]) continue;
+    std::vector<TensorId>& own = roots[to_index(graph.op(id).output)];
     own.clear();
     for (const TensorId input : graph.op(id).inputs) {
-      own.insert(own.end(), roots[at(input)].begin(), roots[at(input)].end());
+      own.insert(own.end(), roots[to_index(input)].begin(), roots[to_index(input)].end());
     }
   }
   return roots;
@@ -180,7 +181,7 @@ Storage::Storage(const Graph& graph, Count parameter_bits) {
   const Placer placer(graph, parameter_bits);
   refuse_long_view_chains(graph, placer.views());
   Placements all{&graph, placer.size(), placer.views(), find_roots(graph, placer.views())};
-  for (TensorId id = 0; at(id) < graph.tensors.size(); ++id) {
+  for (TensorId id = 0; to_index(id) < graph.tensors.size(); ++id) {
     all.tensors.emplace_back(placer.addressing(id));
   }
   placements_ = std::make_unique<const Placements>(std::move(all));
@@ -191,36 +192,36 @@ Storage::~Storage() = default;
 const Graph& Storage::graph() const { return *placements_->graph; }
 
 Count Storage::bits(TensorId tensor) const {
-  return placements_->tensors[at(tensor)].addressing().bits;
+  return placements_->tensors[to_index(tensor)].addressing().bits;
 }
 
 Bytes Storage::size() const { return placements_->size; }
 
-bool Storage::is_view(OpId op) const { return placements_->views[at(op)]; }
+bool Storage::is_view(OpId op) const { return placements_->views[to_index(op)]; }
 
 const std::vector<TensorId>& Storage::roots(TensorId tensor) const {
-  return placements_->roots[at(tensor)];
+  return placements_->roots[to_index(tensor)];
 }
 
 PerAxis<int> Storage::memory_order(TensorId tensor) const {
-  return placements_->tensors[at(tensor)].addressing().order;
+  return placements_->tensors[to_index(tensor)].addressing().order;
 }
 
 Bytes Storage::transfer_bytes(TensorId tensor, const Region& region) const {
-  return placements_->tensors[at(tensor)].bytes(region);
+  return placements_->tensors[to_index(tensor)].bytes(region);
 }
 
 RunShape Storage::run_shape(TensorId tensor, const Region& region) const {
-  return placements_->tensors[at(tensor)].shape(region);
+  return placements_->tensors[to_index(tensor)].shape(region);
 }
 
 void Storage::append_runs(TensorId tensor, const Region& region,
                           std::vector<StridedRuns>& runs) const {
-  placements_->tensors[at(tensor)].append(region, runs);
+  placements_->tensors[to_index(tensor)].append(region, runs);
 }
 
 Count Storage::address(TensorId tensor) const {
-  const Addressing& addressing = placements_->tensors[at(tensor)].addressing();
+  const Addressing& addressing = placements_->tensors[to_index(tensor)].addressing();
   return addressing.address + addressing.offset * addressing.bits / 8;
 }
 

@@ -5,15 +5,9 @@
 
 #include "common/strided_runs.h"
 #include "mapper/graph/graph.h"
+#include "mapper/graph/run_shape.h"
 
 namespace cimsim {
-
-/// The form of a transfer, wherever in the tensor it starts.
-struct RunShape {
-  Count runs = 1;
-  Bytes run;     ///< the usual run
-  Count stride;  ///< the usual distance between runs, in bytes
-};
 
 /// Where every tensor lies in DDR, and which layout operators are free views. A view's result has
 /// no bytes of its own. The parts of a concat that is a view are written into its result in place.

@@ -3,7 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "mapper/graph/storage.h"
+#include "common/strided_runs.h"
+#include "mapper/graph/graph.h"
+#include "mapper/graph/run_shape.h"
 
 namespace cimsim {
 

@@ -7,8 +7,6 @@
 namespace cimsim {
 namespace {
 
-std::size_t at(int id) { return static_cast<std::size_t>(id); }
-
 bool is_kind(const Operator& op, View::Kind kind) { return op.view && op.view->kind == kind; }
 
 /// Sets of tensors that share a layout.
@@ -19,10 +17,11 @@ class Families {
   }
 
   TensorId head(TensorId id) {
-    while (parents_[at(id)] != id) id = parents_[at(id)] = parents_[at(parents_[at(id)])];
+    while (parents_[to_index(id)] != id)
+      id = parents_[to_index(id)] = parents_[to_index(parents_[to_index(id)])];
     return id;
   }
-  void link(TensorId a, TensorId b) { parents_[at(head(a))] = head(b); }
+  void link(TensorId a, TensorId b) { parents_[to_index(head(a))] = head(b); }
 
  private:
   std::vector<TensorId> parents_;
@@ -91,8 +90,8 @@ class ViewChooser {
     for (OpId id = 0; id < graph_.op_count(); ++id) {
       const Operator& op = graph_.op(id);
       if (!can_be_view(op)) continue;
-      views_[at(id)] = true;
-      origins_[at(op.output)] = origin_as_view(op);
+      views_[to_index(id)] = true;
+      origins_[to_index(op.output)] = origin_as_view(op);
       if (is_kind(op, View::Kind::concat)) place_parts(op);
     }
     return std::move(views_);
@@ -109,8 +108,8 @@ class ViewChooser {
     Origin origin{.foreign = is_kind(op, View::Kind::slice)};
     for (const TensorId input : op.inputs) {
       const bool copied = is_kind(op, View::Kind::concat) && is_alias(input);
-      origin.computed = origin.computed || copied || origins_[at(input)].computed;
-      origin.foreign = origin.foreign || (!copied && origins_[at(input)].foreign);
+      origin.computed = origin.computed || copied || origins_[to_index(input)].computed;
+      origin.foreign = origin.foreign || (!copied && origins_[to_index(input)].foreign);
     }
     return origin;
   }
@@ -136,7 +135,7 @@ class ViewChooser {
   /// The result of a view other than a concat.
   bool is_alias(TensorId id) const {
     const OpId producer = graph_.tensor(id).producer;
-    return producer != kNone && views_[at(producer)] &&
+    return producer != kNone && views_[to_index(producer)] &&
            !is_kind(graph_.op(producer), View::Kind::concat);
   }
 
@@ -147,19 +146,19 @@ class ViewChooser {
     });
     return std::ranges::all_of(op.inputs, [&](TensorId id) {
       const Tensor& part = graph_.tensor(id);
-      return !placed_[at(id)] && !part.is_constant() && (extends_state || !is_alias(id)) &&
+      return !placed_[to_index(id)] && !part.is_constant() && (extends_state || !is_alias(id)) &&
              std::ranges::count(op.inputs, id) == 1 &&
              (part.layout == Layout::automatic ||
-              same_sequence(part.shape, orders_[at(id)], orders_[at(op.output)]));
+              same_sequence(part.shape, orders_[to_index(id)], orders_[to_index(op.output)]));
     });
   }
 
   void place_parts(const Operator& op) {
     for (const TensorId id : op.inputs) {
-      placed_[at(id)] = true;
+      placed_[to_index(id)] = true;
       if (!is_alias(id)) continue;
-      views_[at(graph_.tensor(id).producer)] = false;
-      origins_[at(id)] = {.computed = true};
+      views_[to_index(graph_.tensor(id).producer)] = false;
+      origins_[to_index(id)] = {.computed = true};
     }
   }
 
@@ -186,10 +185,10 @@ std::vector<PerAxis<int>> own_orders(const Graph& graph) {
   // A weight matrix lies column by column.
   for (const Operator& op : graph.ops) {
     if (!op.contraction) continue;
-    const TensorId matrix = op.inputs[at(op.contraction->stationary)];
+    const TensorId matrix = op.inputs[to_index(op.contraction->stationary)];
     if (graph.tensor(matrix).role != TensorRole::weight) continue;
-    const Access& access = op.access[at(op.contraction->stationary)];
-    std::ranges::sort(orders[at(matrix)], {}, [&](int axis) {
+    const Access& access = op.access[to_index(op.contraction->stationary)];
+    std::ranges::sort(orders[to_index(matrix)], {}, [&](int axis) {
       const int source = access[axis].source;
       return std::pair(source == AxisMap::kFixed || source == AxisMap::kReduction, axis);
     });

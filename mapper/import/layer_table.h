@@ -3,7 +3,7 @@
 #include <string>
 
 #include "common/csv.h"
-#include "mapper/import/workload.h"
+#include "mapper/import/workload_options.h"
 
 namespace cimsim {
 

@@ -1,16 +1,18 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "mapper/graph/graph.h"
+#include "mapper/plan/placement.h"
 
 namespace cimsim {
 
 /// Where a contraction's matrix waits between tiles.
 enum class WeightHome {
-  macros,    ///< written once for all the tiles that use it
-  sram,      ///< fetched once, and written into macros for each tile
-  ddr,       ///< fetched for each tile, straight into the macros
+  macros,    ///< held: written once for all the tiles that use it
+  sram,      ///< rotating: fetched once, and written into macros for each tile
+  ddr,       ///< rotating: fetched for each tile, straight into the macros
   vector,    ///< in the SRAM, for the vector unit: macros are not used
   resident,  ///< in non-volatile macros, from before the first inference
 };
@@ -22,7 +24,7 @@ struct Schedule {
   bool channels_outermost = false;  ///< else the loop over channels is the innermost
   bool keep_halos = false;          ///< in rolling buffers, along the innermost loop over positions
   bool double_buffered = false;
-  bool pipelined = false;  ///< kernels have cores of their own, instead of taking turns on all
+  bool pipelined = false;  ///< stages have cores of their own, instead of taking turns on all
   std::vector<WeightHome> weights;  ///< for each contraction, in order
 
   friend bool operator==(const Schedule&, const Schedule&) = default;
@@ -31,13 +33,29 @@ struct Schedule {
 struct GroupPlan {
   std::vector<OpId> ops;  ///< in a topological order
   Schedule schedule;
+
+  friend bool operator==(const GroupPlan&, const GroupPlan&) = default;
 };
 
-/// Everything that the mapper decides, as plain data.
+/// The weights that are written into non-volatile macros once, and stay from inference to
+/// inference.
+struct Residency {
+  std::map<OpId, Placement> placements;
+  Count slots = 0;        ///< the first of each core, which other weights leave alone
+  bool own_cores = true;  ///< no two layers share a core
+  bool complete = false;  ///< nothing is written to macros at run time
+
+  friend bool operator==(const Residency&, const Residency&) = default;
+};
+
+/// Everything that the mapper decides, as plain data. MappedNetwork works out what follows from it.
 struct Plan {
   std::vector<GroupPlan> groups;  ///< in the order in which they run
   std::vector<TensorId> on_chip;  ///< results that wait for later groups in the SRAM; rising
   bool prefetch = true;           ///< a group's weights may enter free macro sets before its launch
+  Residency residency;
+
+  friend bool operator==(const Plan&, const Plan&) = default;
 };
 
 }  // namespace cimsim

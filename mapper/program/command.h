@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "arch/actions.h"
+#include "arch/spec/actions.h"
 #include "common/strided_runs.h"
 #include "mapper/plan/kernel.h"
 #include "mapper/plan/traffic.h"

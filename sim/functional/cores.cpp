@@ -1,24 +1,23 @@
 #include "sim/functional/cores.h"
 
-#include "sim/functional/reference/evaluate.h"
-#include "sim/functional/verify.h"
+#include "sim/functional/verification.h"
+#include "sim/reference/evaluate.h"
 
 namespace cimsim::functional {
 namespace {
 
-std::size_t at(Count index) { return static_cast<std::size_t>(index); }
-
 /// Which of the indices `held` of an axis the source's indices `work` read: not those that a
 /// stride or a dilation passes over.
 std::vector<bool> read_indices(const AxisMap& map, Interval work, const Range& held) {
-  std::vector<bool> read(at(held.count));
+  std::vector<bool> read(to_index(held.count));
   const Interval within{held.start, held.start + held.count};
   for (Count tap = map.first; tap <= map.last; tap += map.tap_step) {
     AxisMap one_tap = map;
     one_tap.first = one_tap.last = tap;
     for (Count i = work.begin; i < work.end; ++i) {
       const Interval some = intersect(one_tap.needs({i, i + 1}, within.end), within);
-      for (Count index = some.begin; index < some.end; ++index) read[at(index - held.start)] = true;
+      for (Count index = some.begin; index < some.end; ++index)
+        read[to_index(index - held.start)] = true;
     }
   }
   return read;
@@ -36,7 +35,7 @@ void require_read_elements(const Block& block, const Access& access, const Box& 
   }
   for_each_index(block.region(), [&](const Index& index) {
     for (int axis = 0; axis < index.rank(); ++axis) {
-      if (!read[at(axis)][at(index[axis] - block.region()[axis].start)]) return;
+      if (!read[to_index(axis)][to_index(index[axis] - block.region()[axis].start)]) return;
     }
     if (is_missing(block.at(index))) fail_missing(block, index, block.at(index));
   });
@@ -54,9 +53,9 @@ std::vector<const Block*> pointers(const std::vector<Block>& blocks) {
 Block Cores::read_input(const Command& command, const Operator& op, int input,
                         Interval reduction) const {
   const Box& outputs = command.block.outputs;
-  Block block = sram_.read(command.operands, op.inputs[at(input)],
+  Block block = sram_.read(command.operands, op.inputs[to_index(input)],
                            to_region(needed_part(graph_, op, input, outputs, reduction)));
-  require_read_elements(block, op.access[at(input)], outputs, reduction);
+  require_read_elements(block, op.access[to_index(input)], outputs, reduction);
   return block;
 }
 
@@ -82,18 +81,19 @@ Block Cores::own_sums(const Command& command, Interval steps) const {
   const Operator& op = graph_.op(id);
   const Box& outputs = command.block.outputs;
   if (command.kind == CommandKind::multiply) {
-    const int input = op.contraction->streamed;
+    const int input = op.contraction->moving;
     const Box part = needed_part(graph_, op, input, outputs, reduction_of_rows(op, steps));
-    const Block streamed = sram_.read(command.operands, op.inputs[at(input)], to_region(part));
-    return macros_.at(command.slots).multiply(id, command.block, streamed);
+    const Block moving = sram_.read(command.operands, op.inputs[to_index(input)], to_region(part));
+    return macros_.at(command.slots).multiply(id, command.block, moving);
   }
   Block sums = empty_sums(graph_, op, to_region(outputs));
   if (steps.empty()) return sums;
   std::vector<Block> inputs(op.inputs.size());
-  for (int input = 0; at(input) < inputs.size(); ++input) {
+  for (int input = 0; to_index(input) < inputs.size(); ++input) {
     if (op.contraction && input == op.contraction->bias) continue;
     const Count each = reduction_steps(graph_, op) / op.reduction_extent;
-    inputs[at(input)] = read_input(command, op, input, {steps.begin / each, steps.end / each});
+    inputs[to_index(input)] =
+        read_input(command, op, input, {steps.begin / each, steps.end / each});
   }
   accumulate(graph_, op, pointers(inputs), steps, sums);
   return sums;
@@ -163,7 +163,8 @@ Block Cores::finished_sums(const Command& command, Block sums) const {
     return sums;
   }
   TensorId bias = kernel.bias;
-  if (bias == kNone && op.contraction->bias != kNone) bias = op.inputs[at(op.contraction->bias)];
+  if (bias == kNone && op.contraction->bias != kNone)
+    bias = op.inputs[to_index(op.contraction->bias)];
   if (bias == kNone) return sums;
 
   // The bias has a value for each column along its only long axis, if it has one.
@@ -176,7 +177,7 @@ Block Cores::finished_sums(const Command& command, Block sums) const {
   require_present(shifts);
   auto next = sums.values().begin();
   for_each_index(sums.region(), [&](const Index& index) {
-    *next++ += shifts.values()[each_column ? at(index[column_axis] - columns.start) : 0];
+    *next++ += shifts.values()[each_column ? to_index(index[column_axis] - columns.start) : 0];
   });
   return sums;
 }
@@ -186,11 +187,11 @@ Block Cores::apply(const Command& command, OpId id,
   const Operator& op = graph_.op(id);
   std::vector<Block> fetched(op.inputs.size());
   std::vector<const Block*> inputs = pointers(fetched);
-  for (int input = 0; at(input) < inputs.size(); ++input) {
-    if (const auto found = at_hand.find(op.inputs[at(input)]); found != at_hand.end()) {
-      inputs[at(input)] = &found->second;
+  for (int input = 0; to_index(input) < inputs.size(); ++input) {
+    if (const auto found = at_hand.find(op.inputs[to_index(input)]); found != at_hand.end()) {
+      inputs[to_index(input)] = &found->second;
     } else {
-      fetched[at(input)] = read_input(command, op, input, {0, op.reduction_extent});
+      fetched[to_index(input)] = read_input(command, op, input, {0, op.reduction_extent});
     }
   }
   return evaluate(graph_, op, inputs, command.block.outputs);

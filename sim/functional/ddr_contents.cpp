@@ -1,6 +1,6 @@
 #include "sim/functional/ddr_contents.h"
 
-#include "sim/functional/verify.h"
+#include "sim/functional/verification.h"
 
 namespace cimsim::functional {
 namespace {

@@ -5,7 +5,7 @@
 #include "mapper/graph/storage.h"
 #include "mapper/program/command.h"
 #include "sim/functional/elements.h"
-#include "sim/functional/reference/interpreter.h"
+#include "sim/reference/interpreter.h"
 
 namespace cimsim::functional {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "mapper/graph/graph.h"
-#include "sim/functional/reference/block.h"
+#include "sim/reference/block.h"
 
 namespace cimsim::functional {
 

@@ -1,7 +1,7 @@
 #include "sim/functional/executor.h"
 
 #include "mapper/program/command_names.h"
-#include "sim/functional/verify.h"
+#include "sim/functional/verification.h"
 
 namespace cimsim::functional {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/functional/macro_contents.h"
 
-#include "sim/functional/verify.h"
+#include "sim/functional/verification.h"
 
 namespace cimsim::functional {
 namespace {
@@ -62,18 +62,18 @@ void MacroContents::write(const MacroSlots& slots, WeightBlock block, bool prelo
   guard_preloads(slots, preloads);
   const auto shared = std::make_shared<const WeightBlock>(std::move(block));
   for (Count core = slots.first_core; core < slots.first_core + slots.cores; ++core) {
-    auto next = residents_.upper_bound({core, slots.slots.begin});
-    while (next != residents_.end() && next->first.first == core &&
+    auto next = blocks_.upper_bound({core, slots.slots.begin});
+    while (next != blocks_.end() && next->first.first == core &&
            next->second.slots.begin < slots.slots.end) {
-      next = residents_.erase(next);
+      next = blocks_.erase(next);
     }
-    residents_[{core, slots.slots.end}] = {slots.slots, slots.copies, shared};
+    blocks_[{core, slots.slots.end}] = {slots.slots, slots.copies, shared};
   }
 }
 
 const WeightBlock& MacroContents::at(const MacroSlots& slots) const {
-  const auto found = residents_.find({slots.first_core, slots.slots.end});
-  if (found == residents_.end() || found->second.slots != slots.slots) {
+  const auto found = blocks_.find({slots.first_core, slots.slots.end});
+  if (found == blocks_.end() || found->second.slots != slots.slots) {
     throw VerificationError("finds no block of weights in " + describe(slots));
   }
   if (slots.copies > found->second.copies) {

@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "arch/arch.h"
+#include "arch/spec/arch.h"
 #include "sim/functional/weight_block.h"
 
 namespace cimsim::functional {
@@ -20,7 +20,7 @@ class MacroContents {
   const WeightBlock& at(const MacroSlots& slots) const;
 
  private:
-  struct Resident {
+  struct Written {
     Interval slots;
     Count copies = 1;
     std::shared_ptr<const WeightBlock> block;
@@ -30,8 +30,8 @@ class MacroContents {
   void guard_preloads(const MacroSlots& slots, bool preloads);
 
   const Arch& arch_;
-  std::map<std::pair<Count, Count>, bool> preloaded_;      ///< by core and slot, once written
-  std::map<std::pair<Count, Count>, Resident> residents_;  ///< by core and the end of the slots
+  std::map<std::pair<Count, Count>, bool> preloaded_;  ///< by core and slot, once written
+  std::map<std::pair<Count, Count>, Written> blocks_;  ///< by core and the end of the slots
 };
 
 }  // namespace cimsim::functional

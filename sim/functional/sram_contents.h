@@ -3,7 +3,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "arch/arch.h"
+#include "arch/spec/arch.h"
 #include "mapper/graph/storage.h"
 #include "mapper/program/command.h"
 #include "sim/functional/elements.h"

@@ -1,12 +1,10 @@
 #include "sim/functional/weight_block.h"
 
 #include "sim/functional/elements.h"
-#include "sim/functional/verify.h"
+#include "sim/functional/verification.h"
 
 namespace cimsim::functional {
 namespace {
-
-std::size_t at(Count index) { return static_cast<std::size_t>(index); }
 
 bool is_convolution(const Operator& op) { return op.type.starts_with("conv"); }
 
@@ -22,7 +20,7 @@ Interval columns_of(const Operator& op, const Box& outputs) {
 /// The block, with the axes that neither select a matrix nor are its columns cut to index 0.
 MatrixBlock matrix_part(const Operator& op, const MatrixBlock& block) {
   MatrixBlock part{Box(block.outputs.rank(), {0, 1}), block.rows};
-  for (const AxisMap& map : op.access[at(op.contraction->stationary)]) {
+  for (const AxisMap& map : op.access[to_index(op.contraction->stationary)]) {
     if (!follows_output(map)) continue;
     part.outputs[map.source] = block.outputs[map.source];
     if (map.source != op.contraction->column_axis && block.outputs[map.source].size() != 1) {
@@ -44,7 +42,7 @@ Index operand_index(const Access& access, const Index& output, Count k) {
 
 Index weight_index(const Operator& op, const Shape& shape, const Index& output, Count row) {
   if (!is_convolution(op)) {
-    return operand_index(op.access[at(op.contraction->stationary)], output, row);
+    return operand_index(op.access[to_index(op.contraction->stationary)], output, row);
   }
   Index index = shape;
   index[0] = output[1];
@@ -62,7 +60,7 @@ Count position_in(const Block& block, const Index& index) {
 }
 
 double present_value(const Block& block, Count position) {
-  const double value = block.values()[at(position)];
+  const double value = block.values()[to_index(position)];
   if (is_missing(value)) {
     Index index = extents(block.region());
     for (int axis = index.rank() - 1; axis >= 0; --axis) {
@@ -78,14 +76,14 @@ double present_value(const Block& block, Count position) {
 /// Makes the vectors that drive a block's rows.
 class Gatherer {
  public:
-  Gatherer(const Graph& graph, const Operator& op, Interval rows, const Block& streamed)
+  Gatherer(const Graph& graph, const Operator& op, Interval rows, const Block& moving)
       : op_(op),
         matrix_(*op.contraction),
         rows_(rows),
-        streamed_(streamed),
-        shape_(graph.tensor(op.inputs[at(matrix_.streamed)]).shape),
-        kernel_(graph.tensor(op.inputs[at(matrix_.stationary)]).shape),
-        vector_(at(rows.size())) {
+        moving_(moving),
+        shape_(graph.tensor(op.inputs[to_index(matrix_.moving)]).shape),
+        kernel_(graph.tensor(op.inputs[to_index(matrix_.stationary)]).shape),
+        vector_(to_index(rows.size())) {
     if (!is_convolution(op)) return;
     strides_ = std::get<std::vector<Count>>(op.attributes.at("stride"));
     dilations_ = std::get<std::vector<Count>>(op.attributes.at("dilation"));
@@ -96,10 +94,10 @@ class Gatherer {
   /// Turns to the vectors of one position of the output.
   void move_to(const Index& output) {
     if (strides_.empty()) {
-      const Access& access = op_.access[at(matrix_.streamed)];
-      taps_ = {position_in(streamed_, operand_index(access, output, rows_.begin))};
+      const Access& access = op_.access[to_index(matrix_.moving)];
+      taps_ = {position_in(moving_, operand_index(access, output, rows_.begin))};
       if (rows_.size() > 1) {
-        step_ = position_in(streamed_, operand_index(access, output, rows_.begin + 1)) - taps_[0];
+        step_ = position_in(moving_, operand_index(access, output, rows_.begin + 1)) - taps_[0];
       }
       return;
     }
@@ -116,16 +114,14 @@ class Gatherer {
     Count channel = 0;
     if (!strides_.empty()) {
       const Interval channels{rows_.begin / matrix_.taps, ceil_div(rows_.end, matrix_.taps)};
-      const auto offset = [&](Count i) {
-        return streamed_.offset(1, group * matrix_.reduction + i);
-      };
-      channel = streamed_.offset(0, image_) + offset(channels.begin);
+      const auto offset = [&](Count i) { return moving_.offset(1, group * matrix_.reduction + i); };
+      channel = moving_.offset(0, image_) + offset(channels.begin);
       step_ = (offset(channels.end - 1) - offset(channels.begin)) /
               std::max<Count>(channels.size() - 1, 1);
     }
-    std::size_t tap = at(rows_.begin % matrix_.taps);
+    std::size_t tap = to_index(rows_.begin % matrix_.taps);
     for (double& value : vector_) {
-      value = taps_[tap] == kPadding ? 0 : present_value(streamed_, channel + taps_[tap]);
+      value = taps_[tap] == kPadding ? 0 : present_value(moving_, channel + taps_[tap]);
       if (++tap == taps_.size()) {
         tap = 0;
         channel += step_;
@@ -139,20 +135,20 @@ class Gatherer {
 
   /// Where a tap of an output position lies on the input's axis.
   Count tap_offset(int axis, Count position, Count tap) const {
-    if (streamed_.values().empty()) return kPadding;  // another axis lies wholly in the padding
-    const std::size_t spatial = at(axis - 2);
+    if (moving_.values().empty()) return kPadding;  // another axis lies wholly in the padding
+    const std::size_t spatial = to_index(axis - 2);
     const Count reach = tap * dilations_[spatial] - pads_[spatial];
     Count index = position * strides_[spatial] + reach;
     if (transposed_) {
       if ((position - reach) % strides_[spatial] != 0) return kPadding;
       index = (position - reach) / strides_[spatial];
     }
-    return index < 0 || index >= shape_[axis] ? kPadding : streamed_.offset(axis, index);
+    return index < 0 || index >= shape_[axis] ? kPadding : moving_.offset(axis, index);
   }
 
   void spread_taps(int axis, Count position) {
     const std::size_t outer = taps_.size();
-    const std::size_t width = at(kernel_[axis]);
+    const std::size_t width = to_index(kernel_[axis]);
     taps_.resize(outer * width);
     for (std::size_t i = taps_.size(); i-- > 0;) {
       const Count before = taps_[i / width];
@@ -164,13 +160,13 @@ class Gatherer {
   const Operator& op_;
   const Contraction& matrix_;
   Interval rows_;
-  const Block& streamed_;
+  const Block& moving_;
   Shape shape_;
   Shape kernel_;
   std::vector<Count> strides_, dilations_, pads_;  ///< empty unless it is a convolution
   bool transposed_ = false;
   Count image_ = 0;
-  std::vector<Count> taps_;  ///< positions in `streamed_`
+  std::vector<Count> taps_;  ///< positions in `moving_`
   Count step_ = 0;           ///< from one channel's position to the next one's
   std::vector<double> vector_;
 };
@@ -181,7 +177,7 @@ void add_product(const std::vector<double>& vector, const double* weights, Count
   for (std::size_t row = 0; row < vector.size(); ++row) {
     const double input = vector[row];
     if (input == 0) continue;
-    const double* cells = weights + row * at(width);
+    const double* cells = weights + row * to_index(width);
     for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += input * cells[i];
   }
 }
@@ -190,9 +186,9 @@ void add_product(const std::vector<double>& vector, const double* weights, Count
 
 Box needed_part(const Graph& graph, const Operator& op, int input, const Box& outputs,
                 Interval reduction) {
-  const Shape& shape = graph.tensor(op.inputs[at(input)]).shape;
+  const Shape& shape = graph.tensor(op.inputs[to_index(input)]).shape;
   Box box;
-  for (const AxisMap& map : op.access[at(input)]) {
+  for (const AxisMap& map : op.access[to_index(input)]) {
     const Interval work = follows_output(map) ? outputs[map.source] : reduction;
     box.push_back(map.needs(work, shape[box.rank()]));
   }
@@ -219,7 +215,7 @@ WeightBlock::WeightBlock(const Storage& storage, OpId op, const MatrixBlock& blo
     : graph_(&storage.graph()), op_(op) {
   const Operator& main = graph_->op(op);
   const Contraction& matrix = *main.contraction;
-  const TensorId tensor = main.inputs[at(matrix.stationary)];
+  const TensorId tensor = main.inputs[to_index(matrix.stationary)];
   block_ = matrix_part(main, block);
   columns_ = columns_of(main, block_.outputs);
   group_columns_ = columns_of(main, whole(graph_->tensor(main.output).shape)).end / matrix.groups;
@@ -235,7 +231,7 @@ WeightBlock::WeightBlock(const Storage& storage, OpId op, const MatrixBlock& blo
   for_each_index(to_region(block_.outputs), [&](const Index& output) {
     columns.push_back(position(output, block.rows.begin) - position(first, block.rows.begin));
   });
-  weights_.reserve(at(block.rows.size()) * columns.size());
+  weights_.reserve(to_index(block.rows.size()) * columns.size());
   for (Count row = block.rows.begin; row < block.rows.end; ++row) {
     const Count start = position(first, row);
     for (const Count column : columns) {
@@ -255,7 +251,7 @@ void WeightBlock::require_match(OpId op, const MatrixBlock& block) const {
                           ", but its slots hold those of " + describe(op_, block_));
 }
 
-Block WeightBlock::multiply(OpId op, const MatrixBlock& block, const Block& streamed) const {
+Block WeightBlock::multiply(OpId op, const MatrixBlock& block, const Block& moving) const {
   require_match(op, block);
   const Operator& main = graph_->op(op);
   const int column_axis = main.contraction->column_axis;
@@ -267,22 +263,22 @@ Block WeightBlock::multiply(OpId op, const MatrixBlock& block, const Block& stre
     column_step = result.offset(column_axis, columns_.begin + 1);
   }
 
-  Gatherer gatherer(*graph_, main, block.rows, streamed);
+  Gatherer gatherer(*graph_, main, block.rows, moving);
   std::vector<double> sums;
   for_each_index(to_region(positions), [&](const Index& output) {
     gatherer.move_to(output);
-    sums.assign(at(columns_.size()), 0);
+    sums.assign(to_index(columns_.size()), 0);
     for (Count column = columns_.begin; column < columns_.end;) {
       const Count group = column / group_columns_;
       const Count end = std::min((group + 1) * group_columns_, columns_.end);
-      const std::size_t first = at(column - columns_.begin);
+      const std::size_t first = to_index(column - columns_.begin);
       add_product(gatherer.vector(group), &weights_[first], columns_.size(),
-                  std::span(sums).subspan(first, at(end - column)));
+                  std::span(sums).subspan(first, to_index(end - column)));
       column = end;
     }
     Count position = position_in(result, output);
     for (const double sum : sums) {
-      result.values()[at(position)] = sum;
+      result.values()[to_index(position)] = sum;
       position += column_step;
     }
   });

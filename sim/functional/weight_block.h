@@ -4,7 +4,7 @@
 
 #include "mapper/graph/storage.h"
 #include "mapper/program/command.h"
-#include "sim/functional/reference/block.h"
+#include "sim/reference/block.h"
 
 namespace cimsim::functional {
 
@@ -23,9 +23,9 @@ class WeightBlock {
   Count group_columns() const { return group_columns_; }
   Count bits() const { return bits_; }
 
-  /// Gathers the input vector of each of the block's outputs from `streamed`, and multiplies it by
+  /// Gathers the input vector of each of the block's outputs from `moving`, and multiplies it by
   /// the weights. They must be those that `op` needs for that block.
-  Block multiply(OpId op, const MatrixBlock& block, const Block& streamed) const;
+  Block multiply(OpId op, const MatrixBlock& block, const Block& moving) const;
 
  private:
   void require_match(OpId op, const MatrixBlock& block) const;

@@ -7,7 +7,7 @@
 namespace cimsim {
 namespace {
 
-constexpr Count kMostChunks = 1024;
+constexpr Count kMostChunksOfTransfer = 1024;
 
 }  // namespace
 
@@ -15,7 +15,7 @@ Chunker::Chunker(std::span<const StridedRuns> runs, Bytes chunk, Bytes burst)
     : rest_(runs), size_(round_up(chunk.value(), burst.value())), burst_(burst.value()) {
   Count bytes = 0;
   for (const StridedRuns& entry : runs) bytes += entry.bytes().value();
-  while (bytes > size_ * kMostChunks) size_ *= 2;
+  while (bytes > size_ * kMostChunksOfTransfer) size_ *= 2;
   skip_finished();
 }
 

@@ -4,7 +4,7 @@ namespace cimsim {
 namespace {
 
 /// A longer command has larger chunks, so that its cost to the host stays bounded.
-constexpr Count kMostChunks = 32;
+constexpr Count kMostChunksOfCommand = 32;
 
 CoreSpan span_of(const Job& job) { return {job.first_core, job.cores}; }
 
@@ -105,7 +105,7 @@ void Cores::start_flow(Job& job, Cycles now) {
   progress_->start(job, now);
   const Count chunks =
       transfer_time(std::max(job.to_core, job.from_core), machine_->arch.dma.chunk).value();
-  move_chunk({.job = &job, .chunks = std::clamp<Count>(chunks, 1, kMostChunks)}, now);
+  move_chunk({.job = &job, .chunks = std::clamp<Count>(chunks, 1, kMostChunksOfCommand)}, now);
 }
 
 void Cores::run() {

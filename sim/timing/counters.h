@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "arch/actions.h"
-#include "mapper/plan/traffic.h"
+#include "arch/spec/actions.h"
+#include "mapper/program/command.h"
 
 namespace cimsim {
 

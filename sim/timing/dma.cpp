@@ -36,18 +36,18 @@ void Dma::dispatch(Cycles now) {
     --in_flight_;
   }
   while (in_flight_ < machine_->arch.dma.queue_depth) {
-    Agenda<Job*>* stream = choose_stream();
-    if (stream == nullptr) break;
-    send_chunk(*stream, now);
+    Agenda<Job*>* list = choose_list();
+    if (list == nullptr) break;
+    send_chunk(*list, now);
   }
   if (!arrivals_.empty()) wake_at(machine_->clock.tick_of(arrivals_.first_key()));
 }
 
-Agenda<Job*>* Dma::choose_stream() {
+Agenda<Job*>* Dma::choose_list() {
   // Weights run ahead into free macro sets, and must not hold up what is needed sooner.
-  const auto is_earlier = [&](Agenda<Job*>& stream) {
-    if (stream.empty()) return false;
-    const Job& tile = *stream.first();
+  const auto is_earlier = [&](Agenda<Job*>& list) {
+    if (list.empty()) return false;
+    const Job& tile = *list.first();
     const Job& weights = *weights_.first();
     return tile.id < weights.id && (!tile.transfer.background || tile.group != weights.group);
   };
@@ -68,8 +68,8 @@ Dma::Chunk& Dma::unused_chunk() {
   return chunk;
 }
 
-void Dma::send_chunk(Agenda<Job*>& stream, Cycles now) {
-  Job& job = *stream.first();
+void Dma::send_chunk(Agenda<Job*>& list, Cycles now) {
+  Job& job = *list.first();
   if (!job.started) progress_->start(job, now);
   Chunk& chunk = unused_chunk();
   chunk.job = &job;
@@ -77,7 +77,7 @@ void Dma::send_chunk(Agenda<Job*>& stream, Cycles now) {
   chunk.holders = 2;
   chunk.bytes = job.chunker.next(chunk.request.runs);
   chunk.sent = now;
-  if (job.chunker.done()) stream.take();
+  if (job.chunker.done()) list.take();
 
   const bool store = job.kind == CommandKind::store;
   if (store) cross_chip(chunk, now);

@@ -38,8 +38,8 @@ class Dma : public Process, public MemoryInitiator, public Engine {
 
   void run() override;
   void on_response(MemoryRequest& request) override;
-  Agenda<Job*>* choose_stream();
-  void send_chunk(Agenda<Job*>& stream, Cycles now);
+  Agenda<Job*>* choose_list();
+  void send_chunk(Agenda<Job*>& list, Cycles now);
   void cross_chip(Chunk& chunk, Cycles now);
   void arrive_at(Chunk& chunk, Cycles time);
   void let_go(Chunk& chunk);

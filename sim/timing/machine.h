@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arch/arch.h"
+#include "arch/spec/arch.h"
 #include "sim/timing/noc.h"
 #include "sim/timing/process.h"
 #include "sim/timing/record/recorder.h"

@@ -3,7 +3,7 @@
 #include <tlm>
 #include <vector>
 
-#include "arch/actions.h"
+#include "arch/spec/actions.h"
 #include "common/strided_runs.h"
 
 namespace cimsim {

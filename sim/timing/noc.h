@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "arch/noc_layout.h"
+#include "arch/spec/noc_layout.h"
 #include "sim/timing/pipe.h"
 
 namespace cimsim {
@@ -13,8 +13,8 @@ struct CoreSpan {
   Count count = 1;
 };
 
-/// The lanes between the SRAM and the cores, and the DMA's ports. All that a lane carries crosses
-/// its first link, so that link stands for the lane. Sizes are in flits, each as wide as a link.
+/// The spokes between the SRAM and the cores, and the DMA's ports. All that a spoke carries crosses
+/// its first link, so that link stands for the spoke. Sizes are in flits, each as wide as a link.
 class Noc {
  public:
   explicit Noc(const Arch& arch);

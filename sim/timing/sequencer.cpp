@@ -50,15 +50,15 @@ void take_over(const Command& command, Job& job) {
 /// Why the machine cannot run the job as it is, or nothing.
 const char* fault_of(const Job& job, const Arch& arch) {
   const bool moves = job.kind == CommandKind::load || job.kind == CommandKind::store;
-  const bool streams = job.to_core + job.from_core > Bytes(0);
+  const bool moves_data = job.to_core + job.from_core > Bytes(0);
   if (uses_cores(job) &&
       (job.first_core < 0 || job.cores < 1 || job.first_core + job.cores > arch.core.count)) {
     return "names a core that the chip does not have";
   }
-  if (streams && !uses_cores(job)) return "has bytes for a core but runs on none";
+  if (moves_data && !uses_cores(job)) return "has bytes for a core but runs on none";
   if (job.ddr_bytes == Bytes(0)) return nullptr;
   if (!moves && job.kind != CommandKind::write_weights) return "cannot have a transfer";
-  if (streams) return "takes its weights from both the SRAM and DDR";
+  if (moves_data) return "takes its weights from both the SRAM and DDR";
   const Transfer& transfer = job.transfer;
   if (transfer.repeated < Bytes(0) || transfer.repeated > job.ddr_bytes) {
     return "repeats more bytes than it moves";

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arch/arch.h"
+#include "arch/spec/arch.h"
 #include "sim/timing/pipe.h"
 
 namespace cimsim {

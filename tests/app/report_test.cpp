@@ -2,7 +2,7 @@
 #include "app/report/run_tables.h"
 #include "app/report/terminal.h"
 #include "app/report/verification.h"
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "tests/support/catch.h"
 
 namespace cimsim {
@@ -15,10 +15,11 @@ ops: [{name: fc, type: linear, out_features: 500}]
 )";
 
 /// 512,000,000 MACs for two samples, in 2 ms, with counts chosen to divide evenly.
-RunResult made_up_run() {
-  RunResult result = blank_result();
-  result.inputs.graph = std::make_shared<Graph>(parse_workload_yaml(kLinear, "net.yaml"));
-  result.inputs.chip = std::make_shared<Chip>(load_arch("edge"));
+RunResult made_up_run(const std::vector<std::string>& settings = {}) {
+  RunResult result =
+      blank_result({.graph = std::make_shared<Graph>(parse_workload_yaml(kLinear, "net.yaml")),
+                    .chip = std::make_shared<Chip>(load_arch("edge", settings))});
+  result.period = Seconds(2e-3);
   Tally& tally = result.counters.total;
   tally.cycles = Cycles(1'000'000);
   tally.time = {Cycles(200'000), Cycles(50'000), Cycles(750'000)};
@@ -35,8 +36,14 @@ RunResult made_up_run() {
   return result;
 }
 
+Table priced_summary(RunResult result) {
+  result.price =
+      price_run(*result.network, result.counters, {result.period, result.inputs.options.fps});
+  return run_tables(result).front();
+}
+
 TEST_CASE("rates and shares follow from the counters") {
-  const Table summary = run_tables(made_up_run()).front();
+  const Table summary = priced_summary(made_up_run());
   const std::vector<std::pair<std::string, double>> expected = {
       {"macs", 512e6},
       {"latency_ms", 2},
@@ -63,7 +70,7 @@ TEST_CASE("the power at a frame rate includes idling between frames") {
   RunResult result = made_up_run();
   const auto summary_at = [&result](double fps) {
     result.inputs.options.fps = fps;
-    return run_tables(result).front();
+    return priced_summary(result);
   };
   const Table quarter = summary_at(250);
   const double idle = result.inputs.chip->idle_power().value();
@@ -74,24 +81,21 @@ TEST_CASE("the power at a frame rate includes idling between frames") {
 }
 
 TEST_CASE("batches that overlap in a stream pay the idle power once") {
-  RunResult result = made_up_run();
+  RunResult result =
+      made_up_run({"leakage.macro=1mW", "leakage.core=1mW", "leakage.sram=1mW", "leakage.noc=1mW",
+                   "ddr.energy.idle_background=4mW", "ddr.energy.refresh=0pJ"});
   result.counters.total.actions = {};
-  result.inputs.chip = std::make_shared<Chip>(load_arch(
-      "edge", {"leakage.macro=1mW", "leakage.core=1mW", "leakage.sram=1mW", "leakage.noc=1mW",
-               "ddr.energy.idle_background=4mW", "ddr.energy.refresh=0pJ"}));
   result.inputs.options.inferences = 8;
   result.period = Seconds(0.5e-3);
   result.inputs.options.fps = GENERATE(30, 3000, 4000);
   // Nothing switches, so at any rate the chip draws 16 + 4 + 1 + 1 mW, and its DDR 2 x 4 mW.
-  CHECK_THAT(run_tables(result).front().number(0, "power_at_fps_w"), WithinRel(0.030, 1e-9));
+  CHECK_THAT(priced_summary(result).number(0, "power_at_fps_w"), WithinRel(0.030, 1e-9));
 }
 
 TEST_CASE("the macros' efficiency counts only what macros compute") {
-  RunResult result = made_up_run();
-  result.inputs.chip =
-      std::make_shared<Chip>(load_arch("edge", {"leakage.macro=1mW", "energy.macro_control=0pJ"}));
+  RunResult result = made_up_run({"leakage.macro=1mW", "energy.macro_control=0pJ"});
   const auto efficiency = [&result] {
-    return run_tables(result).front().number(0, "macro_tops_per_w");
+    return priced_summary(result).number(0, "macro_tops_per_w");
   };
   CHECK_THAT(efficiency(), WithinRel(0.512 / 0.016, 1e-9));  // 0.512 TOPS from 16 leaking macros
   result.counters.ops[0].actions = {.vector_operations = 512'000'000};

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "arch/chip.h"
-#include "arch/hardware_file.h"
+#include "arch/cost/chip.h"
+#include "arch/file/hardware_file.h"
 
 namespace cimsim::testing {
 

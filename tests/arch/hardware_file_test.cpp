@@ -1,9 +1,9 @@
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 
 #include <cstdlib>
 #include <fstream>
 
-#include "arch/chip.h"
+#include "arch/cost/chip.h"
 #include "common/bundled.h"
 #include "common/error.h"
 #include "common/text_file.h"
@@ -15,7 +15,7 @@
 namespace cimsim {
 namespace {
 
-Arch edge(const std::vector<std::string>& overrides) { return load_arch("edge", overrides); }
+Arch edge_arch(const std::vector<std::string>& overrides) { return load_arch("edge", overrides); }
 
 /// The message of the InputError that reading must throw.
 std::string refusal(const std::string& yaml, const std::vector<std::string>& overrides = {}) {
@@ -55,16 +55,16 @@ TEST_CASE("edge is the chip that the manual describes") {
 
 TEST_CASE("quantities are read with their units") {
   for (const std::string text : {"512KiB", "512 KB", " 512 kB ", "0.5MB", "524288 B", "0.5 MiB"}) {
-    CHECK(edge({"sram.size=" + text}).sram.size == Bytes(524288));
+    CHECK(edge_arch({"sram.size=" + text}).sram.size == Bytes(524288));
   }
-  CHECK(edge({"sram.size=6GiB"}).sram.size == Bytes(6442450944));
-  CHECK(edge({"clock=1.2GHz"}).clock == Hertz(1.2e9));
-  CHECK(edge({"technology.vdd=750 mV"}).technology.vdd == Volts(0.75));
-  CHECK(edge({"technology.vdd=0.75"}).technology.vdd == Volts(0.75));
-  CHECK(edge({"launch_overhead=0"}).launch_overhead == Cycles(0));
-  CHECK(edge({"core.input_buffer=None"}).core.input_buffer == Bytes(0));
-  CHECK(edge({"macro.kind=RRAM"}).macro.kind == MacroKind::rram);
-  CHECK_THAT(*edge({"macro.area=2500 µm²"}).overrides[Cost::macro_area], WithinRel(0.0025));
+  CHECK(edge_arch({"sram.size=6GiB"}).sram.size == Bytes(6442450944));
+  CHECK(edge_arch({"clock=1.2GHz"}).clock == Hertz(1.2e9));
+  CHECK(edge_arch({"technology.vdd=750 mV"}).technology.vdd == Volts(0.75));
+  CHECK(edge_arch({"technology.vdd=0.75"}).technology.vdd == Volts(0.75));
+  CHECK(edge_arch({"launch_overhead=0"}).launch_overhead == Cycles(0));
+  CHECK(edge_arch({"core.input_buffer=None"}).core.input_buffer == Bytes(0));
+  CHECK(edge_arch({"macro.kind=RRAM"}).macro.kind == MacroKind::rram);
+  CHECK_THAT(*edge_arch({"macro.area=2500 µm²"}).overrides[Cost::macro_area], WithinRel(0.0025));
 }
 
 TEST_CASE("an error names the place, the setting, the value and the remedy") {
@@ -147,8 +147,8 @@ TEST_CASE("files that extend each other are refused") {
 }
 
 TEST_CASE("the active rows follow the rows unless they are stated") {
-  CHECK(edge({"macro.rows=64"}).macro.rows_active == 64);
-  CHECK(edge({"macro.rows_active=48", "macro.rows=512"}).macro.rows_active == 48);
+  CHECK(edge_arch({"macro.rows=64"}).macro.rows_active == 64);
+  CHECK(edge_arch({"macro.rows_active=48", "macro.rows=512"}).macro.rows_active == 48);
 }
 
 TEST_CASE("a DDR key overrides the preset, and a later preset starts afresh") {
@@ -176,14 +176,14 @@ TEST_CASE("each preset has its standard's bandwidth and capacity") {
       {"lpddr5-6400", 6400e6, 16, 2},
       {"hbm2", 2000e6, 128, 1},
   }));
-  const DdrSpec ddr = edge({"ddr.preset=" + name, "ddr.channels=1"}).ddr;
+  const DdrSpec ddr = edge_arch({"ddr.preset=" + name, "ddr.channels=1"}).ddr;
   CHECK_THAT(ddr.peak_bytes_per_second(), WithinRel(transfers * bits / 8, 1e-3));
   CHECK(ddr.capacity() == Bytes(gibibytes << 30));
 }
 
 TEST_CASE("a preset states every key that defaults to it") {
   for (const PresetInfo& preset : ddr_presets()) {
-    const std::string yaml = arch_to_yaml(edge({"ddr.preset=" + preset.name}));
+    const std::string yaml = arch_to_yaml(edge_arch({"ddr.preset=" + preset.name}));
     const std::size_t start = yaml.find("\nddr:");
     CHECK_THAT(yaml.substr(start, yaml.find("\ndma:") - start), !has_text(": 0 "));
   }
@@ -203,7 +203,8 @@ TEST_CASE("the resolved file reads back as the same chip") {
     CHECK(again.ddr.clock_period == arch.ddr.clock_period);
     CHECK(again.overrides[Cost::noc_hop] == arch.overrides[Cost::noc_hop]);
     CHECK(Chip(again).idle_power() == Chip(arch).idle_power());
-    CHECK(Chip(again).macro_peak_tops_per_watt(8, 8) == Chip(arch).macro_peak_tops_per_watt(8, 8));
+    CHECK(Chip(again).core().macro_peak_tops_per_watt(8, 8) ==
+          Chip(arch).core().macro_peak_tops_per_watt(8, 8));
   }
 }
 

@@ -1,9 +1,9 @@
-#include "arch/provenance.h"
+#include "arch/cost/provenance.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "arch/cost_info.h"
+#include "arch/file/cost_info.h"
 #include "tests/arch/chips.h"
 #include "tests/support/catch.h"
 
@@ -67,8 +67,8 @@ TEST_CASE("costs stay finite at the ends of every range") {
       INFO(each.key);
       CHECK((std::isfinite(each.value) && each.value >= 0));
     }
-    CHECK(chip.macro_clock() > Hertz());
-    CHECK(chip.macro_peak_tops_per_watt(1, 1) > 0);
+    CHECK(chip.core().macro_clock() > Hertz());
+    CHECK(chip.core().macro_peak_tops_per_watt(1, 1) > 0);
   }
 }
 

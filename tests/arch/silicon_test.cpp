@@ -1,8 +1,8 @@
 #include "tools/macro_validation/silicon.h"
 
-#include "arch/hardware_file.h"
-#include "arch/provenance.h"
-#include "arch/sram_model.h"
+#include "arch/cost/provenance.h"
+#include "arch/cost/sram_model.h"
+#include "arch/file/hardware_file.h"
 #include "common/csv.h"
 #include "common/text.h"
 #include "common/text_file.h"

@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "app/sweep/merge.h"
-#include "arch/chip.h"
-#include "arch/hardware_file.h"
+#include "arch/cost/chip.h"
+#include "arch/file/hardware_file.h"
 #include "common/text_file.h"
 #include "mapper/import/layer_table.h"
 #include "mapper/import/onnx/onnx.h"
 #include "mapper/import/yaml/expression.h"
-#include "mapper/plan/mapping_file.h"
+#include "mapper/mapping_file/reader.h"
 #include "sim/timing/ddr/trace_file.h"
 #include "tests/support/scratch.h"
 
@@ -107,7 +107,8 @@ void fuzz_mapping(std::string_view bytes) {
   });
   static const Storage storage(graph, 32);
   static const Dataflow flow(storage);
-  const SearchSpace space = read_mapping(flow, scratch().write("input.yaml", bytes), std::nullopt);
+  static const Chip chip(parse_arch("version: 1"));
+  const SearchSpace space = read_mapping(YamlNode::parse(bytes, "input.yaml"), flow, chip, {});
   ensure(space.order.count() == graph.op_count(), "an operator is missing or repeated");
   for (const Operator& op : graph.ops) {
     const auto position = std::ranges::find(space.order, graph.tensor(op.output).producer);

@@ -1,7 +1,7 @@
 #include "tests/properties/features.h"
 
-#include "mapper/plan/planned_group.h"
-#include "mapper/program/lower.h"
+#include "mapper/lower/lower.h"
+#include "mapper/schedule/mapped_network.h"
 
 namespace cimsim {
 namespace {
@@ -50,13 +50,14 @@ void note_features(const GroupSchedule& schedule, std::set<std::string>& found) 
 
 }  // namespace
 
-std::set<std::string> features_of(const Storage& storage, const Chip& chip, const Plan& plan) {
+std::set<std::string> features_of(const MappedNetwork& network) {
   std::set<std::string> found;
-  const auto program = lower(storage, chip, plan);
-  for (Command command; program->next(command);) note_features(storage.graph(), command, found);
-  for (PlanReader reader(storage, chip, plan); !reader.done();) {
-    const PlannedGroup planned = reader.next();
-    if (planned.schedule) note_features(*planned.schedule, found);
+  const auto program = lower(network);
+  for (Command command; program->next(command);) {
+    note_features(network.storage().graph(), command, found);
+  }
+  for (const MappedGroup& group : network.groups()) {
+    if (group.schedule) note_features(*group.schedule, found);
   }
   return found;
 }

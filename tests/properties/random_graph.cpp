@@ -7,11 +7,11 @@
 namespace cimsim {
 namespace {
 
-using List = std::vector<Count>;
+using Counts = std::vector<Count>;
 
 constexpr Count kLargestTensor = 3000;
 
-List list_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
+Counts list_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
 
 /// Grows a graph by steps. A step that does not suit its input throws InputError, and is left out.
 class Grower {
@@ -67,8 +67,8 @@ class Grower {
   Shape shape(TensorId id) const { return builder_.tensor(id).shape; }
   std::string name(const std::string& stem) { return stem + std::to_string(++names_); }
 
-  List for_spatial_axes(TensorId x, Count low, Count high) {
-    List values;
+  Counts for_spatial_axes(TensorId x, Count low, Count high) {
+    Counts values;
     for (int axis = 2; axis < shape(x).rank(); ++axis) values.push_back(dice_.between(low, high));
     return values;
   }
@@ -107,7 +107,7 @@ class Grower {
   TensorId conv(TensorId x) {
     if (shape(x).rank() < 3) return linear(x);
     const Count groups = dice_.one_in(3) ? dice_.divisor_of(shape(x)[1]) : 1;
-    List pad = for_spatial_axes(x, 0, dice_.between(0, 2));
+    Counts pad = for_spatial_axes(x, 0, dice_.between(0, 2));
     for (const Count after : for_spatial_axes(x, 0, 1)) pad.push_back(after);
     const char* type = dice_.one_in(8) ? "conv_transpose" : "conv";
     return with_tail(add(type, {x},
@@ -160,21 +160,21 @@ class Grower {
 
   TensorId attention(TensorId x) {
     if (shape(x).rank() == 4) {
-      x = add("transpose", {add("reshape", {x}, {{"shape", List{0, 0, -1}}})},
-              {{"perm", List{0, 2, 1}}});
+      x = add("transpose", {add("reshape", {x}, {{"shape", Counts{0, 0, -1}}})},
+              {{"perm", Counts{0, 2, 1}}});
     }
     if (shape(x).rank() != 3 || shape(x)[1] > 24) throw InputError("no tokens");
     const Count heads = dice_.between(1, 3);
     const Count size = dice_.between(1, 5);
-    const auto project = [&](const List& order) {
+    const auto project = [&](const Counts& order) {
       const TensorId all = add("linear", {x}, {{"out_features", heads * size}, {"bias", flag()}});
-      return add("transpose", {add("reshape", {all}, {{"shape", List{0, 0, heads, size}}})},
+      return add("transpose", {add("reshape", {all}, {{"shape", Counts{0, 0, heads, size}}})},
                  {{"perm", order}});
     };
     const TensorId scores = add("matmul", {project({0, 2, 1, 3}), project({0, 2, 3, 1})});
     const TensorId mixed = add("matmul", {add("softmax", {scores}), project({0, 2, 1, 3})});
-    return add("reshape", {add("transpose", {mixed}, {{"perm", List{0, 2, 1, 3}}})},
-               {{"shape", List{0, 0, -1}}});
+    return add("reshape", {add("transpose", {mixed}, {{"perm", Counts{0, 2, 1, 3}}})},
+               {{"shape", Counts{0, 0, -1}}});
   }
 
   TensorId unary(TensorId x) {
@@ -234,7 +234,7 @@ class Grower {
 
   TensorId reduce(TensorId x) {
     if (dice_.one_in(2)) return add(word({"global_avgpool", "global_maxpool"}), {x});
-    List axes{dice_.axis(shape(x).rank())};
+    Counts axes{dice_.axis(shape(x).rank())};
     if (dice_.one_in(3)) axes.push_back(dice_.axis(shape(x).rank()));
     const std::string type = word({"reduce_sum", "reduce_mean", "reduce_max"});
     return add(type, {x}, {{"axes", axes}, {"keep_dims", flag()}});
@@ -249,7 +249,7 @@ class Grower {
   }
 
   TensorId reshape(TensorId x) {
-    List extents = list_of(shape(x));
+    Counts extents = list_of(shape(x));
     for (Count changes = small(3, 3); changes > 0; --changes) {
       const auto axis = extents.begin() + dice_.axis(static_cast<int>(extents.size()));
       if (axis != extents.begin() && (extents.size() > 4 || dice_.one_in(2))) {
@@ -264,8 +264,8 @@ class Grower {
     return add("reshape", {x}, {{"shape", extents}});
   }
 
-  List permutation(TensorId x) {
-    List order(static_cast<std::size_t>(shape(x).rank()));
+  Counts permutation(TensorId x) {
+    Counts order(static_cast<std::size_t>(shape(x).rank()));
     std::iota(order.begin(), order.end(), 0);
     for (auto next = order.begin(); next != order.end(); ++next) {
       std::iter_swap(next, order.begin() + dice_.between(0, next - order.begin()));

@@ -1,8 +1,8 @@
 #include "tests/properties/random_plan.h"
 
 #include "common/yaml.h"
-#include "mapper/plan/fusion_policy.h"
-#include "mapper/plan/plan_estimate.h"
+#include "mapper/schedule/mapped_network.h"
+#include "mapper/search/fusion_policy.h"
 
 namespace cimsim {
 namespace {
@@ -12,13 +12,14 @@ constexpr Count kMostTiles = 60;
 
 bool is_legal(const Storage& storage, const Chip& chip, const Plan& plan, std::size_t group) {
   try {
-    return estimate_plan(storage, chip, plan)[group].tile_count <= kMostTiles;
+    return MappedNetwork(storage, chip, plan).groups()[group].tile_count() <= kMostTiles;
   } catch (const InputError&) {
     return false;
   }
 }
 
-Schedule random_schedule(Dice& dice, const Storage& storage, const GroupPlan& group) {
+Schedule random_schedule(Dice& dice, const Storage& storage, const Residency& residency,
+                         const GroupPlan& group) {
   const Graph& graph = storage.graph();
   Schedule schedule;
   Count reduction = 1;
@@ -35,7 +36,8 @@ Schedule random_schedule(Dice& dice, const Storage& storage, const GroupPlan& gr
         !matrix.is_constant() || (op.contraction->groups > 1 && op.contraction->reduction == 1);
     WeightHome home = dice.pick({WeightHome::macros, WeightHome::sram, WeightHome::ddr});
     if (holds_all) home = WeightHome::macros;
-    schedule.weights.push_back(suits_vector_unit && dice.one_in(3) ? WeightHome::vector : home);
+    if (suits_vector_unit && dice.one_in(3)) home = WeightHome::vector;
+    schedule.weights.push_back(residency.placements.contains(id) ? WeightHome::resident : home);
   }
   for (Count& extent : schedule.tile) {
     if (dice.one_in(2)) extent = dice.between(1, extent);
@@ -117,7 +119,7 @@ void scramble(Dice& dice, const Storage& storage, const Chip& chip, Plan& plan) 
     GroupPlan& group = plan.groups[index];
     const Schedule before = group.schedule;
     for (int attempt = 0; attempt < 8; ++attempt) {
-      group.schedule = random_schedule(dice, storage, group);
+      group.schedule = random_schedule(dice, storage, plan.residency, group);
       if (is_legal(storage, chip, plan, index)) break;
       group.schedule = before;
     }

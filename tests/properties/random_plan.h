@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mapper/plan/planner.h"
+#include "driver/planning.h"
 #include "tests/properties/dice.h"
 
 namespace cimsim {

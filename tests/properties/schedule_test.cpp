@@ -1,12 +1,13 @@
 #include <iostream>
 
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
+#include "mapper/estimate/plan_estimate.h"
 #include "mapper/import/workload.h"
-#include "mapper/plan/plan_estimate.h"
-#include "mapper/plan/planned_group.h"
-#include "mapper/plan/residency.h"
-#include "mapper/program/command_count.h"
-#include "mapper/program/stream.h"
+#include "mapper/lower/command_count.h"
+#include "mapper/lower/lower.h"
+#include "mapper/mapping_file/writer.h"
+#include "mapper/placement/residency.h"
+#include "mapper/schedule/mapped_network.h"
 #include "sim/functional/verify.h"
 #include "sim/timing/simulate.h"
 #include "tests/properties/features.h"
@@ -78,11 +79,11 @@ class Trial {
 
   /// A plan runs if the unfused one does, unless it makes the refused operator's step larger.
   bool may_be_refused(const std::string& message) const {
-    for (PlanReader reader(storage_, chip_, plan_); !reader.done();) {
-      const PlannedGroup planned = reader.next();
-      for (int index = 0; index < planned.group->stages.count(); ++index) {
-        const std::string name = "'" + planned.group->stages[index].op->name + "'";
-        if (message.find(name) != std::string::npos && enlarges_step(*planned.schedule, index)) {
+    for (std::size_t at = 0; network_ && at < network_->groups().size(); ++at) {
+      const MappedGroup& group = network_->groups()[at];
+      for (int index = 0; index < group.graph.stages.count(); ++index) {
+        const std::string name = "'" + group.graph.stages[index].op->name + "'";
+        if (message.find(name) != std::string::npos && enlarges_step(*group.schedule, index)) {
           return true;
         }
       }
@@ -100,11 +101,11 @@ class Trial {
   /// Throws at the first property that does not hold.
   void run() {
     choose_plan();
+    network_.emplace(storage_, chip_, plan_);
     const Arch& arch = chip_.arch();
-    const Verification moved =
-        verify(storage_, arch, *lower(storage_, chip_, plan_), {.seed = seed_});
+    const Verification moved = verify(storage_, arch, *lower(*network_), {.seed = seed_});
     const Counters counters = simulate(
-        arch, *lower(storage_, chip_, plan_),
+        arch, *lower(*network_),
         {.group_count = static_cast<int>(plan_.groups.size()), .op_count = graph_.op_count()});
     check_totals(counters.total, moved);
     check_groups(counters);
@@ -112,13 +113,13 @@ class Trial {
     if (seed_ % 4 == 0) check_stream(counters.total);
   }
 
-  std::set<std::string> features() const { return features_of(storage_, chip_, plan_); }
+  std::set<std::string> features() const { return features_of(*network_); }
 
   /// Files that reproduce it.
   std::string describe() const {
     return "# workload.yaml\n" + workload_ + "# chip.yaml\n" + hardware_ + "# " +
            cimsim::describe(options_) + "\n" + "# mapping.yaml\n" +
-           (plan_.groups.empty() ? groups_ : mapping_yaml(storage_, plan_));
+           (network_ ? mapping_yaml(*network_) : groups_);
   }
 
  private:
@@ -139,48 +140,50 @@ class Trial {
       scramble(dice_, storage_, chip_, plan_);
     } else {
       plan_ = make_plan(storage_, chip_, options_);
-      const std::string saved = mapping_yaml(storage_, plan_);
-      expect(mapping_yaml(storage_, plan_from(saved, {})) == saved, "the mapping file to replay");
+      const std::string saved = mapping_yaml(MappedNetwork(storage_, chip_, plan_));
+      expect(plan_from(saved, {}) == plan_, "the mapping file to replay");
     }
   }
 
   void check_totals(const Tally& total, const Verification& moved) const {
     expect_equal(total.traffic.read(), moved.ddr_read, "read causes to sum to the bytes read");
     expect_equal(total.traffic.written(), moved.ddr_written, "write causes to sum to the writes");
-    expect_order(
-        traffic_floor(storage_) - resident_bytes(storage_, plan_residency(storage_, chip_)),
-        total.traffic.total(), "traffic to reach the floor");
+    expect_order(traffic_floor(storage_) - resident_weight_bytes(storage_, plan_.residency),
+                 total.traffic.total(), "traffic to reach the floor");
     expect_order(total.sram_peak, chip_.arch().sram.size, "the SRAM to hold its peak");
     expect_equal(total.executed_macs - total.recomputed_macs, macs(graph_), "the graph's MACs");
     expect_equal(total.commands, moved.commands, "both runs to see the same program");
-    expect_order(least_commands(storage_, chip_, plan_, to_bits(chip_.arch().sram.size)),
+    expect_order(least_commands(*network_, chip_.arch().sram.size),
                  static_cast<double>(total.commands), "no program to be refused below the limit");
   }
 
   void check_groups(const Counters& counters) const {
-    const std::vector<GroupEstimate> estimates = estimate_plan(storage_, chip_, plan_);
+    const std::vector<GroupEstimate> estimates = estimate_plan(*network_);
     Traffic traffic;
     Bytes estimated;
-    Bytes resident;
+    Bytes footprint;
     for (std::size_t i = 0; i < estimates.size(); ++i) {
       traffic += counters.groups[i].traffic;
       estimated += estimates[i].ddr_bytes;
-      resident = std::max(resident, estimates[i].resident.total);
+      footprint = std::max(footprint, network_->groups()[i].footprint.total);
     }
     const Tally& total = counters.total;
     expect(traffic == total.traffic, "the groups' causes to sum to the run's");
     expect_equal(estimated + total.eviction_bytes, traffic.total(),
                  "the estimate and the evictions to make up the traffic");
-    if (resident <= chip_.arch().sram.size) {
+    if (footprint <= chip_.arch().sram.size) {
       expect(total.spill_count == 0 && total.eviction_bytes == Bytes(0),
              "no eviction from a plan that fits");
     }
   }
 
   void check_stream(const Tally& single) const {
-    const Stream stream{3, std::min<Count>(most_in_flight(storage_, chip_, plan_), 2)};
+    Stream stream{3, std::min<Count>(most_in_flight(*network_), 2)};
+    for (const GroupEstimate& group : estimate_plan(*network_)) {
+      stream.group_cycles.push_back(group.cycles);
+    }
     const Verification moved =
-        verify(storage_, chip_.arch(), *lower(storage_, chip_, plan_, stream), {.seed = seed_});
+        verify(storage_, chip_.arch(), *lower(*network_, stream), {.seed = seed_});
     if (single.eviction_bytes > Bytes(0)) return;
     expect_equal(moved.ddr_read + moved.ddr_written, single.traffic.total() * stream.inferences,
                  "each inference of a stream to move the same bytes");
@@ -194,7 +197,7 @@ class Trial {
                  "the DDR to stay below its peak");
     // Each multiply takes at least its MACs' time at the peak for its own widths.
     double array_seconds = 0;
-    const auto program = lower(storage_, chip_, plan_);
+    const auto program = lower(*network_);
     for (Command command; program->next(command);) {
       if (command.kind != CommandKind::multiply) continue;
       const Operator& op = graph_.op(command.kernel->main);
@@ -202,8 +205,8 @@ class Trial {
         return storage_.bits(op.inputs[static_cast<std::size_t>(input)]);
       };
       array_seconds += static_cast<double>(command.macs) /
-                       chip_.peak_macs_per_second(bits(op.contraction->streamed),
-                                                  bits(op.contraction->stationary));
+                       chip_.core().peak_macs_per_second(bits(op.contraction->moving),
+                                                         bits(op.contraction->stationary));
     }
     expect_order(array_seconds, seconds, "the arrays to stay below their peak");
   }
@@ -218,6 +221,7 @@ class Trial {
   PlanOptions options_;
   std::string groups_;  ///< a mapping file from which the plan was made
   Plan plan_;
+  std::optional<MappedNetwork> network_;
 };
 
 TEST_CASE("random plans compute their networks, and their figures add up") {

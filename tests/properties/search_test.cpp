@@ -2,11 +2,14 @@
 #include <limits>
 #include <utility>
 
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
+#include "driver/planning.h"
+#include "mapper/group/group_builder.h"
 #include "mapper/import/workload.h"
-#include "mapper/plan/group_cost.h"
-#include "mapper/plan/planned_group.h"
-#include "mapper/plan/search_space.h"
+#include "mapper/placement/residency.h"
+#include "mapper/schedule/mapped_network.h"
+#include "mapper/search/group_search.h"
+#include "mapper/search/search_space.h"
 #include "tests/properties/random_chip.h"
 #include "tests/properties/random_graph.h"
 #include "tests/support/catch.h"
@@ -14,7 +17,7 @@
 namespace cimsim {
 namespace {
 
-constexpr Count kUsualCases = 40;
+constexpr Count kUsualSearches = 40;
 constexpr int kMostOperators = 7;
 
 /// The costs of some plans, without those that another beats in both energy and time.
@@ -59,16 +62,17 @@ struct Front {
 class BruteForce {
  public:
   BruteForce(const Storage& storage, const Chip& chip)
-      : flow_(storage, chip),
-        space_(search_space(flow_, chip, {})),
+      : flow_(storage),
+        space_(fusion_space(flow_, chip, plan_residency(flow_, chip), {})),
         rules_(flow_, space_),
-        book_(chip) {}
+        costs_(chip),
+        ddr_(chip) {}
 
   Front plans_from(int cut, const std::vector<TensorId>& waiting) {
     if (cut == space_.order.count()) return {{{0, 0}}, 0};
     if (const auto known = rests_.find({cut, waiting}); known != rests_.end()) return known->second;
     Front front;
-    for (const Stretch group : space_.groups) {
+    for (const OpRange group : space_.groups) {
       if (group.begin != cut) continue;
       for (const std::vector<TensorId>& kept : rules_.choices(group, waiting)) {
         std::vector<TensorId> on_chip = waiting;
@@ -78,7 +82,8 @@ class BruteForce {
         std::ranges::partition_copy(
             on_chip, std::back_inserter(staying), std::back_inserter(dying),
             [&](TensorId tensor) { return rules_.is_read_from(tensor, group.end); });
-        const GroupGraph graph = build_group(flow_, ops_of(space_.order, group), on_chip, dying);
+        const GroupGraph graph =
+            build_group(flow_, space_.residency, ops_of(space_.order, group), {on_chip, dying});
         front.add_sums(schedules(graph, space_.room - bystander_size(graph, on_chip)),
                        plans_from(group.end, staying));
       }
@@ -90,17 +95,16 @@ class BruteForce {
   Front schedules(const GroupGraph& group, Bits room) {
     if (group.stages.empty()) return {{{0, 0}}, 0};
     Front front;
-    GroupSchedule derived(book_, group);
-    Footprint footprint;
-    const auto price = [&](const Schedule&) {
-      footprint.measure(derived);
-      // A new estimator for each, unlike the search's, remembers nothing.
-      const GroupCost cost = GroupEstimator(derived).estimate(footprint);
-      if (footprint.peak() <= room)
+    GroupSchedule scheduled(costs_, group);
+    const auto price = [&](const Schedule& schedule) {
+      // This starts afresh for each, unlike the search, which remembers its sums.
+      const PricedSchedule priced = price_schedule(scheduled, ddr_, schedule);
+      const GroupCost& cost = priced.cost;
+      if (priced.footprint <= room)
         front.add(cost.energy.value(), cost.time, cost.ddr_bytes.real());
     };
     const ScheduleLimits none;
-    ScheduleSpace(derived, none)
+    ScheduleSpace(scheduled, none)
         .for_each({[] { return ScheduleSpace::Verdict::explore; },
                    [](const Schedule&) { return true; }, price});
     front.prune();
@@ -110,7 +114,8 @@ class BruteForce {
   Dataflow flow_;
   SearchSpace space_;
   KeepRules rules_;
-  CostBook book_;
+  CostCache costs_;
+  DdrPace ddr_;
   std::map<std::pair<int, std::vector<TensorId>>, Front> rests_;
 };
 
@@ -120,19 +125,17 @@ struct Priced {
 };
 
 Priced price(const Storage& storage, const Chip& chip, const PlanOptions& options) {
-  const Plan plan = make_plan(storage, chip, options);
+  const MappedNetwork network(storage, chip, make_plan(storage, chip, options));
+  const DdrPace ddr(chip);
   Priced priced{{{{0, 0}}, 0}};
-  for (PlanReader reader(storage, chip, plan); !reader.done();) {
-    const PlannedGroup planned = reader.next();
-    if (!planned.schedule) continue;
-    Footprint footprint;
-    footprint.measure(*planned.schedule);
-    const GroupCost cost = GroupEstimator(*planned.schedule).estimate(footprint);
+  for (const MappedGroup& group : network.groups()) {
+    if (!group.schedule) continue;
+    StageTotals totals(*group.schedule);
+    const GroupCost cost = GroupEstimator(totals, ddr).estimate();
     priced.front.energies_and_times[0].first += cost.energy.value();
     priced.front.energies_and_times[0].second += cost.time;
     priced.front.least_bytes += cost.ddr_bytes.real();
-    priced.fits =
-        priced.fits && footprint.peak() + planned.bystanders <= to_bits(chip.arch().sram.size);
+    priced.fits = priced.fits && !group.overflows(chip.arch().sram.size);
   }
   return priced;
 }
@@ -140,7 +143,7 @@ Priced price(const Storage& storage, const Chip& chip, const PlanOptions& option
 /// Calls `check` with small random networks and chips on which some plan fits.
 template <class Check>
 void for_small_cases(const Check& check) {
-  const std::vector<std::uint64_t> seeds = case_seeds(kUsualCases);
+  const std::vector<std::uint64_t> seeds = case_seeds(kUsualSearches);
   std::size_t checked = 0;
   for (const std::uint64_t seed : seeds) {
     Dice dice(seed);

@@ -7,9 +7,10 @@
 #include <ctime>
 #include <optional>
 
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "common/error.h"
 #include "common/text.h"
+#include "driver/pricing.h"
 #include "sim/timing/ddr/trace_file.h"
 
 namespace cimsim {

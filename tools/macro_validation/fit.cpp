@@ -5,7 +5,7 @@
 #include <functional>
 #include <map>
 
-#include "arch/chip_costs.h"
+#include "arch/cost/core_model.h"
 #include "common/error.h"
 
 namespace cimsim {

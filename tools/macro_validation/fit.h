@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "arch/macro_model.h"
+#include "arch/cost/macro_model.h"
 #include "tools/macro_validation/silicon.h"
 
 namespace cimsim {

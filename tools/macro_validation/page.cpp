@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "arch/chip.h"
-#include "arch/hardware_file.h"
+#include "arch/cost/chip.h"
+#include "arch/file/hardware_file.h"
 #include "tools/macro_validation/compare.h"
 #include "tools/macro_validation/fit.h"
 

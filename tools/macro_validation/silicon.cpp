@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "common/csv.h"
 #include "common/error.h"
 #include "common/text.h"

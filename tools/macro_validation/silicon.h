@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "arch/arch.h"
+#include "arch/spec/arch.h"
 
 namespace cimsim {
 

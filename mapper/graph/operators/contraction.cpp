@@ -134,7 +134,7 @@ void infer_product(Inference& in, bool transpose_a, bool transpose_b) {
   if (in.output.rank() == 0) in.output = {1};
 
   const bool holds_a = in.operand(0).is_constant && !in.operand(1).is_constant;
-  Contraction matrix{.streamed = holds_a ? 1 : 0,
+  Contraction matrix{.moving = holds_a ? 1 : 0,
                      .stationary = holds_a ? 0 : 1,
                      .column_axis = holds_a ? a.output_axis : b.output_axis,
                      .reduction = a.shape[a.summed],

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mapper/graph/builder.h"
+#include "mapper/graph/specs.h"
 
 namespace cimsim {
 

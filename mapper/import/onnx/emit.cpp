@@ -132,7 +132,7 @@ class Emitter {
       TensorSpec spec{.name = value.name, .shape = to_shape(value.dims), .bits = value.bits};
       if (value.is_known()) spec.values = value.data;
       if (std::ranges::adjacent_find(spec.values, std::not_equal_to()) == spec.values.end()) {
-        spec.values.resize(std::min<std::size_t>(spec.values.size(), 1));
+        if (!spec.values.empty()) spec.values = {spec.values.front()};
       }
       entry->second = builder_.add_constant(std::move(spec));
     }

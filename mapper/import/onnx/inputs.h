@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "mapper/import/onnx/model.h"
-#include "mapper/import/workload.h"
+#include "mapper/import/workload_options.h"
 
 namespace cimsim::onnx_import {
 

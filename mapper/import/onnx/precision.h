@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mapper/import/onnx/draft.h"
-#include "mapper/import/workload.h"
+#include "mapper/import/workload_options.h"
 
 namespace cimsim::onnx_import {
 

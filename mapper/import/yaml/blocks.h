@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "mapper/import/workload.h"
+#include "mapper/import/workload_options.h"
 #include "mapper/import/yaml/expression.h"
 
 namespace cimsim {

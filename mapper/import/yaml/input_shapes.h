@@ -4,7 +4,7 @@
 #include <string>
 
 #include "mapper/graph/builder.h"
-#include "mapper/import/workload.h"
+#include "mapper/import/workload_options.h"
 #include "mapper/import/yaml/expression.h"
 
 namespace cimsim {

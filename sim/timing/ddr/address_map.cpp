@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "arch/ddr_fields.h"
+#include "arch/spec/ddr_fields.h"
 #include "common/error.h"
 
 namespace cimsim {

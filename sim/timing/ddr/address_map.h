@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "arch/ddr_spec.h"
+#include "arch/spec/ddr_spec.h"
 
 namespace cimsim {
 

@@ -35,7 +35,7 @@ DdrController::DdrController(const DdrSpec& spec, FastForward fast_forward)
                  : 0) {
   channels_.reserve(static_cast<std::size_t>(spec.channels));
   for (Count i = 0; i < spec.channels; ++i) {
-    channels_.push_back({DdrScheduler(spec, requests_), DdrStreamer(spec, requests_)});
+    channels_.push_back({DdrScheduler(spec, requests_), DdrFastForward(spec, requests_)});
   }
 }
 
@@ -124,7 +124,7 @@ void DdrController::feed_stripe(Count first, Count end, const Burst& burst) {
       return;
     }
     if (queues_are_orderly(burst.way)) {
-      stream_sweeps();
+      fast_forward_sweeps();
       return;
     }
     const Count stop = std::min(end, first + kBurstsBetweenLooks * std::ssize(swept_));
@@ -167,14 +167,15 @@ bool DdrController::queues_are_orderly(Direction way) {
   });
 }
 
-void DdrController::stream_sweeps() {
+void DdrController::fast_forward_sweeps() {
   const DdrCycle offered = feed_time_;
   for (Channel* channel : swept_) {
     const RowSweep& sweep = channel->sweep;
     DdrScheduler& scheduler = channel->scheduler;
     scheduler.drain(offered, sweep.way == kWrite);
-    feed_time_ = std::max(feed_time_, channel->streamer.serve(scheduler.device(), sweep, offered));
-    scheduler.bus_taken_until(channel->streamer.last_command());
+    feed_time_ =
+        std::max(feed_time_, channel->fast_forward.serve(scheduler.device(), sweep, offered));
+    scheduler.bus_taken_until(channel->fast_forward.last_command());
     channel->fed += sweep.bursts;
     for (const unsigned bank : sweep.banks) channel->visits[bank] = {sweep.row, channel->fed};
   }

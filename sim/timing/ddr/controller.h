@@ -5,8 +5,8 @@
 
 #include "common/strided_runs.h"
 #include "sim/timing/ddr/address_map.h"
+#include "sim/timing/ddr/fast_forward.h"
 #include "sim/timing/ddr/scheduler.h"
-#include "sim/timing/ddr/streamer.h"
 
 namespace cimsim {
 
@@ -43,7 +43,7 @@ class DdrController {
   };
   struct Channel {
     DdrScheduler scheduler;
-    DdrStreamer streamer;
+    DdrFastForward fast_forward;
     RowSweep sweep;
     Count fed = 0;  ///< bursts so far
     std::array<Visit, DdrSpec::kMostBanks> visits;
@@ -55,7 +55,7 @@ class DdrController {
   bool divide_into_sweeps(Count first, Count end, const Burst& burst);
   void feed_stripe(Count first, Count end, const Burst& burst);
   bool queues_are_orderly(Direction way);
-  void stream_sweeps();
+  void fast_forward_sweeps();
 
   DdrSpec spec_;
   AddressMap map_;

@@ -4,7 +4,7 @@
 #include <array>
 #include <limits>
 
-#include "arch/ddr_spec.h"
+#include "arch/spec/ddr_spec.h"
 
 namespace cimsim {
 

@@ -63,13 +63,4 @@ DdrReplay replay(const DdrSpec& spec, std::span<const DdrAccess> accesses,
   return result;
 }
 
-DdrReplayEnergy energy_of(const DdrReplay& result, const Chip& chip) {
-  DdrReplayEnergy energy;
-  for (const ComponentEnergy& part : chip.energy_breakdown({.ddr = result.actions}, result.time)) {
-    if (part.boundary != Boundary::system) continue;
-    (part.component == "ddr_io" ? energy.io : energy.core) += part.energy;
-  }
-  return energy;
-}
-
 }  // namespace cimsim

@@ -2,7 +2,6 @@
 
 #include <span>
 
-#include "arch/chip.h"
 #include "common/strided_runs.h"
 #include "sim/timing/ddr/controller.h"
 
@@ -25,13 +24,5 @@ struct DdrReplay {
 /// Sends the accesses to the DDR module in order, each as soon as the one before it has been taken.
 DdrReplay replay(const DdrSpec& spec, std::span<const DdrAccess> accesses,
                  FastForward fast_forward = FastForward::on);
-
-struct DdrReplayEnergy {
-  Joules core;
-  Joules io;
-};
-
-/// Priced as in a run.
-DdrReplayEnergy energy_of(const DdrReplay& result, const Chip& chip);
 
 }  // namespace cimsim

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "arch/actions.h"
+#include "arch/spec/actions.h"
 #include "sim/timing/ddr/device.h"
 
 namespace cimsim {

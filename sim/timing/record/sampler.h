@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "arch/arch.h"
+#include "arch/spec/arch.h"
 #include "sim/timing/counters.h"
 
 namespace cimsim {

@@ -14,7 +14,14 @@ namespace {
 
 constexpr std::array<std::string_view, 5> kFixedTracks{"groups", "sequencer", "dma weights",
                                                        "dma loads", "dma stores"};
-enum Track : std::size_t { kGroups, kSequencer, kWeights, kLoads, kStores, kFirstCore };
+enum Track : std::size_t {
+  kGroupTrack,
+  kSequencerTrack,
+  kWeightTrack,
+  kLoadTrack,
+  kStoreTrack,
+  kFirstCoreTrack
+};
 
 /// A Chrome trace, with a track for each engine.
 class Timeline : public Trace {
@@ -22,20 +29,20 @@ class Timeline : public Trace {
   Timeline(const Arch& arch, const SimulationOptions& options)
       : clock_(arch.clock),
         options_(&options),
-        track_ends_(kFirstCore + 2 * static_cast<std::size_t>(arch.core.count), kUnused) {
+        track_ends_(kFirstCoreTrack + 2 * static_cast<std::size_t>(arch.core.count), kUnused) {
     *options_->timeline << R"({"displayTimeUnit":"ns","traceEvents":[)" << '\n'
                         << R"({"ph":"M","pid":1,"name":"process_name","args":{"name":)"
                         << json_string(arch.name) << "}}";
   }
 
   void ended(const Job& job, Cycles now) override {
-    const std::size_t core = kFirstCore + 2 * static_cast<std::size_t>(job.first_core);
-    if (job.kind == CommandKind::launch) add_command(kSequencer, job, now);
+    const std::size_t core = kFirstCoreTrack + 2 * static_cast<std::size_t>(job.first_core);
+    if (job.kind == CommandKind::launch) add_command(kSequencerTrack, job, now);
     if (job.computes()) add_command(core, job, now);
     if (job.kind == CommandKind::write_weights) add_command(core + 1, job, now);
     if (job.ddr_bytes == Bytes(0)) return;
-    const Track read_track = job.kind == CommandKind::load ? kLoads : kWeights;
-    add_command(job.kind == CommandKind::store ? kStores : read_track, job, now);
+    const Track read_track = job.kind == CommandKind::load ? kLoadTrack : kWeightTrack;
+    add_command(job.kind == CommandKind::store ? kStoreTrack : read_track, job, now);
   }
 
   void occupancy_changed(Bytes occupancy, Cycles now) override {
@@ -45,7 +52,7 @@ class Timeline : public Trace {
   void finish(const Counters& counters) override {
     Cycles start;
     for (int group = 0; const Tally& tally : counters.groups) {
-      add_slice(kGroups, name_at(options_->group_names, group), start, start + tally.cycles,
+      add_slice(kGroupTrack, name_at(options_->group_names, group), start, start + tally.cycles,
                 fmt::format(R"("group":{})", group));
       start += tally.cycles;
       ++group;
@@ -96,9 +103,10 @@ class Timeline : public Trace {
 
   void name_track(std::size_t track) {
     const std::string title =
-        track < kFirstCore ? std::string(kFixedTracks[track])
-                           : fmt::format("core {} {}", (track - kFirstCore) / 2,
-                                         (track - kFirstCore) % 2 == 0 ? "compute" : "weights");
+        track < kFirstCoreTrack
+            ? std::string(kFixedTracks[track])
+            : fmt::format("core {} {}", (track - kFirstCoreTrack) / 2,
+                          (track - kFirstCoreTrack) % 2 == 0 ? "compute" : "weights");
     add(fmt::format(R"("ph":"M","tid":{},"name":"thread_name","args":{{"name":"{}"}})", track + 1,
                     title));
   }

@@ -5,8 +5,10 @@
 #include <string>
 #include <string_view>
 
+#include "arch/spec/arch.h"
+#include "sim/timing/counters.h"
 #include "sim/timing/job.h"
-#include "sim/timing/simulate.h"
+#include "sim/timing/simulation_options.h"
 
 namespace cimsim {
 

@@ -65,7 +65,7 @@ TEST_CASE("macros hold a constant on the left, whose rows become their columns")
   const Contraction matrix = *graph.op(0).contraction;
   CHECK(result_of(graph) == "2x3x5");
   CHECK(matrix.stationary == 0);
-  CHECK(matrix.streamed == 1);
+  CHECK(matrix.moving == 1);
   CHECK(matrix.column_axis == 1);
   CHECK(weight_elements(graph) == 24);
 }

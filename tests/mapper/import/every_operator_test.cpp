@@ -3,8 +3,9 @@
 #include <set>
 
 #include "mapper/graph/operators/types.h"
-#include "sim/functional/reference/evaluate.h"
-#include "sim/functional/reference/interpreter.h"
+#include "sim/reference/evaluate.h"
+#include "sim/reference/interpreter.h"
+#include "sim/reference/picks.h"
 #include "tests/mapper/import/random_operator.h"
 #include "tests/mapper/import/same_graph.h"
 
@@ -100,7 +101,8 @@ void check_tiles(const Graph& graph, std::mt19937_64& random) {
     }
     INFO("tile " << to_string(to_region(tile)));
     const Block found = compute_tile(graph, sources, tile, below(op.reduction_extent));
-    REQUIRE(std::ranges::equal(expected.part(to_region(tile)).values(), found.values(), agree));
+    REQUIRE(
+        std::ranges::equal(values_of(expected, picks_of(to_region(tile))), found.values(), agree));
   }
 }
 

@@ -5,12 +5,12 @@
 namespace cimsim {
 namespace {
 
-Graph table(const std::string& text, const WorkloadOptions& options = {}) {
+Graph read_table(const std::string& text, const WorkloadOptions& options = {}) {
   return read_layer_table(CsvReader(text, "t.csv"), "t.csv", "t", options);
 }
 
 Graph conv_table(const std::string& rows, const WorkloadOptions& options = {}) {
-  return table(
+  return read_table(
       "Layer name, IFMAP Height, IFMAP Width, Filter Height, Filter Width, Channels, Num Filter, "
       "Strides,\n" +
           rows,
@@ -40,7 +40,7 @@ TEST_CASE("DP in a row's name gives each channel its own filters") {
 
 TEST_CASE("a GEMM row multiplies M by K activations and K by N weights") {
   for (const char* text : {"Layer,M,N,K,\nfc,2,3,5,\n", "My network\n\nk;name;n;m\n5;fc;3;2\n"}) {
-    const Graph graph = table(text, {.weight_bits = 4});
+    const Graph graph = read_table(text, {.weight_bits = 4});
     CHECK(output_shape(graph) == "1x2x3");
     CHECK(macs(graph) == 30);
     CHECK(weight_elements(graph) == 15);
@@ -51,13 +51,13 @@ TEST_CASE("a GEMM row multiplies M by K activations and K by N weights") {
 
 TEST_CASE("titles and comments are skipped, and other columns are noted") {
   const Graph graph =
-      table("Layer,M,N,K,Sparsity\nEncoder,\n#old,1,1,1\na,2,3,5,2:4\nb,1,1,1,#x\n");
+      read_table("Layer,M,N,K,Sparsity\nEncoder,\n#old,1,1,1\na,2,3,5,2:4\nb,1,1,1,#x\n");
   CHECK(graph.op_count() == 2);
   CHECK(graph.notes == std::vector<std::string>{"t.csv:4: column 5, 'Sparsity', is not used"});
 }
 
 TEST_CASE("a spreadsheet's row of totals is no layer") {
-  const Graph graph = table("Layer,M,N,K\na,2,3,5\nb,1,1,1\nTotal,3,4,6\n");
+  const Graph graph = read_table("Layer,M,N,K\na,2,3,5\nb,1,1,1\nTotal,3,4,6\n");
   CHECK(macs(graph) == 31);
   CHECK_THAT(graph.notes.at(0), has_text("t.csv:4"));
 }
@@ -70,7 +70,7 @@ TEST_CASE("a bad table is refused with its line and the cause") {
   CHECK_THROWS_WITH(conv_table("a,2,8,3,3,2,5,1\n"), has_text("t.csv:2: the filter of 'a'"));
   CHECK_THROWS_WITH(conv_table("a,1e9,1e9,3,3,1e9,5,1\n"), has_text("t.csv:2"));
   CHECK_THROWS_WITH(conv_table(""), has_text("no layers"));
-  CHECK_THROWS_WITH(table("a,8,8,3,3,2,5,1\n"), has_text("header"));
+  CHECK_THROWS_WITH(read_table("a,8,8,3,3,2,5,1\n"), has_text("header"));
   CHECK_THROWS_WITH(conv_table("a,8,8,3,3,2,5,1\n", {.params = {{"n", 1}}}), has_text("--param"));
 }
 

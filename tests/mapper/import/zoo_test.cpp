@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "mapper/graph/storage.h"
-#include "sim/functional/reference/interpreter.h"
+#include "sim/reference/interpreter.h"
 #include "tests/mapper/import/same_graph.h"
 #include "tests/support/paths.h"
 

@@ -1,4 +1,4 @@
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "mapper/import/workload.h"
 #include "sim/functional/shuffled_program.h"
 #include "sim/functional/verify.h"

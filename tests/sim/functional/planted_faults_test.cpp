@@ -1,7 +1,7 @@
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "mapper/import/workload.h"
-#include "mapper/plan/planner.h"
-#include "mapper/program/lower.h"
+#include "mapper/lower/lower.h"
+#include "mapper/search/planner.h"
 #include "sim/functional/verify.h"
 #include "tests/support/catch.h"
 

@@ -1,8 +1,9 @@
 #include <numbers>
 
 #include "mapper/import/workload.h"
-#include "sim/functional/reference/evaluate.h"
-#include "sim/functional/reference/interpreter.h"
+#include "sim/reference/evaluate.h"
+#include "sim/reference/interpreter.h"
+#include "sim/reference/picks.h"
 #include "tests/support/catch.h"
 
 namespace cimsim {
@@ -120,7 +121,8 @@ TEST_CASE("a conv's rows may be split anywhere, even among one channel's taps") 
   accumulate(graph, op, operands, {7, 18}, sums);
   accumulate(graph, op, operands, {0, 7}, sums);
   finish_sums(graph, op, operands, sums);
-  const Block expected = interpret(graph, sources).front().part(outputs);
+  const Block expected("expected", outputs,
+                       values_of(interpret(graph, sources).front(), picks_of(outputs)));
   CHECK_THAT(Values(sums.values().begin(), sums.values().end()),
              near({expected.values().begin(), expected.values().end()}));
 }
@@ -140,8 +142,8 @@ TEST_CASE("seeded indices are valid, and the same in any region") {
   CHECK(std::ranges::min(indices.values()) == 0);
   CHECK(std::ranges::max(indices.values()) == 4);
   const Region some{{10, 20, 3}};
-  CHECK(
-      std::ranges::equal(sources.of(graph.inputs[0], some).values(), indices.part(some).values()));
+  CHECK(std::ranges::equal(sources.of(graph.inputs[0], some).values(),
+                           values_of(indices, picks_of(some))));
 }
 
 }  // namespace

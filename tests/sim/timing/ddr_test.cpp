@@ -1,8 +1,9 @@
 #include <random>
 
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "common/error.h"
 #include "common/text_file.h"
+#include "driver/pricing.h"
 #include "sim/timing/ddr/trace_file.h"
 #include "tests/support/catch.h"
 #include "tests/support/paths.h"

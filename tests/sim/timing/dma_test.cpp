@@ -1,4 +1,4 @@
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "tests/sim/timing/programs.h"
 #include "tests/support/catch.h"
 

@@ -69,7 +69,7 @@ TEST_CASE("a compute command lasts as long as the slower of its work and its byt
     program.multiply(0, 321, 10240, 10240);
     CHECK(program.cycles(simple_chip()) == 321 + kHop);
   }
-  SECTION("a lane carries 32 bytes a cycle each way") {
+  SECTION("a spoke carries 32 bytes a cycle each way") {
     program.multiply(0, 319, 10240, 10240);
     CHECK(program.cycles(simple_chip()) == 320 + kHop);
   }
@@ -86,7 +86,7 @@ TEST_CASE("a compute command lasts as long as the slower of its work and its byt
   }
 }
 
-TEST_CASE("cores that share a lane take turns on it") {
+TEST_CASE("cores that share a spoke take turns on it") {
   ListedProgram program;
   program.multiply(0, 1, 10240);
   program.multiply(8, 1, 10240).group = 1;
@@ -98,7 +98,7 @@ TEST_CASE("cores that share a lane take turns on it") {
   CHECK(time_in(counters.total, Activity::noc) > 640);
 }
 
-TEST_CASE("cores on lanes of their own share the banks") {
+TEST_CASE("cores on spokes of their own share the banks") {
   ListedProgram program;
   for (Count core = 0; core < 8; ++core) program.multiply(core, 1, 10240);
   CHECK(program.cycles(simple_chip()) == 8 * 10240 / (4 * 32) + kHop);

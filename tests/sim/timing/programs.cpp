@@ -2,7 +2,7 @@
 
 #include <iterator>
 
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 
 namespace cimsim {
 

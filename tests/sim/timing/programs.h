@@ -3,14 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "arch/arch.h"
+#include "arch/spec/arch.h"
 #include "sim/timing/simulate.h"
 
 namespace cimsim {
 
 /// A chip whose figures are easy to work out. The chip and the DDR share a 1 ns clock. The DDR is
 /// one channel of hbm2_1ch: 64 bytes in 2 cycles, rows of 2 KiB, tRCD = CL = 14, CWL = 4. There are
-/// 16 cores on 8 lanes of 32 bytes, with 3 cycles a hop, and 4 banks of 32 bytes.
+/// 16 cores on 8 spokes of 32 bytes, with 3 cycles a hop, and 4 banks of 32 bytes.
 Arch simple_chip(const std::vector<std::string>& overrides = {});
 
 /// On that chip, what a core next to the SRAM adds to each command.

@@ -2,7 +2,7 @@
 #include <numeric>
 #include <random>
 
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "tests/sim/timing/programs.h"
 #include "tests/support/catch.h"
 

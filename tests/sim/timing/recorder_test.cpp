@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "arch/hardware_file.h"
+#include "arch/file/hardware_file.h"
 #include "tests/sim/timing/programs.h"
 #include "tests/support/catch.h"
 

@@ -3,6 +3,7 @@
 
 #include "common/text_file.h"
 #include "mapper/import/onnx/nodes/translators.h"
+#include "mapper/import/workload.h"
 #include "tests/mapper/import/onnx/model_maker.h"
 #include "tests/support/catch.h"
 #include "tests/support/paths.h"

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "common/text.h"
-#include "sim/functional/reference/interpreter.h"
+#include "sim/reference/interpreter.h"
 
 namespace cimsim::onnx_import {
 

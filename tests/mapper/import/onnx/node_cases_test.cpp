@@ -10,7 +10,7 @@
 #include "mapper/import/onnx/onnx.h"
 #include "mapper/import/onnx/prepare.h"
 #include "mapper/import/onnx/translate.h"
-#include "sim/functional/reference/interpreter.h"
+#include "sim/reference/interpreter.h"
 #include "tests/support/catch.h"
 
 namespace cimsim::onnx_import {

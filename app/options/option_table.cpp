@@ -1,0 +1,124 @@
+#include "app/options/option_table.h"
+
+#include <fmt/core.h>
+
+#include "common/text.h"
+
+namespace cimsim {
+namespace {
+
+constexpr double kMostFps = 1e12;
+
+template <std::size_t kCount>
+Schema choice_of(const std::array<std::string_view, kCount>& names) {
+  return Schema::choice({names.begin(), names.end()});
+}
+
+template <class Choice, std::size_t kCount>
+Choice choose(const YamlNode& value, const std::array<std::string_view, kCount>& names) {
+  return static_cast<Choice>(value.choice({names.begin(), names.end()}));
+}
+
+std::pair<std::string, std::string> assignment(const YamlNode& value, std::string_view example) {
+  const std::string& text = value.text();
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string::npos || equals == 0) {
+    value.fail(fmt::format("must have the form {}, not {}", example, excerpt(text)));
+  }
+  return {std::string(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1)))};
+}
+
+void add_setting(RunOptions& options, const YamlNode& value) {
+  const auto [key, setting] = assignment(value, "sram.size=512KiB");
+  options.settings.push_back(key + "=" + setting);
+}
+
+void add_parameter(RunOptions& options, const YamlNode& value) {
+  const auto [name, text] = assignment(value, "seq=128");
+  const auto number = parse_integer(text);
+  if (!number) value.fail(fmt::format("{} must be a whole number, not {}", name, excerpt(text)));
+  if (!options.reading.params.emplace(name, *number).second) {
+    value.fail(fmt::format("gives {} twice; keep one", excerpt(name)));
+  }
+}
+
+void add_input_shape(RunOptions& options, const YamlNode& value) {
+  const auto [name, text] = assignment(value, "image=1x3x224x224");
+  Shape shape;
+  for (const std::string& part : split(lower_case(text), 'x')) {
+    const auto extent = parse_integer(part);
+    if (!extent || *extent < 1 || shape.rank() == kMaxRank) {
+      value.fail(fmt::format("needs up to {} positive sizes, such as 1x3x224x224, not {}", kMaxRank,
+                             excerpt(text)));
+    }
+    shape.push_back(*extent);
+  }
+  if (!options.reading.input_shapes.emplace(name, shape).second) {
+    value.fail(fmt::format("gives {} twice; keep one", excerpt(name)));
+  }
+}
+
+double positive_up_to(const YamlNode& value, double most) {
+  if (value.real() <= 0 || value.real() > most) {
+    value.fail(fmt::format("must be above 0 and at most {}, not {}", most, value.text()));
+  }
+  return value.real();
+}
+
+}  // namespace
+
+const std::vector<RunOption>& run_option_table() {
+  using O = RunOptions&;
+  using V = const YamlNode&;
+  static const Schema count = Schema::whole(1);
+  static const Schema flag = Schema::flag();
+  static const std::vector<RunOption> table = {
+      {"workload", "W", "A .yaml, .onnx or topology .csv file, or a bundled name", Step::workload,
+       Names::workload, [](O o, V v) { o.workload = v.text(); }},
+      {"batch", "N", "Samples in a batch", Step::workload, count,
+       [](O o, V v) { o.reading.batch = v.positive_integer(); }},
+      {"param", "NAME=VALUE", "A YAML parameter or ONNX symbolic dimension", Step::workload,
+       Schema::whole(), add_parameter, true},
+      {"input", "NAME=SHAPE", "An input's shape, such as x=1x3x224x224", Step::workload,
+       Schema::text(), add_input_shape, true},
+      {"activation-bits", "N", "Default: the workload's, else 8", Step::workload, count,
+       [](O o, V v) { o.reading.activation_bits = v.positive_integer(); }},
+      {"weight-bits", "N", "Default: the workload's, else 8", Step::workload, count,
+       [](O o, V v) { o.reading.weight_bits = v.positive_integer(); }},
+      {"keep-layout-ops", "", "Charge an imported model's transposes as written", Step::workload,
+       flag, [](O o, V v) { o.reading.keep_layout_ops = v.boolean(); }},
+      {"arch", "A", "A hardware file or a bundled name; default edge", Step::hardware, Names::chip,
+       [](O o, V v) { o.arch = v.text(); }},
+      {"set", "KEY=VALUE", "Override a hardware setting, such as sram.size=512KiB", Step::hardware,
+       Names::setting, add_setting, true},
+      {"fusion", "MODE", "none, pairs, pattern, naive or auto (the default)", Step::mapping,
+       choice_of(kFusionNames),
+       [](O o, V v) { o.planning.fusion = choose<Fusion>(v, kFusionNames); }},
+      {"tiling", "RULE", "fit or io-only; default: the fusion mode's", Step::mapping,
+       choice_of(kTilingNames),
+       [](O o, V v) { o.planning.tiling = choose<Tiling>(v, kTilingNames); }},
+      {"keep-on-chip", "yes|no", "Let results wait in the SRAM; default: the fusion mode's",
+       Step::mapping, flag, [](O o, V v) { o.planning.keep_on_chip = v.boolean(); }},
+      {"objective", "GOAL", "What to minimise: edp (the default), energy, latency or ddr",
+       Step::mapping, choice_of(kObjectiveNames),
+       [](O o, V v) { o.planning.objective = choose<Objective>(v, kObjectiveNames); }},
+      {"sram-share", "F", "The share of the SRAM that a fitting plan may use; default 1",
+       Step::mapping, Schema::real(0, 1),
+       [](O o, V v) { o.planning.sram_share = positive_up_to(v, 1); }},
+      {"prefetch", "yes|no", "Write the next group's weights early; default yes", Step::mapping,
+       flag, [](O o, V v) { o.planning.prefetch = v.boolean(); }},
+      {"mapping", "FILE", "Run a saved or edited plan", Step::mapping, Names::file,
+       [](O o, V v) { o.planning.mapping = v.text(); }},
+      {"inferences", "N", "Also simulate a stream of N batches, for the steady rate; default 1",
+       Step::mapping, count, [](O o, V v) { o.inferences = v.positive_integer(); }},
+      {"max-commands", "N", "The longest program to simulate; default a billion commands",
+       Step::mapping, count, [](O o, V v) { o.max_commands = v.positive_integer(); }},
+      {"fps", "F", "Samples a second, for required bandwidth and power; default 30", Step::report,
+       Schema::real(0, kMostFps), [](O o, V v) { o.fps = positive_up_to(v, kMostFps); }},
+      {"label", "TEXT", "Free text for the label column", Step::report, Schema::text(),
+       [](O o, V v) { o.label = v.text(); }},
+  };
+  return table;
+}
+
+}  // namespace cimsim

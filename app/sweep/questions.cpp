@@ -1,0 +1,33 @@
+#include "app/sweep/questions.h"
+
+#include <algorithm>
+
+namespace cimsim {
+namespace {
+
+YamlNode default_goal(const char* text) { return YamlNode::scalar(text, "", "the goal"); }
+
+}  // namespace
+
+Questions::Questions(const SweepSpec& spec, const SweepLayout& layout)
+    : best(spec.best.value_or(default_goal("max:system_tops_per_w")), layout.sample()) {
+  for (const YamlNode& text : spec.requirements) requirements.emplace_back(text, layout.sample());
+  for (const YamlNode& text : spec.pareto) pareto.emplace_back(text, layout.sample());
+  if (!pareto.empty()) return;
+  for (const char* text : {"min:area_mm2", "max:system_tops_per_w", "max:inferences_per_s"}) {
+    pareto.emplace_back(default_goal(text), layout.sample());
+  }
+}
+
+bool Questions::is_feasible(const std::vector<Value>& row) const {
+  return std::ranges::all_of(requirements, [&row](const auto& each) { return each.holds(row); });
+}
+
+std::vector<double> Questions::costs(const std::vector<Value>& row) const {
+  std::vector<double> costs;
+  costs.reserve(pareto.size());
+  for (const Goal& goal : pareto) costs.push_back(goal.cost(row));
+  return costs;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,61 @@
+#include "arch/cost/macro_work.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cimsim {
+namespace {
+
+/// Most divisors here are 1, and the search would spend its time dividing by them.
+Count parts(Count whole, Count part) {
+  if (part == 1) return whole;
+  return whole <= part ? std::min<Count>(whole, 1) : (whole + part - 1) / part;
+}
+
+double largest_value(Count bits) { return std::exp2(static_cast<double>(bits)) - 1; }
+
+}  // namespace
+
+Count columns_per_weight(const MacroSpec& macro, Count weight_bits) {
+  return parts(weight_bits, macro.bits_per_cell);
+}
+
+BlockUse full_block(const MacroSpec& macro, Count activation_bits, Count weight_bits) {
+  const Count outputs = macro.cols / columns_per_weight(macro, weight_bits);
+  return {macro.rows, outputs, macro.rows * outputs, activation_bits, weight_bits};
+}
+
+MacroActions vector_actions(const MacroSpec& macro, const BlockUse& block) {
+  const Count sign = macro.input_encoding == InputEncoding::sign_magnitude ? 1 : 0;
+  const Count steps =
+      parts(std::max<Count>(block.activation_bits - sign, 1), macro.input_bits_per_cycle);
+  const Count readouts = parts(steps, macro.steps_per_conversion);
+  const Count row_groups = parts(block.rows, macro.rows_active);
+  const Count width = columns_per_weight(macro, block.weight_bits);
+  const Count conversions = block.outputs * parts(width, macro.columns_per_conversion);
+  const Count rounds = macro.adc_count == 0 ? 1 : parts(conversions, macro.adc_count);
+  const Count cycles = row_groups * (steps + readouts * (rounds - 1));
+  const Count cells = block.weights * width;
+  return {.cycles = cycles,
+          .row_drives = block.rows * steps,
+          .cell_operations = cells * steps,
+          .conversions = conversions * readouts * row_groups,
+          .shift_adds = block.outputs * readouts * row_groups,
+          .cell_cycles_in_use = cells * cycles};
+}
+
+Count lossless_bits(const MacroSpec& macro) {
+  const Count input_bits = macro.input_bits_per_cycle * macro.steps_per_conversion;
+  const Count weight_bits = macro.bits_per_cell * macro.columns_per_conversion;
+  const Count sign = macro.signed_weights == SignedWeights::differential ? 1 : 0;
+  // Past this width, one less than a power of two is as long as the power in any product here.
+  constexpr Count kExactBits = 24;
+  const Count excess =
+      std::max<Count>(input_bits - kExactBits, 0) + std::max<Count>(weight_bits - kExactBits, 0);
+  const double largest = static_cast<double>(macro.rows_active) *
+                         largest_value(std::min(input_bits, kExactBits)) *
+                         largest_value(std::min(weight_bits, kExactBits));
+  return std::ilogb(largest) + 1 + excess + sign;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "arch/spec/actions.h"
+#include "arch/spec/arch.h"
+
+namespace cimsim {
+
+/// The part of one macro that a block of weights occupies.
+struct BlockUse {
+  Count rows = 0;
+  Count outputs = 0;  ///< weight columns, each some cells wide
+  Count weights = 0;  ///< rows × outputs, or fewer where small matrices lie along a diagonal
+  Count activation_bits = 8;
+  Count weight_bits = 8;
+};
+
+Count columns_per_weight(const MacroSpec& macro, Count weight_bits);
+
+/// The largest block; it has no outputs if a weight is wider than the macro.
+BlockUse full_block(const MacroSpec& macro, Count activation_bits, Count weight_bits);
+
+/// What one input vector makes the macro do.
+MacroActions vector_actions(const MacroSpec& macro, const BlockUse& block);
+
+/// The bits that tell apart every sum which can reach one ADC or leave one adder tree.
+Count lossless_bits(const MacroSpec& macro);
+
+}  // namespace cimsim

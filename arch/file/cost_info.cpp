@@ -1,0 +1,53 @@
+#include "arch/file/cost_info.h"
+
+namespace cimsim {
+
+const std::vector<CostInfo>& cost_table() {
+  using enum Dimension;
+  constexpr std::string_view kFitted = "circuit model, fitted to a survey of published macros";
+  constexpr std::string_view kCacti = "CACTI 7, interpolated";
+  constexpr std::string_view kGates = "gate count, with the cell areas of Aladdin's 40 nm library";
+  constexpr std::string_view kLeakage = "CACTI 7 for SRAM cells; an assumption for logic";
+  // clang-format off
+  static const std::vector<CostInfo> table{
+    {Cost::row_drive, "energy.row_drive", energy, "Driving one row for one input step", kFitted},
+    {Cost::cell_operation, "energy.cell_operation", energy, "One cell meeting one input step", kFitted},
+    {Cost::adder_tree, "energy.adder_tree", energy, "Adding up one cell's product", kFitted, Applies::digital},
+    {Cost::adc_conversion, "energy.adc_conversion", energy, "One conversion", kFitted, Applies::analog},
+    {Cost::column_sum, "energy.column_sum", energy, "Latching one column sum and weighting it by its place", kFitted},
+    {Cost::shift_add, "energy.shift_add", energy, "Updating one output's running sum", kFitted},
+    {Cost::macro_control, "energy.macro_control", energy, "Clock and control, for one macro cycle", kFitted},
+    {Cost::cell_write, "energy.cell_write", energy, "Writing one cell", "CACTI 7 for SRAM; NeuroSim's RRAM or NVSim's PCM cell, with an assumed pulse count"},
+    {Cost::vector_operation, "energy.vector_operation", energy, "One vector lane for one cycle", "Horowitz's 45 nm multiplier and adder, and Aladdin's register, scaled"},
+    {Cost::accumulation, "energy.accumulation", energy, "Adding one block's output to a partial sum", "Horowitz's 45 nm adder and Aladdin's register, scaled"},
+    {Cost::accumulator_access, "energy.accumulator_access", energy, "Reading or writing one partial sum in the accumulator", kCacti},
+    {Cost::input_buffer_read, "energy.input_buffer_read", energy, "Reading one byte", kCacti},
+    {Cost::input_buffer_write, "energy.input_buffer_write", energy, "Writing one byte", kCacti},
+    {Cost::sram_read, "energy.sram_read", energy, "Reading one byte", kCacti},
+    {Cost::sram_write, "energy.sram_write", energy, "Writing one byte", kCacti},
+    {Cost::noc_hop, "energy.noc_hop", energy, "Moving one byte one hop", "ISAAC's router, scaled, and a wire of 0.2 fF/um across a core"},
+    {Cost::cells_area, "area.macro_cells", area, "One macro's cells and multipliers", "cell areas of published macros, and assumptions"},
+    {Cost::drivers_area, "area.macro_drivers", area, "One macro's drivers or DACs", kGates},
+    {Cost::adder_tree_area, "area.macro_adder_tree", area, "One macro's adder trees", kGates, Applies::digital},
+    {Cost::adc_area, "area.macro_adc", area, "All of one macro's ADCs", "ISAAC's ADC from 4 to 10 bits, scaled", Applies::analog},
+    {Cost::shift_add_area, "area.macro_shift_add", area, "One macro's shift-and-add units and registers", kGates},
+    {Cost::write_area, "area.macro_write", area, "One macro's write circuits", "assumption"},
+    {Cost::input_buffer_area, "area.input_buffer", area, "One core's input buffer", kCacti},
+    {Cost::accumulator_area, "area.accumulator", area, "One core's accumulator", kCacti},
+    {Cost::vector_unit_area, "area.vector_unit", area, "One core's vector unit", kGates},
+    {Cost::sram_area, "area.sram", area, "The shared SRAM", kCacti},
+    {Cost::noc_area, "area.noc", area, "The whole NoC", "ISAAC's router, scaled"},
+    {Cost::macro_leakage, "leakage.macro", power, "One macro", kLeakage},
+    {Cost::core_leakage, "leakage.core", power, "One core's buffers and vector unit", kLeakage},
+    {Cost::sram_leakage, "leakage.sram", power, "The shared SRAM", kCacti},
+    {Cost::noc_leakage, "leakage.noc", power, "The whole NoC", "assumption"},
+    {Cost::macro_cycle_energy, "macro.cycle_energy", energy, "The whole macro's mean energy in a cycle, when it is full of 8-bit weights and takes 8-bit inputs", "the sum of its parts"},
+    {Cost::macro_area, "macro.area", area, "The whole macro's area", "the sum of its parts"},
+    {Cost::macro_cycle_time, "macro.cycle_time", time, "The macro's shortest cycle", "assumed stage delays, scaled by node and voltage"},
+    {Cost::macro_write_time, "macro.write_time", time, "Programming `write_width` of cells, all pulses included", "NeuroSim's RRAM or NVSim's PCM cell, with an assumed pulse count", Applies::non_volatile},
+  };
+  // clang-format on
+  return table;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "arch/spec/cost.h"
+#include "arch/spec/ddr_spec.h"
+#include "common/units.h"
+
+namespace cimsim {
+
+enum class SramDevice { low_standby, high_performance };
+enum class Eviction { lru, farthest };
+enum class Topology { mesh, bus };
+enum class MacroKind { sram_digital, sram_analog, rram, pcm };
+enum class InputEncoding { bit_serial, sign_magnitude };
+enum class SignedWeights { twos_complement, differential };
+
+struct Technology {
+  Nanometres node;
+  Volts vdd;
+};
+
+struct SramSpec {
+  Bytes size;
+  Count banks = 1;
+  Bytes width;  ///< what one bank reads or writes in a cycle
+  SramDevice device = SramDevice::low_standby;
+  Eviction eviction = Eviction::lru;
+};
+
+struct NocSpec {
+  Topology topology = Topology::mesh;
+  Bytes width;  ///< of a link, each cycle
+  Cycles hop_latency;
+};
+
+struct DmaSpec {
+  Count ports = 1;        ///< NoC ports, each as wide as a link
+  Count queue_depth = 1;  ///< chunks in flight
+  Bytes chunk;
+};
+
+struct CoreSpec {
+  Count count = 1;
+  Count macros = 1;
+  Bytes input_buffer;  ///< zero if there is none
+  Bytes accumulator;   ///< zero if there is none
+  Count accumulator_bits = 32;
+  Count vector_lanes = 1;
+};
+
+/// Multipliers that bring the circuit model to one measured macro.
+struct MacroFactors {
+  double drivers = 1;
+  double cells = 1;
+  double readout = 1;
+  double area = 1;
+  double cycle_time = 1;
+};
+
+struct MacroSpec {
+  MacroKind kind = MacroKind::sram_digital;
+  Count rows = 1;
+  Count cols = 1;
+  Count weight_sets = 1;
+  Count bits_per_cell = 1;
+  Count rows_active = 1;
+  Count input_bits_per_cycle = 1;
+  Bytes write_width;
+  Count pipeline_stages = 1;
+  Count adc_bits = 0;
+  Count columns_per_conversion = 1;
+  Count steps_per_conversion = 1;
+  Count adc_count = 0;  ///< zero if each conversion has an ADC of its own
+  InputEncoding input_encoding = InputEncoding::bit_serial;
+  SignedWeights signed_weights = SignedWeights::twos_complement;
+  double input_activity = 0.5;
+  double weight_sparsity = 0;
+  std::optional<double> endurance;
+  MacroFactors factors;
+
+  bool is_analog() const { return kind != MacroKind::sram_digital; }
+  bool is_non_volatile() const { return kind == MacroKind::rram || kind == MacroKind::pcm; }
+};
+
+/// A hardware file with every default filled in.
+struct Arch {
+  std::string name;
+  Hertz clock;
+  Cycles launch_overhead;
+  Technology technology;
+  DdrSpec ddr;
+  DmaSpec dma;
+  SramSpec sram;
+  NocSpec noc;
+  CoreSpec core;
+  MacroSpec macro;
+  PerCost<std::optional<double>> overrides;
+};
+
+}  // namespace cimsim

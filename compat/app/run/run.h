@@ -1,0 +1,4 @@
+#pragma once
+
+#include "driver/planning.h"
+#include "driver/run.h"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "arch/cost/chip.h"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "arch/spec/ddr_spec.h"

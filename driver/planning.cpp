@@ -1,0 +1,19 @@
+#include "driver/planning.h"
+
+#include "mapper/mapping_file/reader.h"
+#include "mapper/placement/residency.h"
+#include "mapper/schedule/mappability.h"
+#include "mapper/search/planner.h"
+
+namespace cimsim {
+
+Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& options) {
+  const Dataflow flow(storage);
+  check_mappable(flow, chip);
+  const SearchSpace space =
+      options.mapping ? read_mapping(YamlNode::read_file(*options.mapping), flow, chip, options)
+                      : fusion_space(flow, chip, plan_residency(flow, chip), options);
+  return best_plan(flow, chip, space, options.objective);
+}
+
+}  // namespace cimsim

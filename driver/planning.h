@@ -1,0 +1,15 @@
+#pragma once
+
+#include "arch/cost/chip.h"
+#include "mapper/graph/storage.h"
+#include "mapper/plan/options.h"
+#include "mapper/plan/plan.h"
+
+namespace cimsim {
+
+/// Makes every decision: first which weights are resident, then the groups and their schedules.
+/// Throws UnmappableError if an operator's smallest step exceeds a buffer or the network the DDR,
+/// and InputError for a faulty mapping file.
+Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& options);
+
+}  // namespace cimsim

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "arch/cost/chip.h"
+#include "sim/timing/counters.h"
+
+// Pricing turns what the simulation counted into time, energy and power. arch/cost says what one
+// action costs. Reports only divide and print what is worked out here.
+
+namespace cimsim {
+
+class MappedNetwork;
+struct DdrReplay;
+
+/// Of one group, or of a whole batch. Each energy includes the one before it.
+struct Price {
+  Seconds time;
+  Joules macro_energy;
+  Joules chip_energy;
+  Joules energy;  ///< with the DDR's
+};
+
+Price price(const Chip& chip, const Tally& tally);
+
+/// How often batches come.
+struct Pace {
+  Seconds period;  ///< from one batch to the next, when the chip runs flat out
+  double fps = 0;  ///< the samples a second that are asked for
+};
+
+struct RunPrice {
+  Price total;
+  std::vector<Price> groups;
+  std::vector<ComponentEnergy> components;  ///< of the total
+  bool meets_fps = false;
+  Watts power_at_fps;
+  /// Until the cells wear out at that frame rate; nothing if none does.
+  std::optional<double> lifetime_days;
+};
+
+RunPrice price_run(const MappedNetwork& network, const Counters& counters, const Pace& pace);
+
+struct DdrReplayEnergy {
+  Joules core;
+  Joules io;
+};
+
+/// Of a trace that went through the DDR alone.
+DdrReplayEnergy energy_of(const DdrReplay& result, const Chip& chip);
+
+}  // namespace cimsim

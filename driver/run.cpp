@@ -1,0 +1,75 @@
+#include "driver/run.h"
+
+#include "driver/finalists.h"
+#include "driver/planning.h"
+#include "mapper/placement/residency.h"
+
+namespace cimsim {
+namespace {
+
+RunResult prepare(const RunInputs& inputs) {
+  const Count parameter_bits = inputs.chip->arch().core.accumulator_bits;
+  return {.inputs = inputs,
+          .id = run_id(inputs),
+          .storage = std::make_shared<const Storage>(*inputs.graph, parameter_bits)};
+}
+
+Finalist planned(const RunResult& result) {
+  const Chip& chip = *result.inputs.chip;
+  return {*result.storage, chip, make_plan(*result.storage, chip, result.inputs.options.planning)};
+}
+
+void adopt(RunResult& result, const Finalist& chosen) {
+  result.network = chosen.network;
+  result.plan = chosen.network->plan();
+  result.estimates = chosen.estimates;
+  result.resident_weights = resident_weight_bytes(*result.storage, result.plan.residency);
+  result.floor = traffic_floor(*result.storage) - result.resident_weights;
+}
+
+RunResult complete(RunResult result, Finalist chosen, const Traces& traces, Seconds start) {
+  adopt(result, chosen);
+  result.planning = host_cost_since(start);
+
+  const MappedNetwork& network = *result.network;
+  const RunOptions& options = result.inputs.options;
+  result.counters =
+      chosen.counters && !traces.any()
+          ? std::move(*chosen.counters)
+          : simulate_program(network, *lower(network, {}, options.max_commands), traces);
+  const StreamRate rate = simulate_stream(network, result.estimates, result.counters.total,
+                                          options.inferences, options.max_commands);
+  result.period = rate.period;
+  result.in_flight = rate.in_flight;
+  result.simulating = host_cost_since(start + result.planning.time);
+
+  result.price = price_run(network, result.counters, {result.period, options.fps});
+  return result;
+}
+
+}  // namespace
+
+RunResult run(const RunInputs& inputs, const Traces& traces) {
+  const Seconds start = host_time();
+  RunResult result = prepare(inputs);
+  Finalist chosen = best_finalist(planned(result), inputs.options);
+  return complete(std::move(result), std::move(chosen), traces, start);
+}
+
+RunResult run(const RunInputs& inputs, Plan plan, const Traces& traces) {
+  const Seconds start = host_time();
+  RunResult result = prepare(inputs);
+  Finalist given(*result.storage, *inputs.chip, std::move(plan));
+  return complete(std::move(result), std::move(given), traces, start);
+}
+
+RunResult blank_result(const RunInputs& inputs) {
+  RunResult result = prepare(inputs);
+  adopt(result, planned(result));
+  result.counters.groups.resize(result.plan.groups.size());
+  result.counters.ops.resize(inputs.graph->ops.size());
+  result.price = price_run(*result.network, result.counters, {{}, inputs.options.fps});
+  return result;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "driver/host_cost.h"
+#include "driver/inputs.h"
+#include "driver/pricing.h"
+#include "driver/simulation.h"
+
+namespace cimsim {
+
+/// All that a run has decided, counted and priced. Copies share the network.
+struct RunResult {
+  RunInputs inputs;
+  std::string id;
+  std::shared_ptr<const Storage> storage;
+  Plan plan;
+  /// The plan, worked out. It points into `inputs` and `storage`.
+  std::shared_ptr<const MappedNetwork> network;
+  std::vector<GroupEstimate> estimates;
+  Bytes resident_weights;
+  Bytes floor;  ///< the DDR traffic that no schedule avoids
+  Counters counters;
+  /// From one batch to the next in a steady stream; the latency if there is no stream.
+  Seconds period;
+  Count in_flight = 1;
+  RunPrice price;
+  HostCost planning;
+  HostCost simulating;  ///< with lowering
+
+  const MappedGroup& group(std::size_t index) const { return network->groups()[index]; }
+};
+
+/// Plans, lowers, simulates and prices. It prints nothing, and can be called again and again.
+RunResult run(const RunInputs& inputs, const Traces& traces = {});
+/// Likewise with a plan that the caller has made or edited.
+RunResult run(const RunInputs& inputs, Plan plan, const Traces& traces = {});
+
+/// Planned, but with nothing counted. Its tables name every column.
+RunResult blank_result(const RunInputs& inputs = blank_inputs());
+
+}  // namespace cimsim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mapper/import/workload.h"
+#include "mapper/lower/lower.h"
+#include "mapper/plan/options.h"
+
+namespace cimsim {
+
+/// Everything that a user can say about one run.
+struct RunOptions {
+  std::string workload;
+  std::string arch = "edge";
+  /// Each is "KEY=VALUE".
+  std::vector<std::string> settings;
+  WorkloadOptions reading;
+  PlanOptions planning;
+  Count max_commands = kDefaultCommandLimit;
+  Count inferences = 1;
+  double fps = 30;
+  std::string label;
+};
+
+/// The --set, --param and --input values, joined by ';'.
+std::string overrides_text(const RunOptions& options);
+/// The mode's name, or "mapping" for a mapping file.
+std::string fusion_name(const PlanOptions& options);
+
+}  // namespace cimsim

@@ -1,0 +1,128 @@
+#include "mapper/estimate/cost_floor.h"
+
+#include <algorithm>
+
+#include "arch/spec/noc_layout.h"
+#include "mapper/tiling/group_traffic.h"
+
+namespace cimsim {
+
+CostFloor::CostFloor(const GroupSchedule& schedule, const DdrPace& ddr)
+    : arch_(&schedule.costs().arch()),
+      ddr_(&ddr),
+      group_(&schedule.group()),
+      latency_(command_latency(*arch_)),
+      weight_pace_(1 / (arch_->noc.width * NocLayout(*arch_).spokes()).real()) {
+  CostCache& costs = schedule.costs();
+  for (int index = 0; index < group_->stages.count(); ++index) {
+    const Stage& stage = group_->stages[index];
+    const StageId id = schedule.stage(index).id;
+    has_residents_ = has_residents_ || stage.resident != nullptr;
+    StageBound& bound = stages_.emplace_back();
+    bound.on_vector_units = costs.floor(stage, id, false);
+    if (!stage.is_contraction()) continue;
+    bound.on_macros = costs.floor(stage, id, true);
+    bound.untiled_time = bound.on_macros.time;
+    const Count bits = stage.operands[stage.stationary].bits;
+    const Contraction& contraction = *stage.op->contraction;
+    const Arch& arch = costs.arch();
+    if (contraction.column_axis != kNone &&
+        elements(contraction.axis_work) == elements(stage.shape) * contraction.taps) {
+      bound.block_time = costs.chip().core().cycles_per_vector(
+                             {1, 1, 1, stage.operands[stage.moving].bits, bits}) /
+                         static_cast<double>(stage.shape[contraction.column_axis] *
+                                             arch.core.count * arch.core.macros);
+    }
+    if (bits % 8 != 0) continue;
+    const MacroActions writes = costs.chip().core().write_actions({1, 1, 1, 8, bits});
+    bound.writing = costs.chip().energy({.core = {.macro = writes}}, Seconds(0)) /
+                    (static_cast<double>(bits) / 8);
+  }
+}
+
+// In a pipeline with resident weights the other stages have no cores of their own, and the estimate
+// lets them overlap on all.
+double CostFloor::combined_time(double earlier, double own) const {
+  return has_residents_ ? std::max(earlier, own) : earlier + own;
+}
+
+GroupCost CostFloor::total(Bytes traffic, double time, Joules energy) const {
+  const DdrPace& pace = *ddr_;
+  const DdrCost ddr = pace.cheapest() * traffic.real();
+  time = std::max(time + waits_, ddr.time) + arch_->launch_overhead.real();
+  return {traffic, time, energy + ddr.energy + pace.upkeep() * time};
+}
+
+// A lone stage runs once for each tile, and each part of its matrix takes at least one macro.
+void CostFloor::count_pieces(const LoopNest& nest) {
+  const Stage& stage = group_->stages.front();
+  waits_ = static_cast<double>(nest.tile_count()) * latency_;
+  if (!stage.is_contraction()) return;
+  double parts = 1;
+  for (const TiledLoop* loop : nest.loops()) {
+    if (loop->loop() == kReductionLoop || loop->loop() == stage.op->contraction->column_axis) {
+      parts *= static_cast<double>(loop->tiles());
+    }
+  }
+  StageBound& bound = stages_.front();
+  bound.on_macros.time = std::max(bound.untiled_time, parts * bound.block_time);
+}
+
+GroupCost CostFloor::set_loops(const LoopNest& nest) {
+  nest_ = &nest;
+  knows_weights_ = false;
+  traffic_ = least_traffic(nest);
+  if (stages_.size() == 1) count_pieces(nest);
+  double time = 0;
+  Joules energy;
+  for (int index = 0; index < stages_.count(); ++index) {
+    const Stage& stage = group_->stages[index];
+    StageBound& bound = stages_[index];
+    bound.outputs = static_cast<double>(nest.extent(stage.result).total_made);
+    StageFloor least = stage.is_contraction() ? bound.on_macros : bound.on_vector_units;
+    if (stage.can_use_vector_unit) least = least_of(least, bound.on_vector_units);
+    time = combined_time(time, least.time * bound.outputs);
+    energy += least.energy * bound.outputs;
+  }
+  return total(traffic_, time, energy);
+}
+
+GroupCost CostFloor::of(const Schedule& schedule) {
+  Bytes traffic = traffic_;
+  Bytes weights;
+  double time = 0;
+  Joules energy;
+  std::size_t contraction = 0;
+  for (int index = 0; index < stages_.count(); ++index) {
+    const Stage& stage = group_->stages[index];
+    StageBound& bound = stages_[index];
+    const WeightHome home =
+        stage.is_contraction() ? schedule.weights[contraction++] : WeightHome::vector;
+    if (stage.is_contraction() && !knows_weights_) {
+      bound.held = bypassing_bytes(*nest_, stage, true);
+      bound.rotating = bypassing_bytes(*nest_, stage, false);
+    }
+    const StageFloor& least = home == WeightHome::vector ? bound.on_vector_units : bound.on_macros;
+    double own_time = least.time * bound.outputs;
+    energy += least.energy * bound.outputs;
+    if (home == WeightHome::sram || home == WeightHome::ddr) {
+      const bool whole_bytes = bound.writing > Joules(0);
+      own_time =
+          std::max(own_time, whole_bytes ? bound.rotating.real() * weight_pace_ - waits_ : 0);
+      energy += bound.writing * bound.rotating.real();
+    }
+    if (stage.can_bypass_sram && (home == WeightHome::ddr || home == WeightHome::macros)) {
+      const Bytes fetched = home == WeightHome::ddr ? bound.rotating : bound.held;
+      traffic += std::max(fetched - bound.held, Bytes(0));
+      weights += fetched;
+    }
+    time = combined_time(time, own_time);
+  }
+  knows_weights_ = true;
+  if (!schedule.double_buffered && !schedule.pipelined) {
+    time += ddr_->cheapest().time * std::max(traffic - weights, Bytes(0)).real();
+  }
+  return total(traffic, time, energy);
+}
+
+}  // namespace cimsim

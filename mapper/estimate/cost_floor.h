@@ -1,0 +1,46 @@
+#pragma once
+
+#include "mapper/estimate/group_cost.h"
+
+namespace cimsim {
+
+/// Lower bounds on a group's bytes, time and energy, by which the search skips schedules.
+class CostFloor {
+ public:
+  CostFloor(const GroupSchedule& schedule, const DdrPace& ddr);
+
+  /// For every schedule with these loops, or with the channels or the reduction split further.
+  GroupCost set_loops(const LoopNest& nest);
+  /// For a schedule with the loops that were set last.
+  GroupCost of(const Schedule& schedule);
+
+ private:
+  struct StageBound {
+    StageFloor on_macros;  ///< for each output
+    StageFloor on_vector_units;
+    Joules writing;           ///< for each byte of weights
+    double untiled_time = 0;  ///< on macros, for each output
+    double block_time = 0;    ///< likewise, if the whole matrix took a single macro
+    double outputs = 0;
+    /// The bytes of weights that go to the macros, if they are held and if they rotate.
+    Bytes held, rotating;
+  };
+
+  void count_pieces(const LoopNest& nest);
+  double combined_time(double earlier, double own) const;
+  GroupCost total(Bytes traffic, double time, Joules energy) const;
+
+  const Arch* arch_;
+  const DdrPace* ddr_;
+  const GroupGraph* group_;
+  const LoopNest* nest_ = nullptr;
+  double latency_;
+  double waits_ = 0;    ///< the latencies of all commands that follow each other
+  double weight_pace_;  ///< cycles for a byte, with every spoke carrying different weights
+  List<StageBound> stages_;
+  Bytes traffic_;
+  bool has_residents_ = false;
+  bool knows_weights_ = false;
+};
+
+}  // namespace cimsim

@@ -1,0 +1,101 @@
+#include "mapper/estimate/ddr_pace.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "arch/spec/ddr_fields.h"
+
+namespace cimsim {
+namespace {
+
+// Of the DDR's time, between refreshes. It keeps the pace finite under absurd refresh timings.
+constexpr double kLeastUsefulShare = 0.05;
+// The timing `faw` is the shortest window that may hold this many.
+constexpr double kActivatesInWindow = 4;
+// In bytes: so long that its start and its end cost nothing.
+constexpr Count kEndlessRun = Count{1} << 40U;
+
+// The bytes from one value of an address field to the next.
+Count field_stride(const DdrSpec& ddr, AddressField field) {
+  Count stride = ddr.burst.value();
+  for (const AddressField lower : ddr.address_mapping) {
+    if (lower == field) break;
+    stride *= size_of(lower, ddr);
+  }
+  return stride;
+}
+
+// How many of a field's values the runs meet: a stride can keep hitting the same few.
+double values_met(const DdrSpec& ddr, AddressField field, const RunShape& shape) {
+  const Count size = size_of(field, ddr);
+  if (shape.runs == 1 || size == 1) return static_cast<double>(size);
+  const Count step = field_stride(ddr, field);
+  const Count lattice = std::gcd(shape.stride, step * size);
+  if (lattice <= step) return static_cast<double>(size);
+  return static_cast<double>(
+      std::min(size, step * size / lattice * ceil_div(shape.run.value(), step)));
+}
+
+}  // namespace
+
+DdrPace::DdrPace(const Chip& chip) : arch_(&chip.arch()) {
+  const DdrSpec& ddr = arch_->ddr;
+  const DdrTiming& timing = ddr.timing;
+  const double ddr_cycle = ddr.clock_period.value() * arch_->clock.value();
+  const auto refresh_pause = static_cast<double>(timing.rfc + timing.rp + timing.rcd);
+  tick_ =
+      ddr_cycle / std::max(1 - refresh_pause / static_cast<double>(timing.refi), kLeastUsefulShare);
+  latency_ = static_cast<double>(timing.rcd + timing.cl + ddr.burst_cycles) * ddr_cycle +
+             arch_->noc.hop_latency.real();
+
+  refresh_pause_ = refresh_pause * ddr_cycle;
+  refresh_period_ = static_cast<double>(timing.refi) * ddr_cycle;
+  turnaround_ = static_cast<double>(timing.cl + timing.rtrs + timing.wtr_l + timing.rp) * tick_ /
+                (ddr.burst * (ddr.write_queue * ddr.channels)).real();
+
+  const auto price = [&](const Actions& actions) { return chip.energy(actions, Seconds(0)); };
+  activate_ = price({.ddr = {.activates = 1}});
+  read_burst_ = price({.ddr = {.read_bursts = 1}});
+  write_burst_ = price({.ddr = {.write_bursts = 1}});
+  hop_ = price({.noc_byte_hops = 1});
+  sram_read_ = price({.sram_read = Bytes(1)});
+  sram_write_ = price({.sram_written = Bytes(1)});
+  const Seconds cycle = Cycles(1) / arch_->clock;
+  const auto channels = static_cast<double>(ddr.channels);
+  upkeep_ = chip.energy({.ddr = {.open_time = cycle * (channels * ddr_cycle / tick_)}}, cycle) +
+            price({.ddr = {.refreshes = 1}}) *
+                (channels / (ddr_cycle * static_cast<double>(timing.refi)));
+
+  const RunShape endless{.runs = 1, .run = Bytes(kEndlessRun), .stride = 0};
+  sequential_ = per_byte(endless, false);
+  cheapest_ = {sequential_.time, std::min(sequential_.energy, per_byte(endless, true).energy)};
+}
+
+DdrCost DdrPace::per_byte(const RunShape& shape, bool write) const {
+  const DdrSpec& ddr = arch_->ddr;
+  const DdrTiming& timing = ddr.timing;
+  const Count burst = ddr.burst.value();
+  const Count run = std::max<Count>(shape.run.value(), 1);
+  // Runs start anywhere on the grid that their length and stride share with the bursts.
+  const Count grid = std::gcd(std::gcd(run, shape.runs > 1 ? shape.stride : 0), burst);
+  const double bursts = static_cast<double>(run + burst - grid) / static_cast<double>(burst);
+  const double pitch =
+      shape.runs > 1 ? static_cast<double>(std::max(shape.stride, run)) : static_cast<double>(run);
+  const double rows_crossed = static_cast<double>(run) / ddr.row_size.real();
+  const double activates = std::min({bursts, 1 + rows_crossed, pitch / ddr.row_size.real()});
+
+  const double groups = values_met(ddr, AddressField::group, shape);
+  const double banks = groups * values_met(ddr, AddressField::bank, shape);
+  const double burst_gap = std::max(static_cast<double>(std::max(ddr.burst_cycles, timing.ccd_s)),
+                                    static_cast<double>(timing.ccd_l) / groups);
+  const double activate_gap = std::max(
+      {static_cast<double>(timing.rrd_s), static_cast<double>(timing.faw) / kActivatesInWindow,
+       static_cast<double>(timing.ras + timing.rp + (write ? timing.wr : 0)) / banks});
+  const double time = std::max(bursts * burst_gap, activates * activate_gap) * tick_ /
+                      values_met(ddr, AddressField::channel, shape) / static_cast<double>(run);
+  const double port_time = 1 / (arch_->noc.width * arch_->dma.ports).real();
+  const Joules energy = (write ? write_burst_ : read_burst_) * bursts + activate_ * activates;
+  return {std::max(time, port_time), energy / static_cast<double>(run) + hop_};
+}
+
+}  // namespace cimsim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "arch/cost/chip.h"
+#include "mapper/graph/storage.h"
+
+namespace cimsim {
+
+/// The time, in the chip's cycles, and the energy of DDR traffic.
+struct DdrCost {
+  double time = 0;
+  Joules energy;
+
+  DdrCost operator*(double times) const { return {time * times, energy * times}; }
+};
+
+/// How long transfers take and what they cost, in closed form. A pace is cycles for one byte.
+/// It stands in for the DDR and DMA models of sim/timing, and is tested against arithmetic.
+class DdrPace {
+ public:
+  explicit DdrPace(const Chip& chip);
+
+  /// For one useful byte of transfers with such runs: short runs waste bursts and rows.
+  DdrCost per_byte(const RunShape& shape, bool write) const;
+  /// For one byte of a long read in sequence.
+  const DdrCost& sequential() const { return sequential_; }
+  /// No byte costs less.
+  const DdrCost& cheapest() const { return cheapest_; }
+  /// What a written byte adds among reads, since each batch of writes turns the bus round twice.
+  double turnaround() const { return turnaround_; }
+  /// How long a refresh stops the DDR, and how often.
+  double refresh_pause() const { return refresh_pause_; }
+  double refresh_period() const { return refresh_period_; }
+  /// From a request to its first data.
+  double latency() const { return latency_; }
+  /// What the whole system spends in one cycle, whatever it does.
+  Joules upkeep() const { return upkeep_; }
+  Joules sram_read() const { return sram_read_; }
+  Joules sram_write() const { return sram_write_; }
+
+ private:
+  const Arch* arch_;
+  double tick_;  ///< a DDR clock cycle, stretched by the time lost to refresh
+  double latency_;
+  double refresh_pause_;
+  double refresh_period_;
+  double turnaround_;
+  Joules activate_, read_burst_, write_burst_, hop_, sram_read_, sram_write_, upkeep_;
+  DdrCost sequential_;
+  DdrCost cheapest_;
+};
+
+}  // namespace cimsim

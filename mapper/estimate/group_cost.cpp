@@ -1,0 +1,146 @@
+#include "mapper/estimate/group_cost.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "mapper/tiling/group_traffic.h"
+
+namespace cimsim {
+namespace {
+
+// How often something at this depth happens.
+double occurrences(const LoopNest& nest, int depth) {
+  double count = 1;
+  for (int outer = 0; outer <= depth; ++outer)
+    count *= static_cast<double>(nest.loops()[outer]->tiles());
+  return count;
+}
+
+}  // namespace
+
+GroupEstimator::GroupEstimator(StageTotals& totals, const DdrPace& ddr)
+    : totals_(&totals), schedule_(&totals.schedule()), ddr_(&ddr) {}
+
+const DdrCost& GroupEstimator::cost_per_byte(int value) {
+  const GroupGraph& group = schedule_->group();
+  const GroupValue& subject = group.values[value];
+  const DdrPace& ddr = *ddr_;
+  std::optional<DdrCost>& pace = paces_[value];
+  if (pace) return *pace;
+  if (subject.is_matrix) return pace.emplace(ddr.sequential());
+  const Region region = sample_region(subject, schedule_->nest().largest(value));
+  return pace.emplace(
+      ddr.per_byte(group.storage->run_shape(subject.tensor, region), subject.stored));
+}
+
+void GroupEstimator::add_transfers() {
+  const GroupSchedule& schedule = *schedule_;
+  const GroupGraph& group = schedule.group();
+  const LoopNest& nest = schedule.nest();
+  const DdrPace& ddr = *ddr_;
+  for (int id = 0; id < group.values.count(); ++id) {
+    const GroupValue& value = group.values[id];
+    const LoopNest::Extent& extent = nest.extent(id);
+    const bool loaded = value.producer == kNone && schedule.buffer(id).exists;
+    if ((!loaded && !value.stored) || extent.total_made == 0) continue;
+    const Bytes bytes = loaded ? loaded_bytes(nest, id) : stored_bytes(nest, id);
+    const DdrCost cost = cost_per_byte(id) * bytes.real();
+    cost_.ddr_bytes += bytes;
+    if (!loaded) written_ += bytes;
+    cost_.energy += cost.energy + (loaded ? ddr.sram_write() : ddr.sram_read()) * bytes.real();
+    ddr_time_ += cost.time;
+    TileTimes::Transfers& transfers = times_.at(extent.depth);
+    (loaded ? transfers.loads : transfers.stores) +=
+        cost.time / static_cast<double>(extent.instances);
+  }
+}
+
+void GroupEstimator::add_stage(int index) {
+  const GroupSchedule& schedule = *schedule_;
+  const Stage& stage = schedule.group().stages[index];
+  const StageSchedule& how = schedule.stage(index);
+  const LoopNest& nest = schedule.nest();
+  const StageTotal& sum = totals_->of(index);
+  const StageCost& own = sum.longest;
+  for (const Joules energy : sum.energies) cost_.energy += energy;
+  TileTimes::StageTimes& times = times_.stages.emplace_back();
+  times.depth = nest.stage_depth(stage);
+  times.compute = sum.time / occurrences(nest, times.depth);
+  times.feed = sum.feed / occurrences(nest, times.depth);
+  noc_time_ += sum.feed;
+  times.held = how.home == WeightHome::macros;
+  if (how.home == WeightHome::resident || (!times.held && !how.bypasses_sram)) return;
+
+  const Bytes bytes = bypassing_bytes(nest, stage, times.held);
+  times.matrix_depth = times.held ? nest.matrix_depth(stage) : times.depth;
+  const double writes = occurrences(nest, times.matrix_depth);
+  if (times.held) {
+    const Shape extents = schedule.held_extents(stage);
+    const Count whole = stage.op->reduction_extent;
+    const StageCost& cost = schedule.costs().cost(stage, how, extents, {whole, whole, {}});
+    const double full_writes = bytes / matrix_bytes(stage, extents, {0, whole});
+    times.write = cost.write_time * full_writes / writes;
+    cost_.energy += cost.write_energy * full_writes;
+  }
+  if (!how.bypasses_sram) return;
+
+  const DdrCost& pace = cost_per_byte(stage.operands[stage.stationary].value);
+  cost_.ddr_bytes += bytes;
+  cost_.energy += pace.energy * bytes.real();
+  ddr_time_ += pace.time * bytes.real();
+  times.fetch = pace.time * bytes.real() / writes;
+  if (times.held) return;
+  times.last_job = std::min(own.last_job, times.compute);
+  times.first_fetch = std::min(pace.time * own.first_weights.real(), times.fetch);
+  times.early_fetch = pace.time * own.weights_ahead.real();
+  // With no set to write ahead into, the cores also wait for what DDR takes beyond the writes.
+  if (own.weights_ahead == Bytes(0)) {
+    const double jobs = times.fetch / times.first_fetch;
+    times.compute += std::max(times.fetch - times.first_fetch - own.first_write * jobs, 0.0);
+  }
+}
+
+// Writes go among reads as long as there are any, if transfers overlap.
+void GroupEstimator::add_turnarounds() {
+  const GroupSchedule& schedule = *schedule_;
+  if (!schedule.double_buffered() || written_ == Bytes(0)) return;
+  const Bytes among_reads = std::min(written_, cost_.ddr_bytes - written_);
+  const double time = ddr_->turnaround() * among_reads.real();
+  ddr_time_ += time;
+  times_.at(schedule.nest().innermost()).stores +=
+      time / static_cast<double>(schedule.nest().tile_count());
+}
+
+GroupCost GroupEstimator::estimate(const PrefetchSlack& before) {
+  const GroupSchedule& schedule = *schedule_;
+  const LoopNest& nest = schedule.nest();
+  cost_ = {};
+  ddr_time_ = noc_time_ = 0;
+  written_ = Bytes(0);
+  times_.transfers = {};
+  times_.stages.clear();
+  times_.latency = ddr_->latency();
+  times_.refresh_pause = ddr_->refresh_pause();
+  times_.refresh_period = ddr_->refresh_period();
+  times_.double_buffered = schedule.double_buffered();
+  times_.pipelined = schedule.pipelined();
+  if (std::exchange(loops_version_, nest.version()) != nest.version()) {
+    paces_.assign(nest.group().values.size(), std::nullopt);
+  }
+  times_.tile_counts.clear();
+  for (const TiledLoop* loop : nest.loops()) times_.tile_counts.push_back(loop->tiles());
+  add_transfers();
+  for (int index = 0; index < schedule.group().stages.count(); ++index) add_stage(index);
+  add_turnarounds();
+  const Overlap result = overlap(times_, before.spare_ddr);
+  // Weights that came early held up the group before, as far as it was using the NoC.
+  cost_.time = result.time + result.early_writes * before.noc_load +
+               schedule.costs().arch().launch_overhead.real();
+  cost_.energy += ddr_->upkeep() * cost_.time;
+  cost_.slack.noc_load = std::min(noc_time_ / cost_.time, 1.0);
+  cost_.slack.spare_ddr =
+      schedule.rotates_weights() ? result.quiet_end : std::max(result.time - ddr_time_, 0.0);
+  return cost_;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,151 @@
+#include "mapper/estimate/overlap.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cimsim {
+namespace {
+
+// The first tile fills the buffers and the second stores the first, so the third has the steady
+// pace.
+constexpr Count kTilesFollowed = 3;
+
+class Clocks {
+ public:
+  Clocks(const TileTimes& times, double head_start) : times_(times), head_start_(head_start) {
+    for (const TileTimes::StageTimes& stage : times.stages) {
+      lookahead_ = std::max(lookahead_, stage.early_fetch);
+    }
+  }
+
+  Overlap finish() {
+    follow_loop(0, kNone);
+    const double quiet_end = std::max(cores_ - ddr_, 0.0);
+    double stores = 0;
+    for (const TileTimes::Transfers& transfers : times_.transfers) stores += transfers.stores;
+    // The last result is stored with nothing left to hide behind.
+    const double end = std::max(cores_ + fill_ + stores, ddr_ + stores + owed_store_);
+    return {end, quiet_end, early_writes_};
+  }
+
+ private:
+  // `changed` is the outermost loop that has just advanced; kNone for the first tile.
+  void follow_loop(int depth, int changed) {
+    if (depth == times_.tile_counts.count()) {
+      follow_tile(changed);
+      return;
+    }
+    const Count tiles = times_.tile_counts[depth];
+    double pace = 0;
+    for (Count tile = 0; tile < std::min(tiles, kTilesFollowed); ++tile) {
+      const double cores = cores_;
+      const double ddr = ddr_;
+      follow_loop(depth + 1, tile == 0 ? changed : depth);
+      pace = std::max(cores_ - cores, ddr_ - ddr);
+    }
+    const double rest = pace * static_cast<double>(std::max<Count>(tiles - kTilesFollowed, 0));
+    cores_ += rest;
+    ddr_ += rest;
+    gate_ += rest;
+  }
+
+  // Returns when they end. Weights may have used the DDR's idle time before them.
+  double transfer(double ready, double time) {
+    ddr_ = std::max(ddr_, ready - lookahead_) + time;
+    return std::max(ddr_, ready + time) + times_.latency;
+  }
+
+  void follow_tile(int changed) {
+    TileTimes::Transfers due;
+    for (int depth = changed; depth < times_.tile_counts.count(); ++depth) {
+      due.loads += times_.at(depth).loads;
+      due.stores += times_.at(depth).stores;
+    }
+    if (changed == kNone) due.stores = 0;  // these are the stores of the tile before
+
+    double ready = cores_;
+    if (times_.double_buffered) {
+      const double both = due.loads + std::exchange(owed_store_, due.stores);
+      if (both > 0) ready = transfer(gate_, both);
+      gate_ = cores_;
+    } else {
+      if (due.stores > 0) ready = transfer(ready, due.stores);
+      if (due.loads > 0) ready = transfer(ready, due.loads);
+    }
+    const double start = std::max(cores_, ready);
+    follow_stages(changed, start);
+    if (times_.double_buffered && due.loads > 0) {
+      // One tile ahead is too little to ride out a refresh, if tiles are short.
+      const double step = cores_ - start;
+      const double stall =
+          std::min(times_.refresh_pause + due.loads + times_.latency - step, times_.refresh_pause);
+      cores_ += std::max(stall, 0.0) * step / times_.refresh_period;
+    }
+  }
+
+  double after_head_start(double fetch, double most) {
+    const double done = std::min({head_start_, fetch, most});
+    head_start_ -= done;
+    return done;
+  }
+
+  void follow_stages(int changed, double start) {
+    const double slots_free = cores_;
+    double noc = slots_free;
+    double slowest = 0;
+    cores_ = start;
+    for (const TileTimes::StageTimes& stage : times_.stages) {
+      if (stage.held && stage.matrix_depth >= changed) {
+        const double early = after_head_start(stage.fetch, stage.fetch);
+        const double left = stage.fetch > 0 ? 1 - early / stage.fetch : 1;
+        if (stage.fetch > early) {
+          const double begin = std::max(ddr_, slots_free);
+          noc = std::max(noc, begin);
+          ddr_ = begin + stage.fetch - early;
+        }
+        early_writes_ += stage.write * (1 - left);
+        // Held weights share the NoC with the inputs of the stages before.
+        noc += stage.write * left;
+        cores_ = std::max({cores_, noc, stage.fetch > early ? ddr_ : 0});
+      }
+      if (stage.depth < changed) continue;
+      if (times_.pipelined) {
+        if (changed == kNone) fill_ += std::min(slowest, stage.compute);
+        slowest = std::max(slowest, stage.compute);
+      } else if (stage.held || stage.fetch == 0) {
+        cores_ += stage.compute;
+        noc += stage.feed;
+      } else {
+        rotate(stage);
+      }
+    }
+    cores_ += slowest;
+    head_start_ = 0;
+  }
+
+  void rotate(const TileTimes::StageTimes& stage) {
+    const double early = after_head_start(stage.fetch, stage.first_fetch + stage.early_fetch);
+    const double begin = std::max(ddr_ - early, cores_ - std::max(stage.early_fetch, early));
+    ddr_ = begin + stage.fetch;
+    cores_ = std::max(std::max(cores_, begin + stage.first_fetch) + stage.compute,
+                      ddr_ + stage.last_job);
+  }
+
+  const TileTimes& times_;
+  double head_start_;
+  double lookahead_ = 0;
+  double cores_ = 0;
+  double ddr_ = 0;
+  double gate_ = 0;  ///< when the next tile's loads may start, if they are double-buffered
+  double owed_store_ = 0;
+  double early_writes_ = 0;
+  double fill_ = 0;  ///< of a pipeline
+};
+
+}  // namespace
+
+Overlap overlap(const TileTimes& times, double head_start) {
+  return Clocks(times, head_start).finish();
+}
+
+}  // namespace cimsim

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "common/list.h"
+#include "mapper/graph/storage.h"
+#include "mapper/group/span.h"
+#include "mapper/plan/kernel.h"
+#include "mapper/plan/plan.h"
+#include "mapper/plan/traffic.h"
+
+namespace cimsim {
+
+/// A group has a loop for each axis of its last result, with that axis's number. One more loop
+/// goes over the reduction.
+inline constexpr int kReductionLoop = kMaxRank;
+inline constexpr int kLoopCount = kMaxRank + 1;
+
+/// An operand, with the region function that leads to it.
+struct Link {
+  int value = kNone;
+  const Access* access = nullptr;
+};
+
+/// A tensor as one group sees it. A field that changes what a group costs must also enter ValueKey.
+struct GroupValue {
+  enum class Origin {
+    outside,   ///< comes from DDR, or waits on chip
+    computed,  ///< by a stage of this group
+    view,      ///< of values that are in the SRAM; it has no buffer
+  };
+
+  TensorId tensor = kNone;
+  Origin origin = Origin::outside;
+  Shape shape;
+  Count bits = 0;
+  /// All that the group needs of it. Its steps skip what strides never touch.
+  Region span;
+  List<Link> sources;  ///< a view's inputs, or its stage's operands
+
+  int producer = kNone;  ///< a stage
+  List<int> readers;     ///< stages, rising
+  int link_count = 0;    ///< links that lead to it
+
+  bool on_chip = false;    ///< between groups
+  bool dies = false;       ///< on chip, and no later group reads it
+  bool stored = false;     ///< to DDR
+  bool is_matrix = false;  ///< the constant weights of one stage
+  bool is_resident = false;
+  /// Of its first load, or of its store.
+  Cause cause = Cause::read_activation;
+
+  /// The axis that each loop moves over, if any. The value then follows that loop.
+  std::array<int, kLoopCount> loop_axes{};
+  int axis_of(int loop) const { return loop_axes[static_cast<std::size_t>(loop)]; }
+  bool follows(int loop) const { return axis_of(loop) != kNone; }
+};
+
+/// One step of a group: a kernel, with its operands and its result among the group's values.
+/// A field that changes what a stage costs must also enter StageKey.
+struct Stage {
+  std::shared_ptr<const Kernel> kernel;
+  const Operator* op = nullptr;  ///< the kernel's main operator
+  int result = kNone;
+  Shape shape;
+  Count result_bits = 0;
+
+  struct Operand : Link {
+    Shape shape;
+    Count bits = 0;
+  };
+  /// The first `reduced_operands` are read by every part of the reduction, the others at its end.
+  List<Operand> operands;
+  int reduced_operands = 0;
+  int moving = kNone;      ///< of a contraction, among `operands`
+  int stationary = kNone;  ///< likewise
+
+  /// The result's axes that choose columns or a matrix, not input vectors.
+  PerAxis<bool> matrix_axes;
+  /// Vector-unit operations for each finished element.
+  Count finishing_operations = 0;
+  /// A value, read only here and element by element, whose space the result may take over.
+  int replaceable = kNone;
+  /// Its matrix can go from DDR to the macros without a buffer.
+  bool can_bypass_sram = false;
+  /// A depthwise conv, or a product of two activations with one vector for each matrix.
+  bool can_use_vector_unit = false;
+  /// Where its weights are, if they stay in the macros from inference to inference.
+  const Placement* resident = nullptr;
+
+  bool is_contraction() const { return op->contraction.has_value(); }
+};
+
+/// A group's operators as stages and the values between them, whatever its schedule.
+struct GroupGraph {
+  const Storage* storage = nullptr;
+  const Residency* residency = nullptr;
+  List<Stage> stages;       ///< in order; none if the group has only views
+  List<GroupValue> values;  ///< each after its sources
+
+  Shape loop_extents;  ///< the shape of the last result
+  int channel_loop = 0;
+  Count reduction_extent = 1;  ///< above 1 only in a group of one stage
+  /// For each loop, an operator that needs the whole axis, if any does.
+  PerAxis<OpId> needs_whole;
+};
+
+/// The rows of a contraction's matrices that belong to these indices of its splittable reduction.
+inline Interval matrix_rows(const Stage& stage, Interval reduction) {
+  const Contraction& contraction = *stage.op->contraction;
+  const Count rows_per_index =
+      contraction.reduction / stage.op->reduction_extent * contraction.taps;
+  return {reduction.begin * rows_per_index, reduction.end * rows_per_index};
+}
+
+/// The bytes in DDR of these rows of one column. A column starts on a byte.
+inline Bytes column_bytes(Interval rows, Count bits) {
+  return to_bytes(Bits(rows.end * bits)) - to_bytes(Bits(rows.begin * bits));
+}
+
+}  // namespace cimsim

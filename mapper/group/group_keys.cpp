@@ -1,0 +1,41 @@
+#include "mapper/group/group_keys.h"
+
+namespace cimsim {
+
+StageKey::StageKey(const Stage& stage)
+    : shape(stage.shape),
+      result_bits(stage.result_bits),
+      finishing_operations(stage.finishing_operations),
+      kind(stage.op->kind),
+      vector_operations(stage.op->vector_operations),
+      reduction_extent(stage.op->reduction_extent),
+      whole_axes(stage.op->whole_axes),
+      contraction(stage.op->contraction) {
+  if (stage.resident != nullptr) resident = stage.resident->at_origin();
+  operands.reserve(stage.operands.size());
+  for (const Stage::Operand& operand : stage.operands) {
+    operands.push_back({operand.shape, operand.bits, *operand.access});
+  }
+}
+
+ValueKey::ValueKey(const GroupGraph& group, const GroupValue& value)
+    : shape(value.shape),
+      origin(value.origin),
+      bits(value.bits),
+      on_chip(value.on_chip),
+      dies(value.dies),
+      stored(value.stored),
+      is_matrix(value.is_matrix) {
+  sources.reserve(value.sources.size());
+  for (const Link& link : value.sources) {
+    sources.push_back(link.value);
+    if (origin == GroupValue::Origin::view) view_access.push_back(*link.access);
+  }
+  const bool loaded = origin == GroupValue::Origin::outside && !on_chip;
+  if ((stored || loaded) && !is_matrix) {
+    memory_order = group.storage->memory_order(value.tensor);
+    runs = group.storage->run_shape(value.tensor, to_region(whole(shape)));
+  }
+}
+
+}  // namespace cimsim

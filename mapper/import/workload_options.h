@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "mapper/graph/graph.h"
+
+namespace cimsim {
+
+/// What the command line may change about a workload. A name that matches nothing is an error.
+struct WorkloadOptions {
+  std::optional<Count> batch;
+  std::map<std::string, Count> params;
+  std::map<std::string, Shape> input_shapes;
+  std::optional<Count> activation_bits;
+  std::optional<Count> weight_bits;
+  bool keep_layout_ops = false;
+};
+
+}  // namespace cimsim

@@ -1,0 +1,245 @@
+#include "mapper/lower/core_commands.h"
+
+#include <algorithm>
+
+namespace cimsim {
+
+CoreCommands::CoreCommands(MachineState& machine, const GroupSchedule& schedule, int stage)
+    : machine_(&machine),
+      group_(&schedule.group()),
+      chip_(&schedule.costs().chip()),
+      stage_(&group_->stages[stage]),
+      how_(&schedule.stage(stage)) {}
+
+void CoreCommands::add_needs(int operand, const Piece& piece, std::vector<Need>& needs) const {
+  add_needs(operand, piece.outputs, piece.reduction, piece, needs);
+}
+
+void CoreCommands::add_needs(int operand, const Box& work, Interval reduction, const Piece& piece,
+                             std::vector<Need>& needs) const {
+  const Stage::Operand& link = stage_->operands[operand];
+  add_value_needs(*group_, link.value, needed_box(*link.access, link.shape, work, reduction),
+                  *piece.buffers, needs);
+}
+
+std::vector<SramRegion> CoreCommands::operands(int first, int end, const Piece& piece,
+                                               const Box& outputs, Interval reduction) {
+  scratch_.clear();
+  for (int i = first; i < end; ++i) {
+    add_needs(i, outputs, reduction, piece, scratch_);
+  }
+  std::vector<SramRegion> regions;
+  regions.reserve(scratch_.size());
+  for (const Need& need : scratch_) {
+    regions.push_back(machine_->sram.buffer(need.buffer).region(need.box));
+  }
+  return regions;
+}
+
+Box CoreCommands::panel_box(const Box& outputs, const Panel& panel) const {
+  const int column_axis = stage_->op->contraction->column_axis;
+  Count matrix = panel.matrix;
+  Box box = outputs;
+  for (int axis = box.rank() - 1; axis >= 0; --axis) {
+    const Count begin = outputs[axis].begin;
+    if (axis == column_axis) {
+      box[axis] = {begin + panel.columns.begin, begin + panel.columns.end};
+    } else if (stage_->matrix_axes[axis]) {
+      const Count index = begin + matrix % outputs[axis].size();
+      matrix /= outputs[axis].size();
+      box[axis] = {index, index + 1};
+    }
+  }
+  return box;
+}
+
+template <class Visit>
+void CoreCommands::for_each_job(const MatrixTile& tile, const Placement& placement,
+                                const Piece& piece, const Visit& visit) {
+  const Arch& arch = chip_->arch();
+  const Count first_row = matrix_rows(*stage_, piece.reduction).begin;
+  Count first_slot = 0;
+  MacroJobs(tile, placement, piece.role).for_each([&](const JobSite& site) {
+    // Jobs that run side by side use the same slots, each on its own cores.
+    if (site.team == 0) {
+      first_slot = placement.held ? placement.first_slot + site.round * placement.job_slots()
+                                  : machine_->slots.next_in_ring(placement.first_slot,
+                                                                 ring_slots(arch, placement));
+    }
+    const MacroJob& job = site.job;
+    const Count slots = job.strips * ceil_div(job.rows, arch.macro.rows) * job.copies;
+    visit(PlacedJob{job,
+                    {panel_box(piece.outputs, site.panel),
+                     {first_row + site.rows.begin, first_row + site.rows.end}},
+                    {site.first_core, placement.vector_cores,
+                     placement.resident ? Interval{first_slot, first_slot + slots}
+                                        : machine_->slots.locate(first_slot, slots),
+                     job.copies}});
+  });
+}
+
+Interval CoreCommands::reduction_of(Interval rows) const {
+  const Count rows_per_index = matrix_rows(*stage_, {0, 1}).end;
+  return {rows.begin / rows_per_index, ceil_div(rows.end, rows_per_index)};
+}
+
+// Weights are laid out ahead of time in the order of use, so a piece's blocks follow each other.
+Count CoreCommands::matrix_address(const Piece& piece) const {
+  const GroupValue& matrix = group_->values[stage_->operands[stage_->stationary].value];
+  Count columns_before = 0;
+  Count columns = 1;
+  for (int axis = 0; axis < piece.outputs.rank(); ++axis) {
+    if (!stage_->matrix_axes[axis]) continue;
+    columns_before = columns_before * stage_->shape[axis] + piece.outputs[axis].begin * columns;
+    columns *= piece.outputs[axis].size();
+  }
+  const auto column = [&](Count reduction) {
+    return column_bytes(matrix_rows(*stage_, {0, reduction}), matrix.bits).value();
+  };
+  return group_->storage->address(matrix.tensor) +
+         columns_before * column(stage_->op->reduction_extent) +
+         columns * column(piece.reduction.begin);
+}
+
+Transfer CoreCommands::weight_transfer(const PlacedJob& placed) {
+  const Stage::Operand& operand = stage_->operands[stage_->stationary];
+  const GroupValue& matrix = group_->values[operand.value];
+  Transfer transfer{.tensor = matrix.tensor};
+  if (matrix.is_matrix) {
+    const Bytes bytes = column_bytes(placed.block.rows, matrix.bits) * placed.job.columns;
+    transfer.runs.push_back({next_address_, bytes});
+    next_address_ += bytes.value();
+  } else {
+    const Box box = needed_box(*operand.access, matrix.shape, placed.block.outputs,
+                               reduction_of(placed.block.rows));
+    group_->storage->append_runs(matrix.tensor, to_region(box), transfer.runs);
+  }
+  return transfer;
+}
+
+CommandId CoreCommands::write(const MatrixTile& tile, const PlacedJob& placed, const Piece& piece,
+                              ByteBudget& budget) {
+  Dependencies after{piece.weights_ready};
+  machine_->slots.add_last_users(placed.slots, after);
+  Command& command = machine_->queue.add(CommandKind::write_weights, std::move(after));
+  command.kernel = stage_->kernel;
+  command.block = placed.block;
+  command.slots = placed.slots;
+  machine_->slots.record_write(placed.slots, command.id);
+  command.preloads = how_->home == WeightHome::resident;
+  if (command.preloads) return command.id;
+  command.busy = tile.write_time(placed.job);
+  command.actions.macro.cell_writes =
+      tile.write_actions(placed.job).cell_writes * placed.slots.cores;
+  command.array_write_bytes =
+      tile.weight_bytes(placed.job) * (placed.slots.cores * placed.job.copies);
+  if (how_->bypasses_sram) {
+    command.transfer = weight_transfer(placed);
+    budget.charge(*command.transfer);
+  } else {
+    command.operands = operands(stage_->stationary, stage_->stationary + 1, piece,
+                                placed.block.outputs, reduction_of(placed.block.rows));
+    command.to_core = tile.weight_bytes(placed.job);
+  }
+  return command.id;
+}
+
+CommandId CoreCommands::write_held_weights(const Piece& piece, ByteBudget& budget) {
+  const MatrixTile tile(*chip_, *stage_, extents(piece.outputs), piece.reduction.size());
+  next_address_ = matrix_address(piece);
+  Dependencies writes;
+  for_each_job(tile, how_->placement, piece, [&](const PlacedJob& placed) {
+    writes.push_back(write(tile, placed, piece, budget));
+  });
+  return machine_->queue.join(std::move(writes));
+}
+
+void CoreCommands::describe(Command& command, const Piece& piece, const MatrixBlock& block,
+                            SumRole role, const CoreWork& work) {
+  const bool on_macros = command.kind == CommandKind::multiply;
+  command.kernel = stage_->kernel;
+  command.block = block;
+  command.busy = work.busy;
+  command.array_busy = work.array_busy;
+  command.to_core = work.to_core;
+  command.from_core = work.from_core;
+
+  const Interval reduction = on_macros ? reduction_of(block.rows) : block.rows;
+  if (!reduction.empty()) {
+    command.operands =
+        operands(0, on_macros ? 1 : stage_->reduced_operands, piece, block.outputs, reduction);
+  }
+  if (role.finishes) {
+    const std::vector<SramRegion> finishing = operands(
+        stage_->reduced_operands, stage_->operands.count(), piece, block.outputs, piece.reduction);
+    command.operands.insert(command.operands.end(), finishing.begin(), finishing.end());
+    command.target = machine_->sram.buffer((*piece.buffers)[stage_->result]).region(block.outputs);
+  }
+  if (!role.starts || !role.finishes) {
+    command.sum_place = role.in_sram ? SumPlace::sram : SumPlace::accumulator;
+    if (role.in_sram) command.sums = machine_->sram.buffer(piece.sums).region(block.outputs);
+  }
+  if (stage_->is_contraction()) {
+    const Interval rows = on_macros ? block.rows : matrix_rows(*stage_, block.rows);
+    command.macs = macs_of(*stage_, block.outputs, rows);
+    command.recomputed_macs =
+        command.macs - macs_of(*stage_, intersect(block.outputs, piece.fresh), rows);
+  }
+}
+
+CommandId CoreCommands::multiply(const Piece& piece, const Placement& placement,
+                                 ByteBudget& budget) {
+  const MatrixTile tile(*chip_, *stage_, extents(piece.outputs), piece.reduction.size());
+  const Shape parts = split_evenly(tile.positions(), placement.vector_cores);
+  std::vector<VectorShare> shares;
+  shares.reserve(static_cast<std::size_t>(elements(parts)));
+  for (Count part = 0; part < elements(parts); ++part) {
+    shares.push_back(tile.share(extents(part_of(whole(tile.positions()), parts, part))));
+  }
+  if (!placement.held) next_address_ = matrix_address(piece);
+
+  Dependencies latest(static_cast<std::size_t>(placement.cores()), piece.ready);
+  for_each_job(tile, placement, piece, [&](const PlacedJob& placed) {
+    if (!placement.held) write(tile, placed, piece, budget);
+    for (Count part = 0; part < elements(parts); ++part) {
+      MacroSlots own = placed.slots;
+      own.first_core += part;
+      own.cores = 1;
+      CommandId& previous = latest[static_cast<std::size_t>(own.first_core - placement.first_core)];
+      Command& command =
+          machine_->queue.add(CommandKind::multiply, {previous, machine_->slots.writer(own)});
+      const VectorShare& share = shares[static_cast<std::size_t>(part)];
+      command.slots = own;
+      command.actions = tile.multiply_actions(placed.job, share);
+      describe(command, piece, {part_of(placed.block.outputs, parts, part), placed.block.rows},
+               placed.job.role, tile.multiply_work(placed.job, share));
+      machine_->slots.record_use(own, command.id);
+      previous = command.id;
+    }
+  });
+
+  Piece rest = piece;
+  rest.ready = machine_->queue.join(std::move(latest));
+  if (placement.row_cores == 1) return rest.ready;
+  rest.reduction = {};
+  rest.role.starts = false;
+  return compute_on_vector_units(rest, split_evenly(extents(piece.outputs), placement.cores()),
+                                 placement.first_core);
+}
+
+CommandId CoreCommands::compute_on_vector_units(const Piece& piece, const Shape& parts,
+                                                Count first_core) {
+  Dependencies commands;
+  for (Count part = 0; part < elements(parts); ++part) {
+    const Box outputs = part_of(piece.outputs, parts, part);
+    Command& command = machine_->queue.add(CommandKind::vector, {piece.ready});
+    command.slots.first_core = first_core + part;
+    describe(command, piece, {outputs, piece.reduction}, piece.role,
+             vector_work(chip_->arch(), *stage_, extents(outputs), piece.reduction.size(),
+                         piece.role, command.actions));
+    commands.push_back(command.id);
+  }
+  return machine_->queue.join(std::move(commands));
+}
+
+}  // namespace cimsim

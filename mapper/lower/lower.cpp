@@ -1,0 +1,141 @@
+#include "mapper/lower/lower.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "mapper/lower/command_count.h"
+#include "mapper/lower/group_lowering.h"
+
+namespace cimsim {
+namespace {
+
+// Tensors that are never alive together share space, so addresses past the DDR's end wrap round.
+void wrap(Transfer& transfer, Count capacity) {
+  for (StridedRuns& runs : transfer.runs) {
+    const Count length = (runs.runs - 1) * runs.stride + runs.run.value();
+    runs.address = std::max<Count>(std::min(runs.address % capacity, capacity - length), 0);
+  }
+}
+
+/// Inferences that run one after the other, in their own share of the SRAM.
+class InferenceSequence {
+ public:
+  InferenceSequence(const MappedNetwork& network, SharedState& shared, Bytes room, Count inferences,
+                    double start)
+      : network_(&network),
+        machine_(shared, network.storage(), network.chip().arch().sram.eviction, to_bits(room)),
+        inferences_left_(inferences),
+        time_(start) {}
+
+  bool done() const { return inferences_left_ == 0; }
+  /// When its next commands are expected to run.
+  double time() const { return time_; }
+
+  /// Queues some more commands. `group_cycles` may be empty if nothing asks for the time.
+  void advance(const std::vector<Cycles>& group_cycles) {
+    machine_.queue.start_group(static_cast<int>(group_index_));
+    const MappedGroup& mapped = network_->groups()[group_index_];
+    if (!group_ && mapped.schedule) group_.emplace(machine_, mapped, network_->plan().prefetch);
+    if (group_ && group_->step()) {
+      if (!group_cycles.empty()) time_ += group_cycles[group_index_].real() / group_->steps();
+      return;
+    }
+    group_.reset();
+    if (++group_index_ < network_->groups().size()) return;
+    group_index_ = 0;
+    --inferences_left_;
+  }
+
+ private:
+  const MappedNetwork* network_;
+  MachineState machine_;
+  Count inferences_left_;
+  double time_;
+
+  std::size_t group_index_ = 0;
+  std::optional<GroupLowering> group_;
+};
+
+/// One sequence for each inference in flight. They start evenly spaced, and their commands are
+/// merged in the order in which they should run.
+class Program : public CommandSource {
+ public:
+  Program(const MappedNetwork& network, const Stream& stream, Count command_limit)
+      : ddr_capacity_(network.chip().arch().ddr.capacity()),
+        wraps_(network.storage().size() > ddr_capacity_),
+        shared_(network.chip().core().slots(), network.plan().residency.slots, command_limit),
+        group_cycles_(stream.group_cycles) {
+    ensure(stream.in_flight == 1 || group_cycles_.size() == network.groups().size(),
+           "inferences that run at once need each group's time");
+    const Bytes room = network.chip().arch().sram.size / stream.in_flight;
+    const double commands = std::max(least_commands(network, room), 1.0);
+    if (commands * static_cast<double>(stream.inferences) > static_cast<double>(command_limit)) {
+      refuse_long_program(command_limit);
+    }
+    double latency = 0;
+    for (const Cycles cycles : group_cycles_) latency += cycles.real();
+    for (Count index = 0; index < stream.in_flight; ++index) {
+      sequences_.emplace_back(
+          network, shared_, room, ceil_div(stream.inferences - index, stream.in_flight),
+          latency * static_cast<double>(index) / static_cast<double>(stream.in_flight));
+    }
+  }
+
+  bool next(Command& command) override {
+    while (!shared_.queue.take(command)) {
+      InferenceSequence& earliest = *std::ranges::min_element(
+          sequences_, {},
+          [](const InferenceSequence& other) { return std::pair(other.done(), other.time()); });
+      if (earliest.done()) return false;
+      earliest.advance(group_cycles_);
+    }
+    if (command.transfer && wraps_) wrap(*command.transfer, ddr_capacity_.value());
+    return true;
+  }
+
+ private:
+  Bytes ddr_capacity_;
+  bool wraps_;
+  SharedState shared_;
+  std::vector<Cycles> group_cycles_;
+  std::deque<InferenceSequence> sequences_;
+};
+
+class ProgramOfPlan : public CommandSource {
+ public:
+  ProgramOfPlan(const Storage& storage, const Chip& chip, const Plan& plan, Count command_limit)
+      : network_(storage, chip, plan), program_(network_, {}, command_limit) {}
+
+  bool next(Command& command) override { return program_.next(command); }
+
+ private:
+  MappedNetwork network_;
+  Program program_;
+};
+
+}  // namespace
+
+Count most_in_flight(const MappedNetwork& network) {
+  if (!network.plan().residency.complete) return 1;
+  const Arch& arch = network.chip().arch();
+  Bytes peak(1);
+  for (const MappedGroup& group : network.groups()) peak = std::max(peak, group.footprint.total);
+  // Each has activations of its own in DDR too.
+  const Count in_ddr = arch.ddr.capacity().value() / network.storage().size().value();
+  const Count in_sram = arch.sram.size.value() / peak.value();
+  // One in each group, and one that waits to enter the first, keep every core busy.
+  const Count useful = std::ssize(network.groups()) + 1;
+  return std::max<Count>(std::min({in_sram, in_ddr, useful}), 1);
+}
+
+std::unique_ptr<CommandSource> lower(const MappedNetwork& network, const Stream& stream,
+                                     Count command_limit) {
+  return std::make_unique<Program>(network, stream, command_limit);
+}
+
+std::unique_ptr<CommandSource> lower(const Storage& storage, const Chip& chip, const Plan& plan,
+                                     Count command_limit) {
+  return std::make_unique<ProgramOfPlan>(storage, chip, plan, command_limit);
+}
+
+}  // namespace cimsim

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <limits>
+#include <map>
+#include <span>
+
+#include "mapper/lower/eviction.h"
+#include "mapper/lower/need.h"
+#include "mapper/lower/space_pool.h"
+
+namespace cimsim {
+
+/// Grants the SRAM in program order. Where there is no room it evicts just enough, by the chip's
+/// policy, and brings it back when it is needed. It is the only source of spills.
+class SramAllocator {
+ public:
+  static constexpr Count kWhenNeeded = std::numeric_limits<Count>::max();
+
+  SramAllocator(CommandQueue& queue, const Storage& storage, Eviction policy, Bits capacity);
+
+  Bits capacity() const { return capacity_; }
+  BufferId open(Buffer buffer);
+  const Buffer& buffer(BufferId id) const { return buffers_.at(id); }
+  void set_forecast(Forecast forecast) { forecast_ = std::move(forecast); }
+
+  /// The plan's load of `box`. What cannot come now comes when it is needed.
+  void load(BufferId id, const Box& box, const ByteBudget& budget, CommandId after,
+            bool background);
+  /// Stores part of what was just computed to the tensor's home.
+  CommandId store(BufferId id, const Box& box, ByteBudget& budget, CommandId after,
+                  bool background);
+
+  Bits size(std::span<const Need> needs) const;
+  /// Brings in or allocates all of these, which must fit. Nothing new is claimed before `after`.
+  void acquire(std::span<Need> needs, CommandId after);
+  /// Says which command ends their use.
+  void finish(std::span<const Need> needs, CommandId done);
+
+  /// Returns the command after which the space is free.
+  CommandId release(BufferId id, const Box& box);
+  /// Releases all of it, for good.
+  CommandId close(BufferId id);
+  /// Puts off a release, or without a box a close, until `release_due` or until room is short.
+  void retire(BufferId id, const std::optional<Box>& box, Count due);
+  CommandId release_due(Count now);
+  /// Makes a whole tensor that is in the SRAM one fragment, for the groups that will read it.
+  void consolidate(BufferId id);
+
+ private:
+  struct Retired {
+    BufferId buffer;
+    std::optional<Box> box;
+    Count due;
+  };
+
+  Transfer transfer(const Buffer& buffer, const Box& box) const;
+  void bring_in(Buffer& buffer, Fragment& fragment, bool background = false);
+  void create(Need& need, CommandId after);
+  bool is_ready_to_grant(std::span<const Need> needs) const;
+  CommandId free_fragment(const Buffer& buffer, const Fragment& fragment, bool evicts);
+  CommandId pass_through(Buffer& buffer, Fragment fragment);
+  void make_room(Bits size);
+  void evict(const Victim& chosen, Bits size);
+
+  CommandQueue* queue_;
+  const Storage* storage_;
+  Bits capacity_;
+  Eviction policy_;
+  SpacePool pool_;
+  Forecast forecast_;
+  std::map<BufferId, Buffer> buffers_;
+  std::deque<Retired> retired_;
+
+  Count clock_ = 0;  ///< fragments touched at this time cannot be evicted
+};
+
+}  // namespace cimsim

@@ -1,0 +1,84 @@
+#include "mapper/lower/tile_walk.h"
+
+namespace cimsim {
+
+Tile::Tile(const LoopNest& nest)
+    : nest_(&nest),
+      indices_(nest.loops().size(), 0),
+      windows_(nest.loops().size()),
+      buffers_(nest.group().values.size(), kNone) {
+  settle();
+}
+
+void Tile::settle() {
+  next_change_ = kNone;
+  for (int depth = 0; depth < indices_.count(); ++depth) {
+    const TiledLoop& loop = *nest_->loops()[depth];
+    if (depth >= changed_) loop.windows(indices_[depth], windows_[depth]);
+    if (indices_[depth] + 1 < loop.tiles()) next_change_ = depth;
+  }
+}
+
+Tile Tile::next() const {
+  Tile tile = *this;
+  ++tile.number_;
+  tile.changed_ = next_change_;
+  ++tile.indices_[next_change_];
+  for (int depth = next_change_ + 1; depth < indices_.count(); ++depth) tile.indices_[depth] = 0;
+  tile.settle();
+  return tile;
+}
+
+template <class Choose>
+Box Tile::box(int value, const Choose& choose) const {
+  const GroupValue& subject = nest_->group().values[value];
+  Box box = bounds(subject.span);
+  for (int depth = 0; depth < indices_.count(); ++depth) {
+    const TiledLoop& loop = *nest_->loops()[depth];
+    const int axis = subject.axis_of(loop.loop());
+    if (axis != kNone) box[axis] = intersect(box[axis], choose(loop, windows_[depth][value]));
+  }
+  return box;
+}
+
+Box Tile::made(int value) const {
+  return box(value, [](const TiledLoop& loop, const Window& window) {
+    return window.made(loop.keeps_halos());
+  });
+}
+
+Box Tile::fresh(int value) const {
+  return box(value, [](const TiledLoop&, const Window& window) { return window.first_time(); });
+}
+
+bool Tile::repeats(int value) const {
+  const GroupValue& subject = nest_->group().values[value];
+  for (int depth = 0; depth < nest_->extent(value).depth; ++depth) {
+    if (indices_[depth] > 0 && !subject.follows(nest_->loops()[depth]->loop())) return true;
+  }
+  return false;
+}
+
+Box Tile::behind(int value, int depth) const {
+  const GroupValue& subject = nest_->group().values[value];
+  Box box = bounds(subject.span);
+  box[subject.axis_of(nest_->loops()[depth]->loop())].end = windows_[depth][value].begin;
+  return box;
+}
+
+Interval Tile::reduction(Count extent) const {
+  if (!nest_->splits_reduction()) return {0, extent};
+  return nest_->loops().back()->interval(indices_.back());
+}
+
+bool Tile::first_use_of_matrices(const Stage& stage) const {
+  const GroupValue& result = nest_->group().values[stage.result];
+  for (int depth = 0; depth < indices_.count(); ++depth) {
+    const TiledLoop& loop = *nest_->loops()[depth];
+    if (indices_[depth] == 0 || nest_->moves_matrix(stage, loop)) continue;
+    if (!result.follows(loop.loop()) || windows_[depth][stage.result].fresh > 0) return false;
+  }
+  return true;
+}
+
+}  // namespace cimsim

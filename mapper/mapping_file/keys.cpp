@@ -1,0 +1,65 @@
+#include "mapper/mapping_file/keys.h"
+
+#include <algorithm>
+
+#include "mapper/mapping_file/names.h"
+
+namespace cimsim {
+namespace {
+
+Schema tile_schema() {
+  std::vector<FileKey> keys{{"reduction", Schema::whole(1), "Input channels in one step"}};
+  for (int rank = 1; rank <= kMaxRank; ++rank) {
+    for (const std::vector<std::string>& names : axis_names(rank, true)) {
+      for (const std::string& name : names) {
+        if (std::ranges::count(keys, name, &FileKey::name) > 0) continue;
+        keys.push_back({name, Schema::whole(1)});
+      }
+    }
+  }
+  return Schema::map_with(keys);
+}
+
+}  // namespace
+
+const std::vector<FileKey>& mapping_keys() {
+  static const std::vector<FileKey> keys{
+      version_key(kMappingVersion),
+      {"unlisted", Schema::choice(kUnlistedNames),
+       "Operators in no group are `unfused` (the default), or left to `search`"},
+      {"prefetch", Schema::flag(),
+       "Whether a group's weights may enter free macro sets early; `true` by default"},
+      {"on_chip", Schema::list_of(Schema::text()),
+       "The operators whose results wait in the SRAM for later groups. Without it, they are "
+       "searched under `unlisted: search` or `--keep-on-chip yes`, and otherwise there are none"},
+      {"groups", Schema::list_of(Schema::defined_as("group")),
+       "Run in the file's order as far as dependencies allow, if every operator is listed"}};
+  return keys;
+}
+
+const std::vector<FileKey>& group_keys() {
+  static const Schema home = Schema::choice(kWeightHomeNames);
+  static const std::vector<FileKey> keys{
+      {"ops", Schema::list_of(Schema::text()).with("minItems", "1"),
+       "Operator names; for ONNX, node names", true},
+      {"tile", tile_schema(),
+       "Sizes on the axes of the last computed result: `n`, `c`, `d`, `h`, `w`; or `n`, `heads`, "
+       "`tokens`, `features`; or `axis0`, `axis1`, …. `reduction` splits the input channels"},
+      {"channel_loop", Schema::choice(kChannelLoopNames), "`inner` or `outer`"},
+      {"halos", Schema::choice(kHaloNames), "`recompute` or `keep`"},
+      {"double_buffer", Schema::flag(), "`true` or `false`"},
+      {"cores", Schema::choice(kCoreUseNames),
+       "`shared` (stages take turns on all) or `pipelined`"},
+      {"weights", Schema::any_of({home, Schema::map_of(home)}),
+       "`macros`, `sram`, `ddr`, `vector` (on the vector units) or `resident`: one word, or one "
+       "for each contraction by name. An operand that is in the SRAM anyway comes from there, even "
+       "under `ddr`"}};
+  return keys;
+}
+
+std::string mapping_schema() {
+  return Schema::map_with(mapping_keys())
+      .document("cimsim mapping file", {{"group", Schema::map_with(group_keys())}});
+}
+
+}  // namespace cimsim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "common/yaml.h"
+#include "mapper/search/search_space.h"
+
+namespace cimsim {
+
+/// The plans that a mapping file leaves open. Throws InputError, also for a fusion that is illegal.
+SearchSpace read_mapping(const YamlNode& document, const Dataflow& flow, const Chip& chip,
+                         const PlanOptions& options);
+
+}  // namespace cimsim

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "arch/cost/chip.h"
+#include "mapper/group/group_graph.h"
+
+namespace cimsim {
+
+/// What one command asks of a core, if nothing holds it up.
+struct CoreWork {
+  Cycles busy;
+  Cycles array_busy;
+  Bytes to_core;
+  Bytes from_core;
+};
+
+/// A command's part in its outputs' sums. One that covers the whole reduction both starts and
+/// finishes them.
+struct SumRole {
+  bool starts = true;
+  bool finishes = true;
+  bool in_sram = false;  ///< where the sums wait between commands
+
+  /// For each output.
+  Count accumulator_accesses() const {
+    if (in_sram) return 0;
+    return (starts ? 0 : 1) + (finishes ? 0 : 1);
+  }
+  friend bool operator==(const SumRole&, const SumRole&) = default;
+};
+
+/// Into how many parts each axis is cut so that at most `cores` cores share `extents` evenly.
+/// Only axes that are longer than 1 are cut.
+Shape split_evenly(const Shape& extents, Count cores);
+/// The largest of those parts.
+Shape largest_part(const Shape& extents, const Shape& parts);
+/// Part `index` of the box, counted with the last axis fastest.
+Box part_of(const Box& box, const Shape& parts, Count index);
+
+/// How an operand reaches a core that computes some outputs.
+struct OperandFeed {
+  Count elements = 1;  ///< each once
+  Count reads = 1;     ///< each once for every window that it is in
+  /// The input buffer holds a strip of the operand, which is swept along the last windowed axis.
+  Count window = 1;  ///< elements
+  Count window_width = 1;
+  Count window_step = 1;
+  Count width = 1;
+
+  /// For the outputs `extents` and this many indices of the reduction.
+  OperandFeed(const Stage::Operand& operand, const Shape& extents, Count reduction);
+  OperandFeed() = default;
+
+  /// The elements that cross the NoC, if `channels` such operands share the input buffer.
+  Count fetched(Count channels, Count bits, Bytes input_buffer) const;
+};
+
+/// The bits of the operands that finish these outputs: biases and those of inlined operators.
+Bits finishing_bits(const Stage& stage, const Shape& extents);
+
+/// The MACs of a contraction for these outputs and rows. They add up exactly over parts.
+Count macs_of(const Stage& stage, const Box& outputs, Interval rows);
+
+/// A stage's outputs with the axes that cannot be shared between cores set to 1.
+Shape divisible_extents(const Stage& stage, const Shape& extents);
+
+/// A command on the vector unit, over `reduction` indices of the stage's reduction. With none, it
+/// only finishes sums.
+CoreWork vector_work(const Arch& arch, const Stage& stage, const Shape& extents, Count reduction,
+                     SumRole role, CoreActions& actions);
+
+/// Adds what finishing, or else passing on, `outputs` sums costs a core.
+void add_sum_traffic(const Arch& arch, const Stage& stage, Count outputs, Bits finishing,
+                     SumRole role, CoreWork& work);
+
+}  // namespace cimsim

@@ -1,0 +1,44 @@
+#include "mapper/placement/macro_jobs.h"
+
+#include <algorithm>
+
+namespace cimsim {
+
+MacroJobs::MacroJobs(const MatrixTile& tile, const Placement& placement, SumRole role)
+    : tile_(&tile),
+      placement_(&placement),
+      panels_(tile.panels(placement)),
+      job_rows_(placement.job_blocks * tile.chip().arch().macro.rows),
+      steps_(ceil_div(tile.rows(), job_rows_)) {
+  // Cores that share the rows only add to the sums. A vector command finishes them afterwards.
+  const bool finishes = role.finishes && placement.row_cores == 1;
+  const bool alone = steps_ == 1;
+  row_steps_ = {{{alone ? 0 : 1, job_rows_, {role.starts, false, role.in_sram}},
+                 {std::max<Count>(steps_ - 2, 0), job_rows_, {false, false, role.in_sram}},
+                 {1,
+                  tile.rows() - (steps_ - 1) * job_rows_,
+                  {role.starts && alone, finishes, role.in_sram}}}};
+}
+
+Panel MacroJobs::panel(Count index) const {
+  const Count per_matrix = tile_->panels_per_matrix(*placement_);
+  const Count first = index % per_matrix * placement_->job_strips;
+  const Count strips = std::min(placement_->job_strips, tile_->strips() - first);
+  return {
+      index / per_matrix, strips, {tile_->strip_start(first), tile_->strip_start(first + strips)}};
+}
+
+JobSite MacroJobs::site(Count round, Count team, Count step, const RowSteps& alike) const {
+  const Placement& placement = *placement_;
+  const Panel own = panel(round * placement.panel_cores + team);
+  const Count row_share = placement.row_cores > 1 ? step : 0;
+  return {.job = job(own, alike),
+          .panel = own,
+          .rows = {step * job_rows_, step * job_rows_ + alike.rows},
+          .round = round,
+          .team = team,
+          .first_core = placement.first_core +
+                        (team * placement.row_cores + row_share) * placement.vector_cores};
+}
+
+}  // namespace cimsim

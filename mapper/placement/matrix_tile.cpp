@@ -1,0 +1,176 @@
+#include "mapper/placement/matrix_tile.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cimsim {
+
+MatrixTile::MatrixTile(const Chip& chip, const Stage& stage, const Shape& extents, Count reduction)
+    : chip_(&chip),
+      stage_(&stage),
+      positions_(extents),
+      activation_bits_(stage.operands[stage.moving].bits),
+      weight_bits_(stage.operands[stage.stationary].bits),
+      real_macs_(elements(stage.op->contraction->axis_work) * stage.op->contraction->reduction),
+      dense_macs_(elements(stage.shape) * stage.op->contraction->reduction *
+                  stage.op->contraction->taps),
+      rows_(matrix_rows(stage, {0, reduction}).size()),
+      strip_columns_(chip.core().outputs_per_macro(weight_bits_)),
+      row_blocks_(ceil_div(rows_, chip.arch().macro.rows)) {
+  const Contraction& contraction = *stage.op->contraction;
+  for (int axis = 0; axis < extents.rank(); ++axis) {
+    if (!stage.matrix_axes[axis]) continue;
+    (axis == contraction.column_axis ? columns_ : matrices_) *= extents[axis];
+    positions_[axis] = 1;
+  }
+  group_columns_ = columns_;
+  if (contraction.groups > 1) {
+    group_columns_ = std::min(columns_, stage.shape[contraction.column_axis] / contraction.groups);
+  }
+  const Count groups = ceil_div(columns_, group_columns_);
+  const Count packed = std::min(chip.arch().macro.rows / rows_, strip_columns_ / group_columns_);
+  packs_groups_ = groups > 1 && packed > 1;
+  if (packs_groups_) {
+    strip_columns_ = packed * group_columns_;
+    strips_ = ceil_div(groups, packed);
+  } else {
+    strips_per_group_ = ceil_div(group_columns_, strip_columns_);
+    strips_ = groups * strips_per_group_;
+  }
+}
+
+Count MatrixTile::strip_start(Count strip) const {
+  if (strip >= strips_) return columns_;
+  if (packs_groups_ || group_columns_ == columns_) return strip * strip_columns_;
+  return strip / strips_per_group_ * group_columns_ + strip % strips_per_group_ * strip_columns_;
+}
+
+Count MatrixTile::least_vectors(Count outputs) const {
+  return is_transposed() ? scale(outputs, real_macs_, dense_macs_) : outputs;
+}
+
+VectorShare MatrixTile::share(const Shape& positions) const {
+  const Stage& stage = *stage_;
+  const Contraction& contraction = *stage.op->contraction;
+  VectorShare share{.outputs = elements(positions)};
+  // A share may begin or end within an input position, which still takes a whole vector.
+  share.vectors = least_vectors(share.outputs) + (is_transposed() ? 1 : 0);
+
+  share.feed = OperandFeed(stage.operands[stage.moving], positions, 1);
+  if (stage.op->reduction_extent == 1) {
+    // The feed then has all of a group's input channels.
+    share.feed.elements = ceil_div(share.feed.elements, contraction.reduction);
+    share.feed.reads = ceil_div(share.feed.reads, contraction.reduction);
+    share.feed.window = ceil_div(share.feed.window, contraction.reduction);
+  }
+  for (int i = stage.reduced_operands; i < stage.operands.count(); ++i) {
+    const Stage::Operand& operand = stage.operands[i];
+    const bool by_column = std::ranges::any_of(
+        *operand.access, [&](const AxisMap& map) { return map.source == contraction.column_axis; });
+    (by_column ? share.finishing_per_column : share.finishing_fixed) +=
+        Bits(OperandFeed(operand, positions, 1).elements * operand.bits);
+  }
+  return share;
+}
+
+Count MatrixTile::copies(const Placement& placement, Count strips, Count rows) const {
+  if (placement.held) return placement.copies;
+  const Count macros = std::min(chip_->arch().core.macros, placement.slots);
+  const Count blocks = strips * ceil_div(rows, chip_->arch().macro.rows);
+  return std::clamp<Count>(macros / blocks, 1, placement.copies);
+}
+
+BlockUse MatrixTile::block_use(Count columns, Count rows) const {
+  const Count groups = packs_groups_ ? ceil_div(columns, group_columns_) : 1;
+  return {rows * groups, columns, rows * columns, activation_bits_, weight_bits_};
+}
+
+// Costs are linear in the columns, so a job's columns are taken as spread evenly over its strips.
+template <class Visit>
+void MatrixTile::for_each_block_size(const MacroJob& job, const Visit& visit) const {
+  const Count unit = packs_groups_ ? group_columns_ : 1;
+  const Count units = ceil_div(job.columns, unit);
+  const Count wide_strips = units % job.strips;
+  const Count macro_rows = chip_->arch().macro.rows;
+  for (const bool wide : {false, true}) {
+    const Count strips = wide ? wide_strips : job.strips - wide_strips;
+    const Count columns = (units / job.strips + (wide ? 1 : 0)) * unit;
+    if (strips == 0 || columns == 0) continue;
+    if (job.rows >= macro_rows)
+      visit(block_use(columns, macro_rows), job.rows / macro_rows * strips);
+    if (job.rows % macro_rows > 0) visit(block_use(columns, job.rows % macro_rows), strips);
+  }
+}
+
+Count MatrixTile::input_channels(const MacroJob& job) const {
+  return ceil_div(job.rows, stage_->op->contraction->taps) * ceil_div(job.columns, group_columns_);
+}
+
+Bytes MatrixTile::input_bytes(const MacroJob& job, const VectorShare& share) const {
+  const Count fetched =
+      share.feed.fetched(input_channels(job), activation_bits_, chip_->arch().core.input_buffer);
+  return to_bytes(Bits(fetched * activation_bits_));
+}
+
+CoreWork MatrixTile::multiply_work(const MacroJob& job, const VectorShare& share) const {
+  const Arch& arch = chip_->arch();
+  const Count blocks = job.strips * ceil_div(job.rows, arch.macro.rows);
+  const Count turns = ceil_div(blocks * job.copies, arch.core.macros);
+  const double pace = chip_->core().cycles_per_vector(block_use(
+      std::min({job.columns, strip_columns_, packs_groups_ ? job.columns : group_columns_}),
+      std::min(job.rows, arch.macro.rows)));
+  const auto steps = static_cast<double>(ceil_div(share.vectors, job.copies) * turns);
+
+  CoreWork work{.array_busy = Cycles(static_cast<Count>(std::ceil(steps * pace))),
+                .to_core = input_bytes(job, share)};
+  const Count outputs = share.outputs * job.columns;
+  const Count operations = job.role.finishes ? outputs * stage_->finishing_operations : 0;
+  work.busy = std::max(work.array_busy, Cycles(ceil_div(operations, arch.core.vector_lanes)));
+  add_sum_traffic(arch, *stage_, outputs,
+                  share.finishing_fixed + share.finishing_per_column * job.columns, job.role, work);
+  return work;
+}
+
+CoreActions MatrixTile::multiply_actions(const MacroJob& job, const VectorShare& share) const {
+  CoreActions actions;
+  for_each_block_size(job, [&](const BlockUse& use, Count blocks) {
+    actions.macro += chip_->core().multiply_actions(use, blocks * share.vectors);
+  });
+  const Count outputs = share.outputs * job.columns;
+  const Count row_blocks = ceil_div(job.rows, chip_->arch().macro.rows);
+  actions.accumulations = outputs * (row_blocks - (job.role.starts ? 1 : 0));
+  actions.accumulator_accesses = outputs * job.role.accumulator_accesses();
+  if (job.role.finishes) actions.vector_operations = outputs * stage_->finishing_operations;
+  if (chip_->arch().core.input_buffer > Bytes(0)) {
+    actions.input_buffer_written = input_bytes(job, share);
+    actions.input_buffer_read = to_bytes(
+        Bits(share.vectors * job.rows * ceil_div(job.columns, group_columns_) * activation_bits_));
+  }
+  return actions;
+}
+
+Bytes MatrixTile::weight_bytes(const MacroJob& job) const {
+  return to_bytes(Bits(job.columns * job.rows * weight_bits_));
+}
+
+Cycles MatrixTile::write_time(const MacroJob& job) const {
+  const Arch& arch = chip_->arch();
+  const Count blocks = job.strips * ceil_div(job.rows, arch.macro.rows);
+  const BlockUse largest =
+      block_use(std::min(job.columns, strip_columns_), std::min(job.rows, arch.macro.rows));
+  return chip_->core().write_time(largest) * ceil_div(blocks * job.copies, arch.core.macros);
+}
+
+MacroActions MatrixTile::write_actions(const MacroJob& job) const {
+  MacroActions actions;
+  for_each_block_size(job, [&](const BlockUse& use, Count blocks) {
+    actions.cell_writes += chip_->core().write_actions(use).cell_writes * blocks * job.copies;
+  });
+  return actions;
+}
+
+Count strip_columns(const Chip& chip, const Stage& stage) {
+  return MatrixTile(chip, stage, stage.shape, stage.op->reduction_extent).strip_start(1);
+}
+
+}  // namespace cimsim

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "mapper/placement/core_work.h"
+
+namespace cimsim {
+
+/// The slots that rotating weights set aside for each job: at least a whole set.
+inline Count ring_slots(const Arch& arch, const Placement& placement) {
+  return std::max(placement.job_strips * placement.job_blocks,
+                  std::min(arch.core.macros, placement.slots));
+}
+
+/// The weights that one core has in its macros at once, and the job's part in their sums.
+struct MacroJob {
+  Count strips = 1;
+  Count columns = 1;
+  Count rows = 1;
+  Count copies = 1;
+  SumRole role;
+};
+
+/// The input vectors that one core works on.
+struct VectorShare {
+  Count outputs = 0;  ///< for each column
+  Count vectors = 0;  ///< fewer than that in a transposed conv
+  OperandFeed feed;   ///< of one input channel
+  Bits finishing_fixed;
+  Bits finishing_per_column;
+};
+
+/// A contraction's work on one tile, as macro-sized blocks. Placement explains the words.
+class MatrixTile {
+ public:
+  /// For the outputs `extents` and this many indices of the operator's splittable reduction.
+  MatrixTile(const Chip& chip, const Stage& stage, const Shape& extents, Count reduction);
+
+  const Chip& chip() const { return *chip_; }
+  const Stage& stage() const { return *stage_; }
+  Count matrices() const { return matrices_; }
+  Count columns() const { return columns_; }
+  Count rows() const { return rows_; }      ///< of each group
+  Count strips() const { return strips_; }  ///< of each matrix
+  Count row_blocks() const { return row_blocks_; }
+  Count blocks() const { return matrices_ * strips_ * row_blocks_; }
+  /// The tile with the axes that choose columns or a matrix set to 1.
+  const Shape& positions() const { return positions_; }
+  /// The first column of a strip, counted from the tile's first; `columns` for the one after all.
+  Count strip_start(Count strip) const;
+  Count panels_per_matrix(const Placement& placement) const {
+    return ceil_div(strips_, placement.job_strips);
+  }
+  Count panels(const Placement& placement) const {
+    return matrices_ * panels_per_matrix(placement);
+  }
+
+  /// The input vectors behind this many outputs of a column, rounded down. A transposed conv has
+  /// fewer vectors than outputs, because it applies its matrix once for each input position.
+  Count least_vectors(Count outputs) const;
+  VectorShare share(const Shape& positions) const;
+  /// The copies that a job of this size gets.
+  Count copies(const Placement& placement, Count strips, Count rows) const;
+
+  CoreWork multiply_work(const MacroJob& job, const VectorShare& share) const;
+  CoreActions multiply_actions(const MacroJob& job, const VectorShare& share) const;
+  /// One copy of the job's weights.
+  Bytes weight_bytes(const MacroJob& job) const;
+  Cycles write_time(const MacroJob& job) const;
+  /// For all copies on one core.
+  MacroActions write_actions(const MacroJob& job) const;
+
+ private:
+  bool is_transposed() const { return real_macs_ != dense_macs_; }
+  BlockUse block_use(Count columns, Count rows) const;
+  Count input_channels(const MacroJob& job) const;
+  Bytes input_bytes(const MacroJob& job, const VectorShare& share) const;
+  template <class Visit>
+  void for_each_block_size(const MacroJob& job, const Visit& visit) const;
+
+  const Chip* chip_;
+  const Stage* stage_;
+  Shape positions_;
+  Count activation_bits_;
+  Count weight_bits_;
+  Count real_macs_;
+  Count dense_macs_;  ///< if every output met every row
+  Count matrices_ = 1;
+  Count columns_ = 1;
+  Count rows_;
+  Count group_columns_;
+  bool packs_groups_ = false;  ///< a strip is several small groups along a macro's diagonal
+  Count strip_columns_;
+  Count strips_per_group_ = 1;
+  Count strips_;
+  Count row_blocks_;
+};
+
+/// The columns of a strip when the whole layer is on macros.
+Count strip_columns(const Chip& chip, const Stage& stage);
+
+}  // namespace cimsim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "arch/cost/chip.h"
+#include "mapper/group/dataflow.h"
+#include "mapper/plan/plan.h"
+
+namespace cimsim {
+
+/// Chooses the weights that stay in non-volatile macros, and places them.
+/// Layers get cores of their own if there are enough, and spare cores hold copies of the slowest.
+/// If not all fit, the largest matrices stay.
+Residency plan_residency(const Dataflow& flow, const Chip& chip);
+
+/// The resident matrices' share of `traffic_floor`.
+Bytes resident_weight_bytes(const Storage& storage, const Residency& residency);
+
+/// The macros that hold one copy of every constant matrix; nothing if a weight is wider than one.
+std::optional<Count> macros_for_residency(const Dataflow& flow, const Chip& chip);
+
+}  // namespace cimsim

@@ -1,0 +1,89 @@
+#include "mapper/placement/rotation.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace cimsim {
+namespace {
+
+bool sums_overflow(const MatrixTile& tile, const Placement& placement, bool splits_reduction) {
+  if (!splits_reduction && placement.job_blocks >= tile.row_blocks()) return false;
+  const Shape parts = split_evenly(tile.positions(), placement.vector_cores);
+  const Count open_panels =
+      splits_reduction ? ceil_div(tile.panels(placement), placement.panel_cores) : 1;
+  const Count widest = std::min(tile.columns(), placement.job_strips * tile.strip_start(1));
+  const Count sums = elements(largest_part(tile.positions(), parts)) * widest * open_panels;
+  const CoreSpec& core = tile.chip().arch().core;
+  return Bits(sums * core.accumulator_bits) > to_bits(core.accumulator);
+}
+
+class RotationChoice {
+ public:
+  RotationChoice(const MatrixTile& tile, bool splits_reduction)
+      : tile_(tile), splits_reduction_(splits_reduction) {}
+
+  void consider(Placement placement) {
+    placement.sums_in_sram = sums_overflow(tile_, placement, splits_reduction_);
+    if (best_ && placement.sums_in_sram && !best_->sums_in_sram) return;
+    const SumRole role{.starts = !splits_reduction_, .finishes = !splits_reduction_};
+    const double time = macro_time(tile_, placement, {role}).time;
+    const bool copies_more = best_ && placement.vector_cores > best_->vector_cores;
+    if (!best_ || placement.sums_in_sram != best_->sums_in_sram ||
+        time < best_time_ * (copies_more ? 1 - kWorthwhileSaving : 1)) {
+      best_ = placement;
+      best_time_ = time;
+    }
+  }
+
+  Placement best() const { return *best_; }
+
+ private:
+  const MatrixTile& tile_;
+  bool splits_reduction_;
+  std::optional<Placement> best_;
+  double best_time_ = 0;
+};
+
+// Copies within a core pay only while computing takes longer than writing them.
+Count useful_copies(const MatrixTile& tile, Count vector_cores) {
+  const MacroJob block{.columns = tile.strip_start(1),
+                       .rows = std::min(tile.rows(), tile.chip().arch().macro.rows)};
+  const Count outputs = ceil_div(elements(tile.positions()), vector_cores);
+  const Cycles compute =
+      tile.multiply_work(block, {.outputs = outputs, .vectors = outputs}).array_busy;
+  const Count write = std::max<Count>(tile.write_time(block).value(), 1);
+  return std::clamp<Count>(ceil_div(compute.value(), write), 1,
+                           std::min(outputs, tile.chip().arch().core.macros));
+}
+
+}  // namespace
+
+Placement place_rotating(const MatrixTile& tile, Count first_slot, Count slots,
+                         bool splits_reduction) {
+  const Arch& arch = tile.chip().arch();
+
+  const Count one_set = std::min(arch.core.macros, slots);
+  const Count most_panel_cores = std::min(arch.core.count, tile.matrices() * tile.strips());
+  RotationChoice choice(tile, splits_reduction);
+  for (Count cores = most_panel_cores; cores >= 1; cores /= 2) {
+    Placement placement{.panel_cores = cores, .first_slot = first_slot, .slots = slots};
+    placement.vector_cores = elements(split_evenly(tile.positions(), arch.core.count / cores));
+    placement.copies = std::min(useful_copies(tile, placement.vector_cores), slots);
+    const Count widest =
+        std::min(one_set, ceil_div(tile.strips(), std::max<Count>(cores / tile.matrices(), 1)));
+    for (Count strips = widest; strips >= 1; strips /= 2) {
+      placement.job_strips = strips;
+      placement.job_blocks = std::min(tile.row_blocks(), one_set / strips);
+      choice.consider(placement);
+      // A job with all the rows leaves no partial sums, but fewer sets to write ahead into.
+      if (placement.job_blocks < tile.row_blocks() && strips * tile.row_blocks() <= slots &&
+          !splits_reduction) {
+        placement.job_blocks = tile.row_blocks();
+        choice.consider(placement);
+      }
+    }
+  }
+  return choice.best();
+}
+
+}  // namespace cimsim

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "mapper/placement/matrix_tile.h"
+
+namespace cimsim {
+
+/// What one stage costs the cores, the NoC and the SRAM for one tile. Times are in cycles.
+struct StageCost {
+  double time = 0;  ///< with the writing of weights that are not held
+  double feed = 0;  ///< of `time`, that in which the busiest spoke carries data to the cores
+  Joules energy;
+  Bits sram_sums;  ///< partial sums that do not fit the accumulators, and wait in the SRAM
+  /// For weights that are held, apart from the above.
+  double write_time = 0;
+  Joules write_energy;
+  /// Of `time`, the last job's: what is left to do when the last weights have arrived.
+  double last_job = 0;
+  /// The weights that the first job of every core waits for, and those that fit in the macros.
+  Bytes first_weights;
+  Bytes weights_ahead;
+  double first_write = 0;  ///< the time for one core's part of `first_weights`
+};
+
+/// The circumstances of a stage's work on a tile.
+struct StageSetting {
+  SumRole role;  ///< within a reduction that the tile splits; `in_sram` is the placement's
+  bool weights_from_sram = false;
+};
+
+/// The cycles from one command's end to that of a dependent one that has next to nothing to do.
+double command_latency(const Arch& arch);
+
+/// Only the times, which are all that choosing a placement needs.
+StageCost macro_time(const MatrixTile& tile, const Placement& placement, StageSetting setting);
+/// The times, the energy and the partial sums.
+StageCost macro_cost(const MatrixTile& tile, const Placement& placement, StageSetting setting);
+
+/// How the vector units of some cores share a stage's tile.
+struct VectorPlacement {
+  Shape parts;
+  bool sums_in_sram = false;
+};
+
+VectorPlacement place_on_vector_units(const Arch& arch, const Stage& stage, const Shape& extents,
+                                      Count cores, bool splits_reduction);
+StageCost vector_cost(const Chip& chip, const Stage& stage, const Shape& extents, Count reduction,
+                      const VectorPlacement& placement, SumRole role);
+
+}  // namespace cimsim

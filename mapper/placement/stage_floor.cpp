@@ -1,0 +1,47 @@
+#include "mapper/placement/stage_floor.h"
+
+#include "mapper/placement/matrix_tile.h"
+
+namespace cimsim {
+namespace {
+
+StageFloor vector_floor(const Chip& chip, const Stage& stage) {
+  const Arch& arch = chip.arch();
+  const Operator& op = *stage.op;
+  const double operations =
+      (op.contraction ? static_cast<double>(macs(op)) / static_cast<double>(elements(stage.shape))
+                      : static_cast<double>(op.vector_operations)) +
+      static_cast<double>(stage.finishing_operations);
+  return {operations / static_cast<double>(arch.core.count * arch.core.vector_lanes),
+          chip.energy({.core = {.vector_operations = 1}}, Seconds(0)) * operations};
+}
+
+StageFloor macro_floor(const Chip& chip, const Stage& stage) {
+  const Arch& arch = chip.arch();
+  const MatrixTile tile(chip, stage, stage.shape, stage.op->reduction_extent);
+  VectorShare share = tile.share(tile.positions());
+  share.vectors = tile.least_vectors(share.outputs);
+  CoreActions actions =
+      tile.multiply_actions({tile.strips(), tile.columns(), tile.rows(), 1, {}}, share);
+  actions.input_buffer_written = Bytes(0);
+  const auto outputs = static_cast<double>(share.outputs * tile.columns());
+  const double array_time = static_cast<double>(actions.macro.cycles) *
+                            (arch.clock / chip.core().macro_clock()) / outputs /
+                            static_cast<double>(arch.core.macros);
+  const double vector_time =
+      static_cast<double>(stage.finishing_operations) / static_cast<double>(arch.core.vector_lanes);
+  return {std::max(array_time, vector_time) / static_cast<double>(arch.core.count),
+          chip.energy({.core = actions}, Seconds(0)) / outputs};
+}
+
+}  // namespace
+
+StageFloor stage_floor(const Chip& chip, const Stage& stage, bool on_macros) {
+  StageFloor least = on_macros ? macro_floor(chip, stage) : vector_floor(chip, stage);
+  // Each result crosses at least one link on its way into the SRAM.
+  const Joules byte = chip.energy({.sram_written = Bytes(1), .noc_byte_hops = 1}, Seconds(0));
+  least.energy += byte * (static_cast<double>(stage.result_bits) / 8);
+  return least;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+namespace cimsim {
+
+enum class Fusion { none, pairs, pattern, naive, automatic };
+enum class Tiling { fit, io_only };
+enum class Objective { edp, energy, latency, ddr };
+
+inline constexpr std::array<std::string_view, 5> kFusionNames{"none", "pairs", "pattern", "naive",
+                                                              "auto"};
+inline constexpr std::array<std::string_view, 2> kTilingNames{"fit", "io-only"};
+inline constexpr std::array<std::string_view, 4> kObjectiveNames{"edp", "energy", "latency", "ddr"};
+
+/// What the user asks of the mapper.
+struct PlanOptions {
+  Fusion fusion = Fusion::automatic;
+  std::optional<Tiling> tiling;      ///< default: the fusion mode's
+  std::optional<bool> keep_on_chip;  ///< likewise
+  Objective objective = Objective::edp;
+  double sram_share = 1;  ///< of the SRAM that a fitting plan may use
+  bool prefetch = true;
+  std::optional<std::filesystem::path> mapping;
+
+  Tiling chosen_tiling() const {
+    return tiling.value_or(fusion == Fusion::naive ? Tiling::io_only : Tiling::fit);
+  }
+  bool keeps_on_chip() const { return keep_on_chip.value_or(fusion == Fusion::automatic); }
+};
+
+}  // namespace cimsim

@@ -1,0 +1,222 @@
+#include "mapper/schedule/group_schedule.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.h"
+
+namespace cimsim {
+
+GroupSchedule::GroupSchedule(CostCache& costs, const GroupGraph& group)
+    : costs_(&costs), nest_(group), buffers_(group.values.size()) {
+  stages_.reserve(group.stages.size());
+  for (const Stage& stage : group.stages) stages_.push_back({.id = costs.id_of(stage)});
+}
+
+bool GroupSchedule::set(const Schedule& schedule) {
+  set_loops(schedule);
+  return loops_are_legal() && set_resources(schedule);
+}
+
+void GroupSchedule::require(const Schedule& schedule) {
+  if (set(schedule)) return;
+  const Graph& graph = group().storage->graph();
+  if (const OpId obstacle = nest_.obstacle(); obstacle != kNone) {
+    throw InputError(fmt::format(
+        "the tile {} splits an axis, or a group of channels, that {} needs whole; leave that "
+        "axis untiled, or end the group before that operator",
+        to_string(schedule.tile), excerpt(graph.op(obstacle).name)));
+  }
+  if (const int value = recomputed_kept_value(); value != kNone) {
+    throw InputError(fmt::format(
+        "{} cannot stay on chip, because the tile {} computes parts of it twice; keep the halos, "
+        "or let it go to DDR",
+        excerpt(graph.tensor(group().values[value].tensor).name), to_string(schedule.tile)));
+  }
+  throw InputError(kWeightsDoNotFit);
+}
+
+void GroupSchedule::set_loops(const Schedule& schedule) {
+  nest_.set(schedule);
+  holding_key_.matrix_loops.clear();
+  for (const TiledLoop* loop : nest_.loops()) {
+    if (std::ranges::any_of(group().stages,
+                            [&](const Stage& stage) { return nest_.moves_matrix(stage, *loop); })) {
+      holding_key_.matrix_loops.push_back(loop);
+    }
+  }
+}
+
+Count GroupSchedule::free_slots() const {
+  return costs_->chip().core().slots() - group().residency->slots;
+}
+
+bool GroupSchedule::set_stages(const Schedule& schedule) {
+  pipelined_ = schedule.pipelined;
+  double_buffered_ = schedule.double_buffered || pipelined_;
+  std::size_t contraction = 0;
+  for (int index = 0; index < stages_.count(); ++index) {
+    const Stage& stage = group().stages[index];
+    StageSchedule& how = stages_[index] = {.id = stages_[index].id};
+    how.lag = (double_buffered_ ? 1 : 0) + (pipelined_ ? index : 0);
+    how.placement.vector_cores = costs_->arch().core.count;
+    if (!stage.is_contraction()) continue;
+    how.home = schedule.weights.at(contraction++);
+    if ((how.home == WeightHome::resident) != (stage.resident != nullptr)) return false;
+    // An operand that is in the SRAM anyway comes from there.
+    if (how.home == WeightHome::ddr && !stage.can_bypass_sram) how.home = WeightHome::sram;
+    how.bypasses_sram = stage.can_bypass_sram && how.on_macros() && how.home != WeightHome::sram;
+  }
+  return place_stages();
+}
+
+bool GroupSchedule::set_resources(const Schedule& schedule) {
+  if (!set_stages(schedule)) return false;
+  schedule_buffers();
+  return true;
+}
+
+void GroupSchedule::set_least_buffers(bool double_buffered) {
+  pipelined_ = false;
+  double_buffered_ = double_buffered;
+  for (int index = 0; index < stages_.count(); ++index) {
+    stages_[index].lag = double_buffered ? 1 : 0;
+    stages_[index].bypasses_sram = group().stages[index].can_bypass_sram;
+  }
+  schedule_buffers();
+}
+
+void GroupSchedule::schedule_buffers() {
+  for (int id = 0; id < buffers_.count(); ++id) schedule_buffer(id);
+  for (int index = 0; index < stages_.count(); ++index) {
+    const Stage& stage = group().stages[index];
+    if (stages_[index].bypasses_sram) buffers_[stage.operands[stage.stationary].value] = {};
+    if (can_replace(index)) buffers_[stage.replaceable].replaced = true;
+  }
+}
+
+Shape GroupSchedule::held_extents(const Stage& stage) const {
+  Shape extents = nest_.largest(stage.result);
+  for (int axis = 0; axis < extents.rank(); ++axis) {
+    if (!stage.matrix_axes[axis]) extents[axis] = stage.shape[axis];
+  }
+  return extents;
+}
+
+const std::optional<Holding>& GroupSchedule::holding(bool rotates) {
+  using Use = HoldingKey::Use;
+  holding_key_.pipelined = pipelined_;
+  holding_key_.rotates = rotates;
+  holding_key_.uses.clear();
+  for (const StageSchedule& how : stages_) {
+    const Use on_macros = how.home == WeightHome::macros ? Use::holds_macros : Use::passes_macros;
+    holding_key_.uses.push_back(how.on_macros() ? on_macros : Use::vector_units);
+  }
+  return holdings_.get(holding_key_, [&] { return find_holding(rotates); });
+}
+
+std::optional<Holding> GroupSchedule::find_holding(bool rotates) const {
+  List<SlotRequest> requests;
+  List<StageId> ids;
+  for (int index = 0; index < stages_.count(); ++index) {
+    const Stage& stage = group().stages[index];
+    if (stages_[index].home == WeightHome::macros || pipelined_) {
+      requests.push_back({&stage, held_extents(stage), stages_[index].on_macros()});
+      ids.push_back(stages_[index].id);
+    }
+  }
+  // Rotating weights need one set of slots to pass through.
+  const Count ring = std::min(costs_->arch().core.macros, free_slots());
+  const Count slots = free_slots() - (rotates ? ring : 0);
+  return costs_->holding(requests, ids, slots, pipelined_);
+}
+
+bool GroupSchedule::place_stages() {
+  bool rotates = false;
+  bool holds = false;
+  bool has_residents = false;
+  for (int index = 0; index < stages_.count(); ++index) {
+    StageSchedule& how = stages_[index];
+    holds = holds || how.home == WeightHome::macros;
+    rotates = rotates || how.home == WeightHome::sram || how.home == WeightHome::ddr;
+    has_residents = has_residents || how.home == WeightHome::resident;
+    how.placement.slots = free_slots();
+    if (how.home == WeightHome::resident) how.placement = *group().stages[index].resident;
+  }
+  rotates_weights_ = rotates;
+  held_slots_ = 0;
+  if (pipelined_ && has_residents) return !holds && !rotates && group().residency->own_cores;
+  if (!holds && !pipelined_) return true;
+  if ((pipelined_ && rotates) || nest_.splits_reduction()) return false;
+
+  const std::optional<Holding>& holding = this->holding(rotates);
+  if (!holding) return false;
+  held_slots_ = holding->slots;
+  int request = 0;
+  for (StageSchedule& how : stages_) {
+    if (how.home == WeightHome::macros || pipelined_) {
+      how.placement = holding->placements[request++];
+    } else if (how.home != WeightHome::resident) {
+      how.placement.first_slot = held_slots_;
+      how.placement.slots -= held_slots_;
+    }
+  }
+  return true;
+}
+
+void GroupSchedule::schedule_buffer(int id) {
+  const GroupValue& value = group().values[id];
+  const LoopNest::Extent& extent = nest_.extent(id);
+  BufferSchedule& buffer = buffers_[id] = {};
+  if (value.origin == GroupValue::Origin::view) return;
+  buffer.exists = !value.on_chip;
+  buffer.transient = !extent.rolls && std::ranges::all_of(value.readers, [&](int reader) {
+    return nest_.stage_depth(group().stages[reader]) == extent.depth;
+  });
+  const int made_lag = value.producer == kNone ? 0 : stages_[value.producer].lag;
+  buffer.release_stage = value.readers.empty() ? value.producer : value.readers.back();
+  buffer.release_lag = stages_[buffer.release_stage].lag;
+  if (value.stored) {
+    buffer.release_lag = std::max(buffer.release_lag, made_lag + (double_buffered_ ? 1 : 0));
+    buffer.release_stage = stages_.count();
+  }
+  buffer.extra_copies =
+      static_cast<int>(std::min<Count>(buffer.release_lag - made_lag, extent.instances - 1));
+}
+
+bool GroupSchedule::can_replace(int index) const {
+  const Stage& stage = group().stages[index];
+  if (stage.replaceable == kNone || pipelined_ || nest_.splits_reduction()) return false;
+  const LoopNest::Extent& operand = nest_.extent(stage.replaceable);
+  const LoopNest::Extent& result = nest_.extent(stage.result);
+  // The operand covers the result in every tile, so equal totals mean equal regions.
+  return buffers_[stage.replaceable].transient && !result.rolls &&
+         operand.total_made == result.total_made;
+}
+
+int GroupSchedule::recomputed_kept_value() const {
+  for (const Stage& stage : group().stages) {
+    if (group().values[stage.result].on_chip &&
+        nest_.extent(stage.result).total_made != elements(stage.shape)) {
+      return stage.result;
+    }
+  }
+  return kNone;
+}
+
+bool GroupSchedule::moves_with_outer_loop(const GroupValue& value) const {
+  return value.on_chip && (value.dies || value.producer != kNone) && !pipelined_ &&
+         !nest_.loops().empty() && value.follows(nest_.loops().front()->loop());
+}
+
+void mark_residents(const GroupGraph& group, Schedule& schedule) {
+  auto home = schedule.weights.begin();
+  for (const Stage& stage : group.stages) {
+    if (!stage.is_contraction()) continue;
+    if (stage.resident != nullptr) *home = WeightHome::resident;
+    ++home;
+  }
+}
+
+}  // namespace cimsim

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "arch/cost/chip.h"
+#include "mapper/group/dataflow.h"
+
+namespace cimsim {
+
+/// Throws UnmappableError if the network cannot run on the chip, whatever the plan: a weight is
+/// wider than a macro, a row exceeds the SRAM, or what is alive at once exceeds the DDR.
+void check_mappable(const Dataflow& flow, const Chip& chip);
+
+/// Throws UnmappableError: the operator's smallest step needs more than the SRAM.
+[[noreturn]] void refuse_step(const Operator& op, Bits need, Bits capacity);
+
+}  // namespace cimsim

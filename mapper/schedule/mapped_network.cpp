@@ -1,0 +1,84 @@
+#include "mapper/schedule/mapped_network.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/text.h"
+#include "mapper/group/group_builder.h"
+
+namespace cimsim {
+namespace {
+
+// A search or a mapping file always gives these, but a program can edit a plan.
+void check_form(const GroupGraph& group, const Schedule& schedule) {
+  if (schedule.tile.rank() != group.loop_extents.rank() ||
+      std::ranges::any_of(schedule.tile, [](Count size) { return size < 1; })) {
+    throw InputError(fmt::format("its tile must have a size for each axis of {}",
+                                 to_string(group.loop_extents)));
+  }
+  if (std::ssize(schedule.weights) != std::ranges::count_if(group.stages, &Stage::is_contraction)) {
+    throw InputError("its weights must have one home for each contraction");
+  }
+  auto home = schedule.weights.begin();
+  for (const Stage& stage : group.stages) {
+    if (stage.is_contraction() &&
+        (*home++ == WeightHome::resident) != (stage.resident != nullptr)) {
+      throw InputError(fmt::format("its schedule and the plan's residency disagree about {}",
+                                   excerpt(stage.op->name)));
+    }
+  }
+}
+
+}  // namespace
+
+MappedNetwork::MappedNetwork(const Storage& storage, const Chip& chip, Plan plan)
+    : plan_(std::move(plan)), flow_(storage), costs_(chip) {
+  List<std::size_t> group_of(storage.graph().ops.size());
+  for (std::size_t index = 0; index < plan_.groups.size(); ++index) {
+    for (const OpId op : plan_.groups[index].ops) group_of[op] = index;
+  }
+  std::vector<TensorId> on_chip;
+  for (std::size_t index = 0; index < plan_.groups.size(); ++index) {
+    const auto read_later = [&](TensorId tensor) {
+      return std::ranges::any_of(flow_.readers(tensor),
+                                 [&](OpId reader) { return group_of[reader] > index; });
+    };
+    std::vector<TensorId> dying;
+    std::ranges::remove_copy_if(on_chip, std::back_inserter(dying), read_later);
+    for (const OpId op : plan_.groups[index].ops) {
+      const TensorId result = storage.graph().op(op).output;
+      if (std::ranges::binary_search(plan_.on_chip, result) && read_later(result)) {
+        on_chip.push_back(result);
+      }
+    }
+    try {
+      add_group(plan_.groups[index], on_chip, dying);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("group {} of the plan", index), error.what());
+    }
+    std::erase_if(on_chip, [&](TensorId tensor) { return !read_later(tensor); });
+  }
+}
+
+void MappedNetwork::add_group(const GroupPlan& planned, std::span<const TensorId> on_chip,
+                              std::span<const TensorId> dying) {
+  MappedGroup& group = groups_.emplace_back();
+  group.graph = build_group(flow_, plan_.residency, planned.ops, {on_chip, dying});
+  group.bystanders = bystander_size(group.graph, on_chip);
+  if (group.graph.stages.empty()) {
+    group.footprint.kept = group.footprint.total = to_bytes(group.bystanders);
+    return;
+  }
+  check_form(group.graph, planned.schedule);
+  GroupSchedule& schedule = group.schedule.emplace(costs_, group.graph);
+  schedule.require(planned.schedule);
+  StageTotals totals(schedule);
+  Footprint footprint;
+  footprint.measure_buffers(schedule);
+  footprint.add_partial_sums(totals);
+  group.footprint = footprint.parts(group.bystanders);
+}
+
+}  // namespace cimsim

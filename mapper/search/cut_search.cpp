@@ -1,0 +1,227 @@
+#include "mapper/search/cut_search.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "mapper/group/group_builder.h"
+#include "mapper/search/io_only_tiling.h"
+
+namespace cimsim {
+namespace {
+
+// Bounds from interpolation meet a known score only to within rounding.
+constexpr double kRounding = 1e-12;
+// A group that fits nowhere first gets a quarter more room, and a byte in case the room is none.
+constexpr Count kFirstExcessParts = 4;
+constexpr Bits kBoundless(Count{1} << 60U);
+
+bool reaches(Score lower_bound, const Score& score, const WeightedObjective& objective) {
+  if (objective.kind == Objective::edp) lower_bound.value *= 1 + kRounding;
+  return lower_bound >= score;
+}
+
+}  // namespace
+
+CutSearch::CutSearch(const Dataflow& flow, const Chip& chip, const SearchSpace& space)
+    : flow_(&flow),
+      space_(&space),
+      costs_(chip),
+      ddr_(chip),
+      keep_rules_(flow, space),
+      states_at_(space.order.size() + 1) {
+  state_at(0, {});
+}
+
+const GroupGraph& CutSearch::graph_of(const Step& step) {
+  const StepKey key{step.group, step.from, step.to};
+  if (std::exchange(built_step_, key) == key) return built_;
+  std::vector<TensorId> on_chip = states_[step.from].waiting;
+  std::vector<TensorId> dying = on_chip;
+  std::erase_if(dying,
+                [&](TensorId tensor) { return keep_rules_.is_read_from(tensor, step.group.end); });
+  on_chip.insert(on_chip.end(), step.kept.begin(), step.kept.end());
+  built_ =
+      build_group(*flow_, space_->residency, ops_of(space_->order, step.group), {on_chip, dying});
+  return built_;
+}
+
+ScheduleCache& CutSearch::cache_for(const GroupGraph& graph, OpRange group) {
+  GroupKey key{.channel_loop = graph.channel_loop};
+  key.stages.reserve(graph.stages.size());
+  key.values.reserve(graph.values.size());
+  for (const Stage& stage : graph.stages)
+    key.stages.emplace_back(costs_.id_of(stage), stage.result);
+  for (const GroupValue& value : graph.values) {
+    key.values.push_back(value_ids_.id_of(ValueKey(graph, value)));
+  }
+  if (space_->limits.contains(group)) key.limited = group;
+  return caches_[std::move(key)];
+}
+
+const ScheduleLimits& CutSearch::limits(OpRange group) const {
+  const auto found = space_->limits.find(group);
+  return found == space_->limits.end() ? no_limits_ : found->second;
+}
+
+int CutSearch::state_at(int cut, const std::vector<TensorId>& waiting) {
+  for (const int state : states_at_[cut]) {
+    if (states_[state].waiting == waiting) return state;
+  }
+  states_.push_back({waiting});
+  return states_at_[cut].emplace_back(states_.count() - 1);
+}
+
+void CutSearch::add_steps(OpRange group, const WeightedObjective& objective) {
+  for (const int from : states_at_[group.begin]) {
+    if (states_[from].score == Score::unreachable()) continue;
+    const std::vector<TensorId> before = states_[from].waiting;
+    for (std::vector<TensorId>& kept : keep_rules_.choices(group, before)) {
+      Step step{.group = group, .from = from, .kept = std::move(kept)};
+      std::vector<TensorId> after = before;
+      std::erase_if(after,
+                    [&](TensorId tensor) { return !keep_rules_.is_read_from(tensor, group.end); });
+      after.insert(after.end(), step.kept.begin(), step.kept.end());
+      std::ranges::sort(after);
+      step.to = state_at(group.end, after);
+      step.last_resort = std::ranges::binary_search(space_->last_resort, group) &&
+                         (space_->on_chip || (before.empty() && after.empty()));
+
+      const GroupGraph& graph = graph_of(step);
+      step.room = space_->room - bystander_size(graph, before);
+      if (!graph.stages.empty()) step.cache = &cache_for(graph, group);
+      steps_.push_back(std::move(step));
+      relax(steps_.count() - 1, objective);
+    }
+  }
+}
+
+const PricedSchedule* CutSearch::best_fitting(const Step& step, const WeightedObjective& objective,
+                                              Bits room, Incumbent incumbent) {
+  ScheduleCache& cache = *step.cache;
+  const PricedSchedule* best = cache.best_known(objective, room);
+  if (best != nullptr && objective.score(best->cost) < incumbent.score) {
+    incumbent = {objective.score(best->cost), best->cost};
+  }
+  if (reaches(cache.lower_bound(objective, room), incumbent.score, objective)) return best;
+
+  GroupSchedule scheduled(costs_, graph_of(step));
+  if (space_->tiling == Tiling::fit) {
+    cache.search(scheduled, ddr_, limits(step.group), objective, room, incumbent);
+  } else {
+    const Schedule schedule = io_only_schedule(scheduled, limits(step.group), space_->room);
+    cache.settle(scheduled.set(schedule) ? std::optional(price_schedule(scheduled, ddr_, schedule))
+                                         : std::nullopt);
+  }
+  return cache.best_known(objective, room);
+}
+
+// The best of the schedules that overflow least, found by granting more and more room.
+const PricedSchedule* CutSearch::best_overflowing(const Step& step,
+                                                  const WeightedObjective& objective) {
+  for (Bits excess = space_->room / kFirstExcessParts + to_bits(Bytes(1)); excess < kBoundless;
+       excess = excess * 2) {
+    if (const auto* best = best_fitting(step, objective, step.room + excess, {})) {
+      return best;
+    }
+  }
+  // Only a mapping file can leave no schedule at all. Its own choices give the reason.
+  const GroupGraph& group = graph_of(step);
+  const ScheduleLimits& given = limits(step.group);
+  try {
+    GroupSchedule scheduled(costs_, group);
+    scheduled.require(io_only_schedule(scheduled, given, kBoundless));
+  } catch (const InputError& error) {
+    throw InputError(given.place, error.what());
+  }
+  throw InputError(given.place, kWeightsDoNotFit);
+}
+
+void CutSearch::relax(int index, const WeightedObjective& objective) {
+  const Step& step = steps_[index];
+  const State& source = states_[step.from];
+  if (source.score == Score::unreachable()) return;
+  State& target = states_[step.to];
+  Incumbent incumbent{
+      target.score - source.score,
+      {target.cost.ddr_bytes - source.cost.ddr_bytes, target.cost.time - source.cost.time,
+       target.cost.energy - source.cost.energy}};
+  if (incumbent.score.overflows < 0) return;
+  if (incumbent.score.overflows > 0) incumbent = {};
+
+  const PricedSchedule* schedule =
+      step.cache == nullptr ? &idle_ : best_fitting(step, objective, step.room, incumbent);
+  Score penalty;
+  if (schedule == nullptr && step.last_resort && incumbent.score == Score::unreachable()) {
+    schedule = best_overflowing(step, objective);
+    penalty.overflows = 1;
+  }
+  if (schedule == nullptr) return;
+  const GroupCost& cost = schedule->cost;
+  const Score score = source.score + objective.score(cost) + penalty;
+  if (score >= target.score) return;
+  target.score = score;
+  target.cost = {source.cost.ddr_bytes + cost.ddr_bytes, source.cost.time + cost.time,
+                 source.cost.energy + cost.energy};
+  target.step = index;
+  target.schedule = schedule;
+}
+
+PricedPlan CutSearch::trace_back() const {
+  PricedPlan priced;
+  for (const State* state = &states_[states_at_.back().front()]; state->step != kNone;
+       state = &states_[steps_[state->step].from]) {
+    const Step& step = steps_[state->step];
+    const std::span<const OpId> ops = ops_of(space_->order, step.group);
+    priced.plan.groups.push_back({{ops.begin(), ops.end()}, state->schedule->schedule});
+    priced.plan.on_chip.insert(priced.plan.on_chip.end(), step.kept.begin(), step.kept.end());
+    priced.energy += state->schedule->cost.energy;
+    priced.time += state->schedule->cost.time;
+  }
+  priced.plan.residency = space_->residency;
+  priced.plan.prefetch = space_->prefetch;
+  std::ranges::reverse(priced.plan.groups);
+  std::ranges::sort(priced.plan.on_chip);
+  return priced;
+}
+
+PricedPlan CutSearch::best_plan(const WeightedObjective& objective) {
+  for (State& state : states_) state.score = Score::unreachable();
+  states_[0].score = {};
+  if (!steps_.empty()) {
+    for (int index = 0; index < steps_.count(); ++index) relax(index, objective);
+    return trace_back();
+  }
+  // Short groups are quick to search, and their scores then bound the long ones.
+  std::vector<OpRange> groups = space_->groups;
+  std::ranges::sort(groups, [](OpRange a, OpRange b) {
+    return std::pair(a.end, b.begin) < std::pair(b.end, a.begin);
+  });
+  for (const OpRange group : groups) add_steps(group, objective);
+  return trace_back();
+}
+
+GroupCost CutSearch::floor() {
+  const Graph& graph = flow_->graph();
+  double compute = 0;
+  Joules energy;
+  Bits matrices;
+  for (OpId op = 0; op < graph.op_count(); ++op) {
+    if (!graph.op(op).contraction) continue;
+    const GroupGraph alone = build_group(*flow_, space_->residency, std::span(&op, 1));
+    const Stage& stage = alone.stages.front();
+    const StageId id = costs_.id_of(stage);
+    StageFloor least = costs_.floor(stage, id, true);
+    if (stage.can_use_vector_unit) least = least_of(least, costs_.floor(stage, id, false));
+    const auto outputs = static_cast<double>(elements(stage.shape));
+    compute += least.time * outputs;
+    energy += least.energy * outputs;
+    const GroupValue& matrix = alone.values[stage.operands[stage.stationary].value];
+    if (matrix.is_matrix && !matrix.is_resident)
+      matrices += Bits(elements(matrix.shape) * matrix.bits);
+  }
+  const DdrCost ddr = ddr_.cheapest() * to_bytes(matrices).real();
+  const double time = std::max({compute, ddr.time, 1.0});
+  return {to_bytes(matrices), time, energy + ddr.energy + ddr_.upkeep() * time};
+}
+
+}  // namespace cimsim

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <optional>
+
+#include "common/cache.h"
+#include "mapper/group/group_keys.h"
+#include "mapper/search/group_search.h"
+#include "mapper/search/search_space.h"
+
+namespace cimsim {
+
+/// A plan with the sums of its groups' estimates, without prefetch.
+struct PricedPlan {
+  Plan plan;
+  Joules energy;
+  double time = 0;
+};
+
+/// Finds the best way to cut an order of operators into groups, by dynamic programming. A state is
+/// a cut, with the tensors that wait on chip across it. A step from one state to another is a group
+/// with its best schedule. Searches for several objectives share their work.
+class CutSearch {
+ public:
+  CutSearch(const Dataflow& flow, const Chip& chip, const SearchSpace& space);
+
+  PricedPlan best_plan(const WeightedObjective& objective);
+  /// No plan takes less energy or time.
+  GroupCost floor();
+
+ private:
+  struct State {
+    std::vector<TensorId> waiting;
+    Score score = Score::unreachable();
+    GroupCost cost;
+    int step = kNone;  ///< by which it is best reached
+    const PricedSchedule* schedule = nullptr;
+  };
+  struct Step {
+    OpRange group;
+    int from = kNone;
+    int to = kNone;
+    std::vector<TensorId> kept;  ///< of its results
+    Bits room;
+    ScheduleCache* cache = nullptr;
+    bool last_resort = false;
+  };
+
+  /// Equal for groups that have the same schedules at the same costs.
+  struct GroupKey {
+    std::vector<std::pair<StageId, int>> stages;  ///< with the value that each computes
+    std::vector<int> values;                      ///< their numbers in `value_ids_`
+    int channel_loop = 0;
+    /// Set if a mapping file has fixed something of this one group.
+    std::optional<OpRange> limited;
+
+    friend bool operator==(const GroupKey&, const GroupKey&) = default;
+    template <class Hash>
+    friend Hash AbslHashValue(Hash hash, const GroupKey& key) {
+      return Hash::combine(std::move(hash), key.stages, key.values,
+                           key.limited.value_or(OpRange{}).begin);
+    }
+  };
+  struct StepKey {
+    OpRange group;
+    int from = kNone;
+    int to = kNone;
+
+    friend bool operator==(const StepKey&, const StepKey&) = default;
+  };
+
+  const GroupGraph& graph_of(const Step& step);
+  ScheduleCache& cache_for(const GroupGraph& graph, OpRange group);
+  const ScheduleLimits& limits(OpRange group) const;
+  int state_at(int cut, const std::vector<TensorId>& waiting);
+  void add_steps(OpRange group, const WeightedObjective& objective);
+  const PricedSchedule* best_fitting(const Step& step, const WeightedObjective& objective,
+                                     Bits room, Incumbent incumbent);
+  const PricedSchedule* best_overflowing(const Step& step, const WeightedObjective& objective);
+  void relax(int index, const WeightedObjective& objective);
+  PricedPlan trace_back() const;
+
+  const Dataflow* flow_;
+  const SearchSpace* space_;
+  CostCache costs_;
+  DdrPace ddr_;
+  KeepRules keep_rules_;
+  List<State> states_;
+  List<List<int>> states_at_;  ///< for each cut
+  List<Step> steps_;           ///< by the cut at which they end
+  Numbering<ValueKey, int> value_ids_;
+  absl::node_hash_map<GroupKey, ScheduleCache> caches_;
+  /// A step's graph is too large to keep, but is often asked for several times in a row.
+  StepKey built_step_;
+  GroupGraph built_;
+  ScheduleLimits no_limits_;
+  PricedSchedule idle_;  ///< of a group of views
+};
+
+}  // namespace cimsim

@@ -1,0 +1,174 @@
+#include "mapper/search/group_search.h"
+
+#include <array>
+#include <cmath>
+
+#include "mapper/estimate/cost_floor.h"
+#include "mapper/schedule/footprint.h"
+
+namespace cimsim {
+namespace {
+
+// The prices of time that one search settles, as multiples of the one that was asked for. They are
+// spread about evenly in ratio between that price and the two that will be tried next.
+constexpr std::array kPriceFactors{1 / kPriceStep, 0.55, 0.8, 1.0, 1.25, 1.8, kPriceStep};
+
+/// Branch and bound over a group's schedules, for several objectives at once.
+class Searcher {
+ public:
+  Searcher(GroupSchedule& scheduled, const DdrPace& ddr, const WeightedObjective& objective,
+           Bits room, const Incumbent& incumbent)
+      : scheduled_(scheduled),
+        floor_(scheduled, ddr),
+        room_(room),
+        totals_(scheduled),
+        estimator_(totals_, ddr) {
+    for (const double factor : kPriceFactors) {
+      if (factor != 1 && objective.kind != Objective::edp) continue;
+      const WeightedObjective other{objective.kind, objective.cycle_price * factor};
+      const bool as_given = factor == 1 || incumbent.score == Score::unreachable();
+      trials_.push_back({other, as_given ? incumbent.score : other.score(incumbent.cost)});
+    }
+  }
+
+  void run(const ScheduleLimits& limits) {
+    scheduled_.set_loops({.tile = scheduled_.group().loop_extents});
+    if (judge_loops() == ScheduleSpace::Verdict::skip_finer) return;
+    ScheduleSpace(scheduled_, limits)
+        .for_each({[this] { return judge_loops(); },
+                   [this](const Schedule& schedule) { return wants(schedule); },
+                   [this](const Schedule& schedule) { visit(schedule); }});
+  }
+
+  ScheduleCache::Finding report(std::list<PricedSchedule>& known) {
+    ScheduleCache::Finding finding{room_};
+    const Schedule* previous = nullptr;
+    for (const Trial& trial : trials_) {
+      finding.least.emplace_back(trial.objective.cycle_price.value(), trial.least);
+      if (!trial.best || (previous != nullptr && trial.best->schedule == *previous)) continue;
+      previous = &known.emplace_back(*trial.best).schedule;
+    }
+    return finding;
+  }
+
+ private:
+  /// The search at one price.
+  struct Trial {
+    WeightedObjective objective;
+    Score to_beat;
+    Score least = Score::unreachable();  ///< of the costs and of the bounds that pruned
+    std::optional<PricedSchedule> best;
+  };
+
+  bool is_hopeless(const GroupCost& bound) {
+    for (const Trial& trial : trials_) {
+      if (trial.objective.score(bound) < trial.to_beat) return false;
+    }
+    for (Trial& trial : trials_) trial.least = std::min(trial.least, trial.objective.score(bound));
+    return true;
+  }
+
+  bool can_fit(bool double_buffered) {
+    scheduled_.set_least_buffers(double_buffered);
+    footprint_.measure_buffers(scheduled_);
+    return footprint_.peak() <= room_;
+  }
+
+  ScheduleSpace::Verdict judge_loops() {
+    using Verdict = ScheduleSpace::Verdict;
+    if (is_hopeless(floor_.set_loops(scheduled_.nest()))) return Verdict::skip_finer;
+    if (least_footprint(scheduled_.nest()) > room_) return Verdict::skip;
+    fits_twice_ = can_fit(true);
+    return fits_twice_ || can_fit(false) ? Verdict::explore : Verdict::skip;
+  }
+
+  bool wants(const Schedule& schedule) {
+    return (fits_twice_ || !schedule.double_buffered) && !is_hopeless(floor_.of(schedule));
+  }
+
+  void visit(const Schedule& schedule) {
+    footprint_.measure_buffers(scheduled_);
+    if (footprint_.peak() > room_) return;
+    footprint_.add_partial_sums(totals_);
+    const Bits peak = footprint_.peak();
+    if (peak > room_) return;
+    const GroupCost cost = estimator_.estimate();
+    for (Trial& trial : trials_) {
+      const Score score = trial.objective.score(cost);
+      trial.least = std::min(trial.least, score);
+      if (score >= trial.to_beat) continue;
+      trial.to_beat = score;
+      trial.best = {schedule, cost, peak};
+    }
+  }
+
+  GroupSchedule& scheduled_;
+  CostFloor floor_;
+  Bits room_;
+  bool fits_twice_ = false;  ///< double buffering may fit, with the loops that were set last
+  std::vector<Trial> trials_;
+  Footprint footprint_;
+  StageTotals totals_;
+  GroupEstimator estimator_;
+};
+
+// The least of energy + price × time rises with the price and is concave in it, so it lies above
+// the chord between any two of its points, and above the chord from the origin.
+Score interpolate(const ScheduleCache::Finding& finding, double price) {
+  std::pair<double, Score> low;
+  for (const auto& [high_price, high] : finding.least) {
+    if (high_price == price || high == Score::unreachable()) return high;
+    if (high_price > price) {
+      const double share = (price - low.first) / (high_price - low.first);
+      return {0, std::lerp(low.second.value, high.value, share)};
+    }
+    low = {high_price, high};
+  }
+  return low.second;
+}
+
+}  // namespace
+
+PricedSchedule price_schedule(const GroupSchedule& scheduled, const DdrPace& ddr,
+                              const Schedule& schedule) {
+  StageTotals totals(scheduled);
+  Footprint footprint;
+  footprint.measure_buffers(scheduled);
+  footprint.add_partial_sums(totals);
+  return {schedule, GroupEstimator(totals, ddr).estimate(), footprint.peak()};
+}
+
+const PricedSchedule* ScheduleCache::best_known(const WeightedObjective& objective,
+                                                Bits room) const {
+  const PricedSchedule* best = nullptr;
+  for (const PricedSchedule& known : schedules_) {
+    if (known.footprint > room) continue;
+    if (best == nullptr || objective.score(known.cost) < objective.score(best->cost)) best = &known;
+  }
+  return best;
+}
+
+Score ScheduleCache::lower_bound(const WeightedObjective& objective, Bits room) const {
+  if (settled_) return Score::unreachable();
+  Score bound;
+  for (const Finding& finding : findings_) {
+    if (finding.room >= room)
+      bound = std::max(bound, interpolate(finding, objective.cycle_price.value()));
+  }
+  return bound;
+}
+
+void ScheduleCache::search(GroupSchedule& scheduled, const DdrPace& ddr,
+                           const ScheduleLimits& limits, const WeightedObjective& objective,
+                           Bits room, const Incumbent& incumbent) {
+  Searcher searcher(scheduled, ddr, objective, room, incumbent);
+  searcher.run(limits);
+  findings_.push_back(searcher.report(schedules_));
+}
+
+void ScheduleCache::settle(std::optional<PricedSchedule> only) {
+  if (only) schedules_.push_back(std::move(*only));
+  settled_ = true;
+}
+
+}  // namespace cimsim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <list>
+
+#include "mapper/search/objective.h"
+#include "mapper/search/schedule_space.h"
+
+namespace cimsim {
+
+/// A schedule with its estimate.
+struct PricedSchedule {
+  Schedule schedule;
+  GroupCost cost;
+  Bits footprint;
+};
+
+/// The best way so far, which a schedule must beat to be of use: its score, and the cost behind it.
+struct Incumbent {
+  Score score = Score::unreachable();
+  GroupCost cost;
+};
+
+/// The estimate of `schedule`, which must be set in `scheduled`.
+PricedSchedule price_schedule(const GroupSchedule& scheduled, const DdrPace& ddr,
+                              const Schedule& schedule);
+
+/// What searches of one group's schedules have shown: the best that they found, and lower bounds.
+/// The search for energy × delay comes back with other prices of time, so each search also settles
+/// a range of prices around its own. Groups that are alike share one of these.
+class ScheduleCache {
+ public:
+  /// The best known schedule that fits.
+  const PricedSchedule* best_known(const WeightedObjective& objective, Bits room) const;
+  /// No schedule that fits scores less.
+  Score lower_bound(const WeightedObjective& objective, Bits room) const;
+
+  /// Afterwards `best_known` is the best that fits, unless nothing that fits beats the incumbent.
+  void search(GroupSchedule& scheduled, const DdrPace& ddr, const ScheduleLimits& limits,
+              const WeightedObjective& objective, Bits room, const Incumbent& incumbent);
+  /// For a group whose schedule is not a choice; it may have none.
+  void settle(std::optional<PricedSchedule> only);
+
+  /// The least score at each of a rising list of prices, of all that fits in `room`.
+  struct Finding {
+    Bits room;
+    std::vector<std::pair<double, Score>> least;
+  };
+
+ private:
+  std::list<PricedSchedule> schedules_;
+  std::vector<Finding> findings_;
+  bool settled_ = false;
+};
+
+}  // namespace cimsim

@@ -1,0 +1,191 @@
+#include "mapper/search/schedule_space.h"
+
+#include <algorithm>
+
+#include "mapper/search/tile_sizes.h"
+
+namespace cimsim {
+namespace {
+
+template <class T>
+void impose_on(T& choice, const std::optional<T>& limit) {
+  if (limit) choice = *limit;
+}
+
+}  // namespace
+
+void ScheduleLimits::impose(Schedule& schedule) const {
+  for (int axis = 0; axis < tile.rank(); ++axis) {
+    if (tile[axis] > 0) schedule.tile[axis] = tile[axis];
+  }
+  impose_on(schedule.reduction_tile, reduction_tile);
+  impose_on(schedule.channels_outermost, channels_outermost);
+  impose_on(schedule.keep_halos, keep_halos);
+  impose_on(schedule.double_buffered, double_buffered);
+  impose_on(schedule.pipelined, pipelined);
+  if (schedule.pipelined)
+    schedule.pipelined = schedule.double_buffered = double_buffered.value_or(true);
+  for (std::size_t i = 0; i < std::min(weights.size(), schedule.weights.size()); ++i) {
+    impose_on(schedule.weights[i], weights[i]);
+  }
+}
+
+ScheduleSpace::ScheduleSpace(GroupSchedule& scheduled, const ScheduleLimits& limits)
+    : scheduled_(&scheduled),
+      group_(&scheduled.group()),
+      limits_(&limits),
+      all_follow_channels_(std::ranges::all_of(group_->stages, [&](const Stage& stage) {
+        return group_->values[stage.result].follows(group_->channel_loop);
+      })) {
+  for (const Stage& stage : group_->stages) {
+    if (stage.is_contraction()) contractions_.push_back(&stage);
+  }
+  schedule_.weights.resize(contractions_.size());
+  const Chip& chip = scheduled.costs().chip();
+  const bool fixes_channels = limits.tile.rank() > 0 && limits.tile[group_->channel_loop] > 0;
+  if (!fixes_channels) channel_tiles_ = channel_tiles(chip, *group_);
+  if (!limits.reduction_tile) reduction_tiles_ = reduction_tiles(chip, *group_);
+}
+
+// False if finer tiles are not worth trying.
+bool ScheduleSpace::try_loops() {
+  if (schedule_.keep_halos != limits_->keep_halos.value_or(schedule_.keep_halos)) return false;
+  scheduled_->set_loops(schedule_);
+  const LoopNest& nest = scheduled_->nest();
+  if (schedule_.keep_halos && !limits_->keep_halos) {
+    bool any_rolls = false;
+    for (int id = 0; id < group_->values.count(); ++id)
+      any_rolls = any_rolls || nest.extent(id).rolls;
+    if (!any_rolls) return false;
+  }
+  const Verdict verdict = visitor_.judge_loops();
+  if (verdict == Verdict::explore && scheduled_->loops_are_legal()) try_resources();
+  return verdict != Verdict::skip_finer;
+}
+
+// Splitting the reduction shrinks only the input's tile.
+bool ScheduleSpace::input_outweighs_result() const {
+  const Stage& stage = group_->stages.front();
+  const Stage::Operand& input = stage.operands.front();
+  return scheduled_->nest().extent(input.value).most_held * input.bits >
+         scheduled_->nest().extent(stage.result).most_held * stage.result_bits;
+}
+
+void ScheduleSpace::try_channel_tiles(const Shape& positions) {
+  const int loop = group_->channel_loop;
+  Shape others = positions;
+  others[loop] = group_->loop_extents[loop];
+  const bool splits_positions = others != group_->loop_extents;
+  const auto try_tile = [&](Count channels, bool outermost) {
+    schedule_.tile[loop] = channels;
+    schedule_.channels_outermost = limits_->channels_outermost.value_or(outermost);
+    schedule_.reduction_tile = limits_->reduction_tile.value_or(0);
+    if (!try_loops()) return false;
+    if (schedule_.keep_halos || outermost || !input_outweighs_result()) return true;
+    for (const Count size : reduction_tiles_) {
+      schedule_.reduction_tile = size;
+      if (!try_loops()) break;
+    }
+    return true;
+  };
+
+  schedule_.tile = positions;
+  const bool is_split = positions[loop] < others[loop];
+  const bool promising = try_tile(positions[loop], false);
+  if (is_split && splits_positions && !limits_->channels_outermost) try_tile(positions[loop], true);
+  // A stage that does not follow the channels would be run again for each of their tiles.
+  if (!promising || (splits_positions && !all_follow_channels_)) return;
+  for (const Count channels : channel_tiles_) {
+    if (!schedule_.keep_halos) try_tile(channels, false);
+    if (splits_positions) try_tile(channels, true);
+  }
+}
+
+void ScheduleSpace::for_each(Visitor visitor) {
+  visitor_ = std::move(visitor);
+  for (const Shape& positions : position_tiles(*group_, limits_->tile)) {
+    for (const bool keep_halos : {true, false}) {
+      schedule_.keep_halos = keep_halos;
+      try_channel_tiles(positions);
+    }
+  }
+}
+
+bool ScheduleSpace::rewrites(const Stage& stage) const {
+  return scheduled_->nest().stage_depth(stage) > scheduled_->nest().matrix_depth(stage);
+}
+
+// Gives `home` to the contractions that are neither on the vector unit nor `held`.
+bool ScheduleSpace::try_homes(bool use_vector, WeightHome home, const std::vector<bool>& held) {
+  for (std::size_t i = 0; i < contractions_.size(); ++i) {
+    WeightHome& own = schedule_.weights[i] = !held.empty() && held[i] ? WeightHome::macros : home;
+    if (use_vector && contractions_.at(i)->can_use_vector_unit) own = WeightHome::vector;
+  }
+  mark_residents(*group_, schedule_);
+  schedule_.pipelined = false;
+  limits_->impose(schedule_);
+  const bool holds = std::ranges::count(schedule_.weights, WeightHome::macros) > 0;
+  if (holds && !scheduled_->set_stages(schedule_)) return false;
+
+  const bool many_tiles = scheduled_->nest().tile_count() > 1;
+  const bool can_pipeline = many_tiles && home == WeightHome::macros && group_->stages.size() > 1;
+  // No overlap, then double buffering, then a pipeline, as far as each is possible.
+  const int overlaps = 1 + (many_tiles ? 1 : 0) + (can_pipeline ? 1 : 0);
+  for (int overlap = 0; overlap < overlaps; ++overlap) {
+    schedule_.double_buffered = overlap > 0;
+    schedule_.pipelined = overlap > 1;
+    limits_->impose(schedule_);
+    if (visitor_.wants(schedule_) && scheduled_->set_resources(schedule_))
+      visitor_.visit(schedule_);
+  }
+  return true;
+}
+
+// The largest matrices that would be written again and again are held, as far as they fit.
+void ScheduleSpace::try_holding_some(bool use_vector) {
+  const Chip& chip = scheduled_->costs().chip();
+  const Arch& arch = chip.arch();
+  std::vector<std::pair<Count, int>> sizes;
+  for (int i = 0; i < contractions_.count(); ++i) {
+    const Stage& stage = *contractions_[i];
+    if (!rewrites(stage) || stage.resident != nullptr || (use_vector && stage.can_use_vector_unit))
+      continue;
+    const MatrixTile tile(chip, stage, scheduled_->held_extents(stage), stage.op->reduction_extent);
+    sizes.emplace_back(-tile.blocks(), i);
+  }
+  std::ranges::sort(sizes);
+  Count room = arch.core.count * (scheduled_->free_slots() - arch.core.macros);
+  std::vector<bool> held(contractions_.size());
+  std::vector<std::size_t> chosen;
+  for (const auto& [negative_blocks, index] : sizes) {
+    if (room + negative_blocks < 0) continue;
+    room += negative_blocks;
+    held[chosen.emplace_back(index)] = true;
+  }
+  for (; !chosen.empty(); held[chosen.back()] = false, chosen.pop_back()) {
+    if (!try_homes(use_vector, WeightHome::sram, held)) continue;
+    try_homes(use_vector, WeightHome::ddr, held);
+    return;
+  }
+}
+
+void ScheduleSpace::try_resources() {
+  for (const bool use_vector : {false, true}) {
+    const auto on_macros = std::ranges::count_if(contractions_, [&](const Stage* stage) {
+      return stage->resident == nullptr && (!use_vector || !stage->can_use_vector_unit);
+    });
+    if (use_vector && std::ranges::none_of(contractions_, &Stage::can_use_vector_unit)) return;
+    const bool all_held = try_homes(use_vector, WeightHome::macros);
+    if (on_macros == 0) continue;
+    try_homes(use_vector, WeightHome::ddr);
+    // Packed weights take fewer bytes on their way to the SRAM than column by column.
+    const auto gains_from_sram = [&](const Stage* stage) {
+      return rewrites(*stage) || stage->operands[stage->stationary].bits % 8 != 0;
+    };
+    if (std::ranges::none_of(contractions_, gains_from_sram)) continue;
+    try_homes(use_vector, WeightHome::sram);
+    if (!all_held && on_macros > 1) try_holding_some(use_vector);
+  }
+}
+
+}  // namespace cimsim

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "mapper/schedule/group_schedule.h"
+
+namespace cimsim {
+
+/// What a mapping file has fixed of a group's schedule.
+struct ScheduleLimits {
+  std::string place;  ///< for messages
+  Shape tile;         ///< zero where an axis is free; no axes if all are
+  std::optional<Count> reduction_tile;
+  std::optional<bool> channels_outermost;
+  std::optional<bool> keep_halos;
+  std::optional<bool> double_buffered;
+  std::optional<bool> pipelined;
+  std::vector<std::optional<WeightHome>> weights;  ///< for each contraction, or empty
+
+  void impose(Schedule& schedule) const;
+};
+
+/// The schedules that `fit` chooses among for one group. They do not depend on the SRAM's size.
+class ScheduleSpace {
+ public:
+  /// What to do with the schedules that have the loops just set.
+  enum class Verdict {
+    explore,
+    skip,
+    skip_finer,  ///< and those that split the channels or the reduction further, too
+  };
+
+  struct Visitor {
+    std::function<Verdict()> judge_loops;
+    /// Asked before the rest of a schedule is set.
+    std::function<bool(const Schedule&)> wants;
+    std::function<void(const Schedule&)> visit;
+  };
+
+  ScheduleSpace(GroupSchedule& scheduled, const ScheduleLimits& limits);
+
+  /// Sets each legal schedule into `scheduled` in turn, first its loops and then the rest.
+  void for_each(Visitor visitor);
+
+ private:
+  bool try_loops();
+  bool input_outweighs_result() const;
+  void try_channel_tiles(const Shape& positions);
+  void try_resources();
+  bool try_homes(bool use_vector, WeightHome home, const std::vector<bool>& held = {});
+  void try_holding_some(bool use_vector);
+  bool rewrites(const Stage& stage) const;
+
+  GroupSchedule* scheduled_;
+  const GroupGraph* group_;
+  const ScheduleLimits* limits_;
+  Visitor visitor_;
+  List<const Stage*> contractions_;
+  std::vector<Count> channel_tiles_;
+  std::vector<Count> reduction_tiles_;
+  bool all_follow_channels_;
+  Schedule schedule_;
+};
+
+}  // namespace cimsim

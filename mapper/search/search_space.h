@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+
+#include "mapper/group/op_order.h"
+#include "mapper/plan/options.h"
+#include "mapper/search/schedule_space.h"
+
+namespace cimsim {
+
+/// At most this many tensors wait on chip at once.
+inline constexpr int kMostKeptTensors = 4;
+/// A tensor can wait on chip if its last reader is at most this many units after its producer.
+inline constexpr int kLongestWait = 8;
+
+/// The plans that one search chooses among.
+struct SearchSpace {
+  Residency residency;  ///< it is chosen before the search, and is the same in all of them
+  List<OpId> order;
+  std::vector<OpRange> groups;
+  /// Groups that cover the order, and are taken even if they overflow when nothing else fits.
+  std::vector<OpRange> last_resort;
+  std::map<OpRange, ScheduleLimits> limits;
+  Tiling tiling = Tiling::fit;
+  bool may_keep = false;
+  bool prefetch = true;
+  std::optional<std::vector<TensorId>> on_chip;  ///< if they are given, not searched; rising
+  Bits room;                                     ///< in the SRAM
+};
+
+/// The part of the SRAM that a fitting plan may use.
+Bits usable_sram(const Chip& chip, const PlanOptions& options);
+
+/// The space of the options' fusion mode.
+SearchSpace fusion_space(const Dataflow& flow, const Chip& chip, Residency residency,
+                         const PlanOptions& options);
+
+/// Which results may wait on chip across which cuts of an order.
+class KeepRules {
+ public:
+  KeepRules(const Dataflow& flow, const SearchSpace& space);
+
+  bool is_read_from(TensorId tensor, int position) const { return last_read_[tensor] >= position; }
+  /// The ways in which a group's results can join the tensors that are on chip before it.
+  std::vector<std::vector<TensorId>> choices(OpRange group,
+                                             const std::vector<TensorId>& waiting) const;
+
+ private:
+  const Dataflow* flow_;
+  const SearchSpace* space_;
+  List<int> last_read_;  ///< a position, for each tensor
+  List<int> made_at_;
+  List<TensorId>
+      leader_;  ///< the first keepable tensor with the same readers; none if not keepable
+};
+
+}  // namespace cimsim

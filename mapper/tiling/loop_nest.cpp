@@ -1,0 +1,152 @@
+#include "mapper/tiling/loop_nest.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cimsim {
+
+LoopNest::LoopNest(const GroupGraph& group)
+    : group_(&group),
+      workspace_(group.values.size()),
+      fixed_elements_(group.values.size()),
+      extents_(group.values.size()) {}
+
+const TiledLoop& LoopNest::tiled(int loop, Count tile, bool keeps_halos) {
+  auto& [reach, by_key] = tilings_[static_cast<std::size_t>(loop)];
+  const TilingKey key{tile, keeps_halos};
+  const auto place =
+      std::ranges::partition_point(by_key, [key](const auto& known) { return known.first < key; });
+  if (place != by_key.end() && place->first == key) return *place->second;
+  if (!reach) reach.emplace(*group_, loop);
+  const TiledLoop& made = tiled_.emplace_back(*reach, tile, keeps_halos, workspace_);
+  by_key.emplace(place, key, &made);
+  return made;
+}
+
+void LoopNest::set(const Schedule& schedule) {
+  ++version_;
+  const Shape& full = group_->loop_extents;
+  const int channels = group_->channel_loop;
+  const bool splits_channels = schedule.tile[channels] < full[channels];
+  const bool reduces_in_parts =
+      schedule.reduction_tile > 0 && schedule.reduction_tile < group_->reduction_extent;
+
+  PerAxis<int> order;
+  if (splits_channels && schedule.channels_outermost) order.push_back(channels);
+  for (int loop = 0; loop < full.rank(); ++loop) {
+    if (loop != channels && schedule.tile[loop] < full[loop]) order.push_back(loop);
+  }
+  if (splits_channels && !schedule.channels_outermost) order.push_back(channels);
+
+  loops_.clear();
+  for (int depth = 0; depth < order.rank(); ++depth) {
+    const bool rolls = schedule.keep_halos && !reduces_in_parts && depth == order.rank() - 1;
+    loops_.push_back(&tiled(order[depth], schedule.tile[order[depth]], rolls));
+  }
+  if (reduces_in_parts) loops_.push_back(&tiled(kReductionLoop, schedule.reduction_tile, false));
+
+  tile_count_ = 1;
+  unsigned loop_set = 0;
+  for (const TiledLoop* loop : loops_) {
+    tile_count_ = checked_mul(tile_count_, loop->tiles());
+    loop_set |= 1U << static_cast<unsigned>(loop->loop());
+  }
+  if (std::exchange(loop_set_, loop_set) != loop_set) measure_fixed_axes();
+  for (int id = 0; id < extents_.count(); ++id) extents_[id] = measure(id);
+}
+
+void LoopNest::measure_fixed_axes() {
+  for (int id = 0; id < fixed_elements_.count(); ++id) {
+    const GroupValue& value = group_->values[id];
+    unsigned moving_axes = 0;
+    for (const TiledLoop* loop : loops_) {
+      const int axis = value.axis_of(loop->loop());
+      if (axis != kNone) moving_axes |= 1U << static_cast<unsigned>(axis);
+    }
+    Count& fixed = fixed_elements_[id] = 1;
+    for (int axis = 0; axis < value.span.rank(); ++axis) {
+      if ((moving_axes >> static_cast<unsigned>(axis) & 1U) == 0) fixed *= value.span[axis].count;
+    }
+  }
+}
+
+inline LoopNest::Extent LoopNest::measure(int id) const {
+  const GroupValue& value = group_->values[id];
+  const Count fixed = fixed_elements_[id];
+  Extent extent{.most_held = fixed, .most_made = fixed, .total_made = fixed};
+  Count tiles = 1;
+  Count repeats = 1;  // the tiles of the loops since the last one that it follows
+  int depth = 0;
+  for (const TiledLoop* loop : loops_) {
+    tiles *= loop->tiles();
+    if (value.follows(loop->loop())) {
+      const TiledLoop::Totals& totals = loop->totals(id);
+      extent.depth = depth;
+      extent.most_held *= totals.most_held;
+      extent.most_made *= totals.most_made;
+      extent.total_made = saturating_mul(extent.total_made, totals.made * repeats);
+      extent.instances = tiles;
+      extent.rolls = loop->keeps_halos() && totals.overlaps;
+      repeats = 1;
+    } else {
+      repeats *= loop->tiles();
+    }
+    ++depth;
+  }
+  return extent;
+}
+
+OpId LoopNest::obstacle() const {
+  for (const TiledLoop* loop : loops_) {
+    if (loop->loop() == kReductionLoop) continue;
+    if (group_->needs_whole[loop->loop()] != kNone) return group_->needs_whole[loop->loop()];
+    if (loop->straddled_op() != kNone) return loop->straddled_op();
+  }
+  return kNone;
+}
+
+bool LoopNest::moves_matrix(const Stage& stage, const TiledLoop& loop) const {
+  if (loop.loop() == kReductionLoop) return true;
+  const int axis = group_->values[stage.result].axis_of(loop.loop());
+  return axis != kNone && stage.matrix_axes[axis];
+}
+
+int LoopNest::matrix_depth(const Stage& stage) const {
+  int depth = innermost();
+  while (depth >= 0 && !moves_matrix(stage, *loops_[depth])) --depth;
+  return depth;
+}
+
+Shape LoopNest::largest(int value) const {
+  const GroupValue& subject = group_->values[value];
+  Shape shape = extents(subject.span);
+  for (const TiledLoop* loop : loops_) {
+    const int axis = subject.axis_of(loop->loop());
+    if (axis != kNone) shape[axis] = loop->totals(value).most_made;
+  }
+  return shape;
+}
+
+void LoopNest::tile_classes(int value, bool fresh_only, List<TileClass>& classes) const {
+  const GroupValue& subject = group_->values[value];
+  classes.assign(1, {extents(subject.span), 1});
+  for (int depth = 0; depth <= extent(value).depth; ++depth) {
+    const TiledLoop& loop = *loops_[depth];
+    const int axis = subject.axis_of(loop.loop());
+    if (axis == kNone) {
+      for (TileClass& tile : classes) tile.tiles *= fresh_only ? 1 : loop.tiles();
+      continue;
+    }
+    sizes_.clear();
+    loop.size_classes(value, fresh_only, sizes_);
+    const int known = classes.count();
+    classes.resize(classes.size() * sizes_.size());
+    for (int i = classes.count() - 1; i >= 0; --i) {
+      classes[i] = classes[i % known];
+      classes[i].extents[axis] = sizes_[i / known].size;
+      classes[i].tiles *= sizes_[i / known].tiles;
+    }
+  }
+}
+
+}  // namespace cimsim

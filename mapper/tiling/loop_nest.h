@@ -1,0 +1,106 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <optional>
+
+#include "mapper/tiling/tiled_loop.h"
+
+namespace cimsim {
+
+/// Absurd tilings of huge tensors must lose in the search, not wrap around.
+inline Count saturating_mul(Count a, Count b) {
+  constexpr Count kCeiling = Count{1} << 52U;
+  Count product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? kCeiling : std::min(product, kCeiling);
+}
+
+/// A group's loops that have more than one tile, outermost first, and what they mean for each
+/// value. A loop's depth is its place in that list, from 0.
+///
+/// To make a value is to load or compute the part that a tile needs. In a conv that is tiled over
+/// rows and then channels, the input follows only the rows: it is made once for each tile of rows,
+/// and stays while the channels advance. In general a value is made anew whenever a loop down to
+/// its `depth` advances.
+class LoopNest {
+ public:
+  /// How much there is of one value, in elements.
+  struct Extent {
+    int depth = kNone;     ///< of the innermost loop that it follows; kNone if it is made once
+    Count most_held = 0;   ///< in the SRAM for one tile, with its halo
+    Count most_made = 0;   ///< for one tile; less than that if halos are kept
+    Count total_made = 0;  ///< for all tiles
+    Count instances = 1;   ///< times that it is made
+    bool rolls = false;    ///< it has one buffer, in which halos stay from tile to tile
+  };
+  /// The tiles in which a value has the same size. Sums go over classes, which are few.
+  struct TileClass {
+    Shape extents;
+    Count tiles = 0;
+  };
+
+  explicit LoopNest(const GroupGraph& group);
+  LoopNest(const LoopNest&) = delete;
+  LoopNest& operator=(const LoopNest&) = delete;
+
+  /// Takes the schedule's tile, order and halo choice. Halos are kept along the innermost loop.
+  void set(const Schedule& schedule);
+
+  const GroupGraph& group() const { return *group_; }
+  const List<const TiledLoop*>& loops() const { return loops_; }
+  int innermost() const { return loops_.count() - 1; }
+  /// Changes with each `set`, so that others can tell whether their sums are still good.
+  Count version() const { return version_; }
+  Count tile_count() const { return tile_count_; }
+  bool splits_reduction() const {
+    return !loops_.empty() && loops_.back()->loop() == kReductionLoop;
+  }
+  const Extent& extent(int value) const { return extents_[value]; }
+  /// An operator that needs an axis, or a group of channels, that the tile splits.
+  OpId obstacle() const;
+
+  /// The depth at which the stage runs.
+  int stage_depth(const Stage& stage) const {
+    return splits_reduction() ? innermost() : extent(stage.result).depth;
+  }
+  /// Whether the loop moves over the stage's matrices, not its input vectors.
+  bool moves_matrix(const Stage& stage, const TiledLoop& loop) const;
+  /// The depth of the innermost such loop.
+  int matrix_depth(const Stage& stage) const;
+
+  /// The most that is made of a value at once, on each axis.
+  Shape largest(int value) const;
+  /// Everything that is made of a value, or all of its fresh parts once.
+  void tile_classes(int value, bool fresh_only, List<TileClass>& classes) const;
+
+ private:
+  struct TilingKey {
+    Count tile = 0;
+    bool keeps_halos = false;
+
+    friend auto operator<=>(const TilingKey&, const TilingKey&) = default;
+  };
+  /// The tilings of one loop are remembered, since the search asks for each many times.
+  struct Tilings {
+    std::optional<LoopReach> reach;
+    std::vector<std::pair<TilingKey, const TiledLoop*>> by_key;  ///< rising
+  };
+
+  const TiledLoop& tiled(int loop, Count tile, bool keeps_halos);
+  void measure_fixed_axes();
+  Extent measure(int id) const;
+
+  const GroupGraph* group_;
+  std::array<Tilings, kLoopCount> tilings_;
+  std::deque<TiledLoop> tiled_;
+  TiledLoop::Workspace workspace_;
+  List<const TiledLoop*> loops_;
+  Count version_ = 0;
+  Count tile_count_ = 1;
+  std::optional<unsigned> loop_set_;  ///< a bit for each of `loops_`
+  List<Count> fixed_elements_;        ///< of each value, on the axes that none of them moves over
+  List<Extent> extents_;
+  mutable List<TiledLoop::SizeClass> sizes_;
+};
+
+}  // namespace cimsim

@@ -1,0 +1,129 @@
+#include "mapper/tiling/loop_reach.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace cimsim {
+namespace {
+
+Count block_of(const AxisMap& map, Count index) {
+  return map.divisor == 1 ? index : floor_div(index, map.divisor);
+}
+
+// The end of what the indices before `end` need.
+inline Count reach_of(const AxisMap& map, Count end, Count extent) {
+  if (end == 0) return 0;
+  return std::clamp<Count>((block_of(map, (end - 1) * map.stride + map.last) + 1) * map.block, 0,
+                           extent);
+}
+
+// The start of what the indices from `begin` on need.
+Count start_of(const AxisMap& map, Count begin, Count extent) {
+  return std::clamp<Count>(block_of(map, begin * map.stride + map.first) * map.block, 0, extent);
+}
+
+bool has_wide_groups(const Stage& stage) {
+  const Contraction& contraction = *stage.op->contraction;
+  return contraction.groups > 1 && stage.shape[contraction.column_axis] != contraction.groups;
+}
+
+}  // namespace
+
+LoopReach::LoopReach(const GroupGraph& group, int loop)
+    : group_(&group),
+      loop_(loop),
+      extent_(loop == kReductionLoop ? group.reduction_extent : group.loop_extents[loop]) {
+  followers_.reserve(group.values.size());
+  demands_.reserve(group.values.size());
+  if (loop == kReductionLoop) add_demands(group.values[group.stages[0].result]);
+  reduction_demands_ = demands_.count();
+  for (int id = group.values.count() - 1; id >= 0; --id) {
+    const GroupValue& value = group.values[id];
+    if (!value.follows(loop)) continue;
+    add_demands(value);
+    const Count length = value.shape[value.axis_of(loop)];
+    const bool moves_on_chip = value.on_chip && (value.dies || value.producer != kNone);
+    followers_.push_back(
+        {.value = id,
+         .length = length,
+         .span = value.span[value.axis_of(loop)],
+         .computed = value.origin == GroupValue::Origin::computed,
+         .unread = value.link_count == 0,
+         .dies = value.dies,
+         .kept_slice = Bits(moves_on_chip ? elements(value.shape) / length * value.bits : 0),
+         .end_of_demands = demands_.count()});
+  }
+  for (const Stage& stage : group.stages) {
+    if (stage.is_contraction() && has_wide_groups(stage) &&
+        group.values[stage.result].axis_of(loop) == stage.op->contraction->column_axis) {
+      grouped_stages_.push_back(&stage);
+    }
+  }
+}
+
+void LoopReach::add_demands(const GroupValue& value) {
+  for (const Link& link : value.sources) {
+    const GroupValue& source = group_->values[link.value];
+    const int axis = source.axis_of(loop_);
+    if (axis != kNone) demands_.push_back({link.value, source.shape[axis], (*link.access)[axis]});
+  }
+}
+
+// Any period gives the same sums, so that a multiple of the shortest will do.
+Count LoopReach::period() const {
+  const auto times = [&](Count a, Count b) { return a > extent_ / b ? extent_ : a * b; };
+  const auto common = [&](Count a, Count b) { return times(a, b / std::gcd(a, b)); };
+  List<Count> periods(group_->values.size(), 1);
+  Count period = 1;
+  int index = reduction_demands_;
+  for (const Follower& follower : followers_) {
+    Count& own = periods[follower.value];
+    if (follower.unread) own = extent_ / std::gcd(extent_, follower.length);
+    period = common(period, times(own, follower.span.step));
+    for (; index < follower.end_of_demands; ++index) {
+      const auto& [value, length, map] = demands_[index];
+      periods[value] =
+          common(periods[value], times(own, map.divisor / std::gcd(map.divisor, map.stride)));
+    }
+  }
+  return period;
+}
+
+inline void LoopReach::widen_sources(int first, int end, Count begin, Window reach, Count extent,
+                                     List<Window>& windows) const {
+  for (int index = first; index < end; ++index) {
+    const auto& [value, length, map] = demands_[index];
+    Window& window = windows[value];
+    if (begin < extent) window.begin = std::min(window.begin, start_of(map, begin, length));
+    window.fresh = std::max(window.fresh, reach_of(map, reach.fresh, length));
+    window.end = std::max(window.end, reach_of(map, reach.end, length));
+  }
+}
+
+void LoopReach::find_windows(Interval tile, bool keeps_halos, List<Window>& windows) const {
+  for (const Follower& follower : followers_) {
+    windows[follower.value] = {std::numeric_limits<Count>::max(), 0, 0};
+  }
+  widen_sources(0, reduction_demands_, tile.begin, {tile.begin, tile.begin, tile.end}, extent_,
+                windows);
+  int first_demand = reduction_demands_;
+  for (const Follower& follower : followers_) {
+    const Count length = follower.length;
+    Window& window = windows[follower.value];
+    if (follower.unread) {
+      // Results that nothing in the group reads advance in step with the last one.
+      window.fresh = length == extent_ ? tile.begin : scale(tile.begin, length, extent_);
+      window.end = length == extent_ ? tile.end : scale(tile.end, length, extent_);
+    }
+    if (follower.computed && tile.end == extent_) window.end = length;
+    window.begin = std::min(window.begin, follower.computed ? window.fresh : window.end);
+    widen_sources(first_demand, follower.end_of_demands,
+                  follower.computed && keeps_halos ? window.fresh : window.begin, window, length,
+                  windows);
+    window.fresh = std::max(window.fresh, window.begin);
+    first_demand = follower.end_of_demands;
+  }
+}
+
+}  // namespace cimsim

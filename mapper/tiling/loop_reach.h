@@ -1,0 +1,77 @@
+#pragma once
+
+#include "mapper/group/group_graph.h"
+
+namespace cimsim {
+
+/// Where a value stands, on the axis that a loop moves over, during one tile.
+struct Window {
+  Count begin = 0;
+  Count fresh = 0;  ///< from here on, no earlier tile has had it
+  Count end = 0;
+
+  /// What must be in the SRAM.
+  Interval held() const { return {begin, end}; }
+  Interval first_time() const { return {fresh, end}; }
+  /// What is loaded or computed for this tile.
+  Interval made(bool keeps_halos) const { return keeps_halos ? first_time() : held(); }
+};
+
+/// Finds what a tile of one loop needs of a group's values, whatever the tile size. If the last
+/// 3×3 conv computes rows 8 to 15, its input's window is rows 7 to 16, and that of a 3×3 conv
+/// before it is rows 6 to 17. So windows are worked out backwards from the last result.
+///
+/// A computed value's windows cover it without gaps, so every operator computes all of its result.
+class LoopReach {
+ public:
+  /// A value that the loop moves over, with its sizes on that axis.
+  struct Follower {
+    int value = kNone;
+    Count length = 0;
+    Range span;
+    bool computed = false;
+    bool unread = false;  ///< within the group
+    bool dies = false;
+    /// Of one index, if it is on chip and is filled or used up here.
+    Bits kept_slice;
+    int end_of_demands = 0;  ///< its demands on its sources end here, in `demands_`
+  };
+
+  LoopReach(const GroupGraph& group, int loop);
+
+  const GroupGraph& group() const { return *group_; }
+  int loop() const { return loop_; }
+  Count extent() const { return extent_; }
+  /// From the last result back to the inputs.
+  const List<Follower>& followers() const { return followers_; }
+  /// Grouped convs whose channel groups a tile could straddle.
+  const List<const Stage*>& grouped_stages() const { return grouped_stages_; }
+
+  /// Tiles that are this many indices apart are alike, away from the edges. It is 1 unless
+  /// something is scaled up or strided, and the extent if nothing repeats.
+  Count period() const;
+  /// Fills in the followers' places in `windows`, which has one for each value.
+  void find_windows(Interval tile, bool keeps_halos, List<Window>& windows) const;
+
+ private:
+  /// A follower's region function towards a source that follows too.
+  struct Demand {
+    int value = kNone;
+    Count length = 0;
+    AxisMap map;
+  };
+
+  void add_demands(const GroupValue& value);
+  void widen_sources(int first, int end, Count begin, Window reach, Count extent,
+                     List<Window>& windows) const;
+
+  const GroupGraph* group_;
+  int loop_;
+  Count extent_;
+  List<Follower> followers_;
+  List<Demand> demands_;  ///< those of the reduction, then each follower's
+  int reduction_demands_ = 0;
+  List<const Stage*> grouped_stages_;
+};
+
+}  // namespace cimsim

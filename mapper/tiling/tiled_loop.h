@@ -1,0 +1,92 @@
+#pragma once
+
+#include "mapper/tiling/loop_reach.h"
+
+namespace cimsim {
+
+/// One loop of a group with a tile size: the sums of every value's windows over all tiles. Away
+/// from the edges neighbouring tiles are alike, so it sums runs of them without visiting each.
+class TiledLoop {
+ public:
+  /// Tiles in which a value has this many indices.
+  struct SizeClass {
+    Count size = 0;
+    Count tiles = 0;
+  };
+  /// In indices of the value's span.
+  struct Totals {
+    Count made = 0;
+    Count most_held = 0;
+    Count most_made = 0;
+    Count busy_tiles = 0;   ///< in which something is made
+    bool overlaps = false;  ///< some tile holds what an earlier one made
+  };
+  /// The windows of some tiles of a run. One serves all the loops that a search makes.
+  struct Workspace {
+    explicit Workspace(std::size_t values)
+        : first(values), second(values), last(values), probe(values), beyond(values) {}
+
+    List<Window> first, second, last, probe, beyond;
+  };
+
+  /// `reach` must outlive it.
+  TiledLoop(const LoopReach& reach, Count tile, bool keeps_halos, Workspace& space);
+
+  int loop() const { return loop_; }
+  Count tile() const { return tile_; }
+  Count tiles() const { return tiles_; }
+  bool keeps_halos() const { return keeps_halos_; }
+  Interval interval(Count index) const {
+    return {index * tile_, std::min((index + 1) * tile_, reach_->extent())};
+  }
+  /// A grouped conv whose channel groups a tile would straddle, if there is one.
+  OpId straddled_op() const { return straddled_op_; }
+
+  /// The most that the tensors on chip take, of those that this loop fills or uses up, if it is the
+  /// outermost.
+  Bits kept_peak() const { return kept_peak_; }
+
+  /// Fills in the windows of the values that follow this loop.
+  void windows(Count index, List<Window>& windows) const;
+  const Totals& totals(int value) const { return totals_[value]; }
+  /// Appends the sizes of what is made of a value, or of only its fresh parts; none is zero.
+  void size_classes(int value, bool fresh_only, List<SizeClass>& classes) const;
+
+ private:
+  /// One value's sizes of what is made, or of what is fresh, as links in `sizes_`.
+  struct SizeList {
+    int first = kNone;
+    int last = kNone;
+    int length = 0;
+  };
+  struct SizeLink {
+    SizeClass sizes;
+    int next = kNone;
+  };
+
+  /// A run is tiles, `stride_` apart, in which every window moves evenly and keeps its size.
+  void add_runs(Count start, Workspace& space);
+  bool continues(const Workspace& space, const List<Window>& later, Count distance) const;
+  Count longest_run(Count start, bool likely_long, Workspace& space) const;
+  void add_sizes(Count tiles, const List<Window>& windows);
+  void add_size(int list, SizeClass sizes);
+  Bits kept_size(const List<Window>& windows, bool any_released) const;
+  OpId find_straddled_op(Count start, Count tiles, List<Window>& tile) const;
+
+  const LoopReach* reach_;
+  int loop_;
+  Count tile_;
+  Count tiles_;
+  Count stride_ = 1;
+  bool keeps_halos_;
+  OpId straddled_op_ = kNone;
+  Bits kept_peak_;
+  List<Totals> totals_;
+  List<SizeList> size_lists_;  ///< two for each value
+  List<SizeLink> sizes_;
+};
+
+/// Whether macros can take these columns of a contraction: whole groups, or part of one.
+bool respects_groups(const Stage& stage, Interval columns);
+
+}  // namespace cimsim

@@ -1,0 +1,116 @@
+#include "sim/reference/interpreter.h"
+
+#include <algorithm>
+
+#include "sim/reference/kernels.h"
+#include "sim/reference/seeded.h"
+
+namespace cimsim {
+namespace {
+
+Region all_of(const Tensor& tensor) { return to_region(whole(tensor.shape)); }
+
+/// The row-major positions in the whole tensor of the picked elements.
+std::vector<Count> flat_positions(const Shape& shape, Picks picks) {
+  Count stride = elements(shape);
+  int axis = 0;
+  for (std::vector<Count>& indices : picks) {
+    stride /= shape[axis];
+    for (Count& index : indices) {
+      ensure(index >= 0 && index < shape[axis], "a region lies outside its tensor");
+      index *= stride;
+    }
+    ++axis;
+  }
+  return outer_sums(picks);
+}
+
+/// For each tensor that `wanted` depends on, the last operator that needs it.
+std::map<TensorId, OpId> last_uses(const Graph& graph, const std::vector<TensorId>& wanted) {
+  std::map<TensorId, OpId> last;
+  for (const TensorId id : wanted) last.emplace(id, graph.op_count());
+  for (OpId id = graph.op_count() - 1; id >= 0; --id) {
+    if (!last.contains(graph.op(id).output)) continue;
+    for (const TensorId input : graph.op(id).inputs) last.emplace(input, id);
+  }
+  return last;
+}
+
+std::vector<Block> compute(const Graph& graph, const SourceValues& sources,
+                           const std::vector<TensorId>& wanted, const ResultObserver& observer) {
+  const std::map<TensorId, OpId> last = last_uses(graph, wanted);
+  std::map<TensorId, Block> live;
+  for (OpId id = 0; id < graph.op_count(); ++id) {
+    const Operator& op = graph.op(id);
+    if (!last.contains(op.output)) continue;
+    std::vector<const Block*> operands;
+    for (const TensorId input : op.inputs) {
+      if (!live.contains(input)) live[input] = sources.of(input);
+      operands.push_back(&live[input]);
+    }
+    live[op.output] = evaluate(graph, op, operands, all_of(graph.tensor(op.output)));
+    if (observer) observer(id, live[op.output]);
+    for (const TensorId input : op.inputs) {
+      if (last.at(input) == id) live.erase(input);
+    }
+  }
+  std::vector<Block> results;
+  results.reserve(wanted.size());
+  for (const TensorId id : wanted) results.push_back(std::move(live.at(id)));
+  return results;
+}
+
+}  // namespace
+
+SourceValues::SourceValues(const Graph& graph, std::uint64_t seed) : graph_(&graph), seed_(seed) {}
+
+void SourceValues::give(TensorId tensor, std::vector<double> values) {
+  ensure(std::ssize(values) == elements(graph_->tensor(tensor).shape),
+         "the given values do not fill their tensor");
+  given_[tensor] = std::move(values);
+}
+
+Block SourceValues::of(TensorId tensor) const { return of(tensor, all_of(graph_->tensor(tensor))); }
+
+Block SourceValues::of(TensorId tensor, const Region& region) const {
+  const Tensor& source = graph_->tensor(tensor);
+  ensure(source.producer == kNone, "an operator's result has no source values");
+  if (source.lookup) return look_up(source, region);
+  return {source.name, region, at(tensor, flat_positions(source.shape, picks_of(region)))};
+}
+
+std::vector<double> SourceValues::at(TensorId tensor, const std::vector<Count>& positions) const {
+  const auto given = given_.find(tensor);
+  const std::vector<double>& known =
+      given == given_.end() ? graph_->tensor(tensor).values : given->second;
+  const SeededValues seeded(*graph_, tensor, seed_);
+  std::vector<double> values(positions.size());
+  std::ranges::transform(positions, values.begin(), [&](Count position) {
+    if (known.empty()) return seeded.at(position);
+    return known[known.size() == 1 ? 0 : static_cast<std::size_t>(position)];
+  });
+  return values;
+}
+
+Block SourceValues::look_up(const Tensor& rows, const Region& region) const {
+  const TensorId source = rows.lookup->indices;
+  const Shape& table = graph_->tensor(rows.lookup->table).shape;
+  const Block indices = graph_->tensor(source).producer == kNone
+                            ? of(source)
+                            : compute(*graph_, *this, {source}, {}).front();
+  const Picks picks = picks_of(region);
+  const auto features = picks.begin() + indices.region().rank();
+  Picks selected(1);
+  for (const double value : values_of(indices, {picks.begin(), features})) {
+    selected[0].push_back(as_index(value, table[0]));
+  }
+  std::copy(features, picks.end(), std::back_inserter(selected));
+  return {rows.name, region, at(rows.lookup->table, flat_positions(table, selected))};
+}
+
+std::vector<Block> interpret(const Graph& graph, const SourceValues& sources,
+                             const ResultObserver& observer) {
+  return compute(graph, sources, graph.outputs, observer);
+}
+
+}  // namespace cimsim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+
+#include "mapper/graph/graph.h"
+#include "sim/reference/block.h"
+
+namespace cimsim {
+
+/// The values of the tensors that no operator produces: inputs, state and constants. Those given
+/// by the caller come first, then those in the graph. The rest follow from the seed, scaled so
+/// that activations stay alive through a deep network, and valid where they serve as indices.
+/// Nothing is stored: asking again gives the same values. The graph must outlive this.
+class SourceValues {
+ public:
+  SourceValues(const Graph& graph, std::uint64_t seed);
+
+  /// All of the tensor's elements, row-major.
+  void give(TensorId tensor, std::vector<double> values);
+
+  /// A `Lookup` constant gets the rows that its indices select.
+  Block of(TensorId tensor) const;
+  Block of(TensorId tensor, const Region& region) const;
+
+ private:
+  Block look_up(const Tensor& rows, const Region& region) const;
+  std::vector<double> at(TensorId tensor, const std::vector<Count>& positions) const;
+
+  const Graph* graph_;
+  std::uint64_t seed_;
+  std::map<TensorId, std::vector<double>> given_;
+};
+
+/// Sees each operator's whole result as it is computed.
+using ResultObserver = std::function<void(OpId op, const Block& result)>;
+
+/// Runs the network on whole tensors, one operator after another. Returns a block for each of
+/// `Graph::outputs`.
+std::vector<Block> interpret(const Graph& graph, const SourceValues& sources,
+                             const ResultObserver& observer = {});
+
+}  // namespace cimsim

@@ -1,0 +1,154 @@
+#include "mapper/placement/rotation.h"
+
+#include <map>
+
+#include "arch/file/hardware_file.h"
+#include "mapper/group/group_builder.h"
+#include "mapper/import/workload.h"
+#include "mapper/placement/holding.h"
+#include "mapper/tiling/tiled_loop.h"
+#include "tests/support/catch.h"
+
+namespace cimsim {
+namespace {
+
+/// A network as one group, on the edge chip with some settings.
+struct Group {
+  Group(const std::string& shape, const std::string& ops,
+        const std::vector<std::string>& settings = {})
+      : graph(parse_workload_yaml("inputs: [{name: x, shape: " + shape + "}]\nops: [" + ops + "]",
+                                  "net")),
+        chip(parse_arch("extends: edge", settings)),
+        storage(graph, 32),
+        flow(storage) {
+    std::vector<OpId> all;
+    all.reserve(graph.ops.size());
+    for (OpId op = 0; op < graph.op_count(); ++op) all.push_back(op);
+    group = build_group(flow, all);
+  }
+
+  const Stage& stage() const { return group.stages.front(); }
+  MatrixTile matrix() const { return {chip, stage(), stage().shape, stage().op->reduction_extent}; }
+  CoreActions actions() const {
+    const MatrixTile tile = matrix();
+    return tile.multiply_actions({tile.strips(), tile.columns(), tile.rows(), 1, {}},
+                                 tile.share(tile.positions()));
+  }
+  double fill() const {
+    const MacroActions macro = actions().macro;
+    return static_cast<double>(macro.cell_cycles_in_use) /
+           static_cast<double>(macro.cycles * chip.arch().macro.rows * chip.arch().macro.cols);
+  }
+
+  Graph graph;
+  Chip chip;
+  Storage storage;
+  Dataflow flow;
+  GroupGraph group;
+};
+
+TEST_CASE("a matrix is cut into macro-sized blocks, and the last ones are part empty") {
+  const Group large("[1, 1152]", "{name: f, type: linear, out_features: 128}", {"macro.rows=256"});
+  CHECK(large.matrix().blocks() == 20);
+  CHECK_THAT(large.fill(), WithinRel(0.9, 1e-9));
+
+  const Group small("[1, 27]", "{name: f, type: linear, out_features: 2}", {"macro.cols=128"});
+  CHECK(small.matrix().blocks() == 1);
+  CHECK_THAT(small.fill(), WithinRel(27.0 * 16 / (128 * 128), 1e-9));
+}
+
+TEST_CASE("each row block after the first adds to every output") {
+  const Group layer("[100, 256]", "{name: f, type: linear, out_features: 8}");
+  CHECK(layer.actions().accumulations == 800);
+  // Only sums that wait for a later command need the accumulator.
+  CHECK(layer.actions().accumulator_accesses == 0);
+  const MatrixTile tile = layer.matrix();
+  const MacroJob first_half{1, 8, 128, 1, {.finishes = false}};
+  CHECK(tile.multiply_actions(first_half, tile.share(tile.positions())).accumulator_accesses ==
+        800);
+}
+
+TEST_CASE("depthwise filters share a macro along its diagonal") {
+  // 128 rows take 14 filters of 9 taps.
+  const Group layer("[1, 30, 8, 8]",
+                    "{name: d, type: conv, out_channels: 30, groups: 30, kernel: 3}");
+  CHECK(layer.matrix().strips() == 3);
+  CHECK(layer.matrix().strip_start(2) == 28);
+}
+
+TEST_CASE("spare macros hold copies that share the vectors") {
+  // One block, 16 macros, and 1,024 vectors of 8 cycles each.
+  const Group layer("[1024, 16]", "{name: f, type: linear, out_features: 8}");
+  const auto holding = hold_weights(layer.chip, {{&layer.stage(), layer.stage().shape}}, 16, false);
+  REQUIRE(holding);
+  const Placement& placement = holding->placements.front();
+  CHECK(placement.vector_cores * placement.copies == 16);
+  CHECK(macro_time(layer.matrix(), placement, {}).time ==
+        1024.0 / 16 * 8 + command_latency(layer.chip.arch()));
+}
+
+TEST_CASE("weights are held up to the last slot and no further") {
+  const auto holds = [](int outputs) {
+    const Group layer("[4, 2048]",
+                      "{name: f, type: linear, out_features: " + std::to_string(outputs) + "}");
+    return hold_weights(layer.chip, {{&layer.stage(), layer.stage().shape}}, 16, false).has_value();
+  };
+  CHECK(holds(128));
+  CHECK_FALSE(holds(129));
+}
+
+TEST_CASE("halos grow with depth, unless they are kept") {
+  const Group chain("[1, 4, 1000, 5]",
+                    "{name: a, type: conv, out_channels: 4, kernel: 3, pad: 1},"
+                    "{name: b, type: conv, out_channels: 4, kernel: 3, pad: 1}");
+  const int input = chain.stage().operands.front().value;
+  const int middle = chain.stage().result;
+  const LoopReach rows(chain.group, 2);
+  TiledLoop::Workspace space(chain.group.values.size());
+  // 99 inner edges, each with one more row on both sides for every conv behind it.
+  const TiledLoop recomputed(rows, 10, false, space);
+  CHECK(recomputed.totals(middle).made == 1000 + 99 * 2);
+  CHECK(recomputed.totals(input).made == 1000 + 99 * 4);
+  CHECK(recomputed.totals(input).most_held == 14);
+
+  const TiledLoop kept(rows, 10, true, space);
+  CHECK(kept.totals(middle).made == 1000);
+  CHECK(kept.totals(input).made == 1000);
+  CHECK(kept.totals(input).most_held == 12);
+}
+
+TEST_CASE("a long loop's sums equal those of its tiles, taken one by one") {
+  const std::string ops = GENERATE(
+      "{type: conv_transpose, out_channels: 2, kernel: 5, stride: 3},"
+      "{type: conv_transpose, out_channels: 2, kernel: 4, stride: 2, pad: 1}",
+      "{type: conv, out_channels: 2, kernel: 1, stride: 2}, {type: resize, scale: 4},"
+      "{type: conv, out_channels: 2, kernel: 7, pad: 3}",
+      "{type: conv, out_channels: 2, kernel: 3}, {type: resize, size: [17021]}",
+      "{type: conv, out_channels: 2, kernel: 3, dilation: 900, pad: 900, repeat: 2},"
+      "{type: resize, scale: 2}");
+  const Count tile = GENERATE(1, 3, 7);
+  const bool keeps_halos = GENERATE(false, true);
+  const Group chain("[1, 2, 10007]", ops);
+  const LoopReach reach(chain.group, 2);
+  TiledLoop::Workspace space(chain.group.values.size());
+  const TiledLoop loop(reach, tile, keeps_halos, space);
+  REQUIRE(loop.tiles() > 2000);
+  REQUIRE(reach.followers().size() >= 3);
+
+  for (const LoopReach::Follower& follower : reach.followers()) {
+    std::map<Count, Count> expected;
+    for (Count index = 0; index < loop.tiles(); ++index) {
+      loop.windows(index, space.probe);
+      ++expected[clip(follower.span, space.probe[follower.value].made(keeps_halos)).count];
+    }
+    expected.erase(0);
+    List<TiledLoop::SizeClass> classes;
+    loop.size_classes(follower.value, false, classes);
+    std::map<Count, Count> found;
+    for (const TiledLoop::SizeClass& sizes : classes) found[sizes.size] += sizes.tiles;
+    CHECK(found == expected);
+  }
+}
+
+}  // namespace
+}  // namespace cimsim
