@@ -41,7 +41,7 @@ const std::vector<FileKey>& group_keys() {
   static const Schema home = Schema::choice(kWeightHomeNames);
   static const std::vector<FileKey> keys{
       {"ops", Schema::list_of(Schema::text()).with("minItems", "1"),
-       "Operator names; for ONNX, node names", true},
+       "Names of operators (for ONNX, of nodes), names of blocks, or globs", true},
       {"tile", tile_schema(),
        "Sizes on the axes of the last computed result: `n`, `c`, `d`, `h`, `w`; or `n`, `heads`, "
        "`tokens`, `features`; or `axis0`, `axis1`, …. `reduction` splits the input channels"},

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "common/text.h"
 #include "mapper/group/group_builder.h"
 #include "mapper/mapping_file/keys.h"
 #include "mapper/mapping_file/names.h"
 #include "mapper/mapping_file/schedule_reader.h"
-#include "mapper/placement/residency.h"
 #include "mapper/search/fusion_policy.h"
 
 namespace cimsim {
@@ -20,13 +20,12 @@ class MappingReader {
  public:
   MappingReader(const Dataflow& flow, const Chip& chip, YamlNode document)
       : flow_(flow),
-        chip_(chip),
         graph_(flow.graph()),
         document_(std::move(document)),
         usual_order_(mapping_order(flow)),
-        group_of_(graph_.ops.size(), kNone) {
-    for (OpId op = 0; op < graph_.op_count(); ++op) ops_by_name_[graph_.op(op).name] = op;
-  }
+        names_(graph_),
+        schedules_(chip, names_),
+        group_of_(graph_.ops.size(), kNone) {}
 
   SearchSpace read(std::optional<bool> keep_on_chip) {
     document_.allow_keys(key_names(mapping_keys()));
@@ -37,23 +36,22 @@ class MappingReader {
     space_.may_keep = keep_on_chip.value_or(searches);
 
     read_groups();
-    space_.residency = plan_residency(flow_, chip_);
     order_groups();
+    space_.residency = schedules_.residency(flow_);
     if (searches) add_unlisted_candidates();
     if (const auto kept = document_.find("on_chip")) read_on_chip(*kept, keep_on_chip);
     return std::move(space_);
   }
 
  private:
-  OpId op_named(const YamlNode& node) const {
-    if (const auto found = ops_by_name_.find(node.text()); found != ops_by_name_.end()) {
-      return found->second;
+  void add_to_group(const YamlNode& name, int group) {
+    for (const OpId op : names_.read(name)) {
+      const int earlier = std::exchange(group_of_[op], group);
+      // Blocks and globs may overlap within a group.
+      if (earlier == kNone || earlier == group) continue;
+      name.fail(fmt::format("names {} again, after {}; an operator runs in one group",
+                            excerpt(graph_.op(op).name), listed_[earlier].place()));
     }
-    std::vector<std::string_view> names;
-    names.reserve(graph_.ops.size());
-    for (const Operator& op : graph_.ops) names.emplace_back(op.name);
-    node.fail(fmt::format("names {}, which is no operator of the workload{}", excerpt(node.text()),
-                          suggestion(node.text(), names)));
   }
 
   void read_groups() {
@@ -64,14 +62,7 @@ class MappingReader {
       listed_[index].allow_keys(key_names(group_keys()));
       const YamlNode ops = listed_[index].at("ops");
       if (ops.items().empty()) ops.fail("is empty; name at least one operator");
-      for (const YamlNode& name : ops.items()) {
-        int& group = group_of_[op_named(name)];
-        if (group != kNone) {
-          name.fail(fmt::format("names {} again, after {}; an operator runs in one group",
-                                excerpt(name.text()), listed_[group].place()));
-        }
-        group = index;
-      }
+      for (const YamlNode& name : ops.items()) add_to_group(name, index);
     }
     members_.resize(listed_.size());
     for (const OpId op : usual_order_) {
@@ -149,8 +140,7 @@ class MappingReader {
                       "it a group of its own",
                       excerpt(graph_.op(copy).name)));
     }
-    space_.limits[range] =
-        read_schedule_limits(listed_[group], build_group(flow_, space_.residency, ops));
+    space_.limits[range] = schedules_.read(listed_[group], build_group(flow_, ops));
   }
 
   void add_unlisted_candidates() {
@@ -161,31 +151,34 @@ class MappingReader {
     }
   }
 
+  bool is_read_by_another_group(OpId op) const {
+    return std::ranges::any_of(flow_.readers(graph_.op(op).output),
+                               [&](OpId reader) { return group_of_[reader] != group_of_[op]; });
+  }
+
   void read_on_chip(const YamlNode& list, std::optional<bool> keep_on_chip) {
     if (keep_on_chip && *keep_on_chip == list.items().empty()) {
       list.fail("contradicts --keep-on-chip; remove one of them");
     }
     std::set<TensorId> kept;
     for (const YamlNode& name : list.items()) {
-      const OpId op = op_named(name);
-      const TensorId result = graph_.op(op).output;
-      const bool crosses = std::ranges::any_of(
-          flow_.readers(result), [&](OpId reader) { return group_of_[reader] != group_of_[op]; });
-      if (!crosses) {
+      std::vector<OpId> ops = names_.read(name);
+      std::erase_if(ops, [this](OpId op) { return !is_read_by_another_group(op); });
+      if (ops.empty()) {
         name.fail(fmt::format("names {}, which is a view or is read by no other group; remove it",
                               excerpt(name.text())));
       }
-      kept.insert(result);
+      for (const OpId op : ops) kept.insert(graph_.op(op).output);
     }
     space_.on_chip.emplace(kept.begin(), kept.end());
   }
 
   const Dataflow& flow_;
-  const Chip& chip_;
   const Graph& graph_;
   YamlNode document_;
   List<OpId> usual_order_;
-  std::map<std::string, OpId> ops_by_name_;
+  OpNames names_;
+  ScheduleReader schedules_;
   List<YamlNode> listed_;
   List<std::vector<OpId>> members_;  ///< of the listed groups, then of each other operator's own
   List<int> group_of_;

@@ -57,23 +57,14 @@ void read_tile(const YamlNode& tile, const GroupGraph& group, ScheduleLimits& li
   }
 }
 
-void read_weights(const YamlNode& weights, const GroupGraph& group, ScheduleLimits& limits) {
-  std::vector<std::string_view> names;
-  for (const Stage& stage : group.stages) {
-    if (!stage.is_contraction()) continue;
-    names.emplace_back(stage.op->name);
-    const std::optional<YamlNode> own = weights.is_map() ? weights.find(stage.op->name) : weights;
-    limits.weights.emplace_back();
-    if (!own) continue;
-    limits.weights.back() = static_cast<WeightHome>(own->choice(kWeightHomeNames));
-    if ((limits.weights.back() == WeightHome::resident) != (stage.resident != nullptr)) {
-      own->fail(fmt::format("is {}, but this chip {} the weights of {} resident; remove it",
-                            own->text(), stage.resident != nullptr ? "keeps" : "does not keep",
-                            excerpt(stage.op->name)));
-    }
+// Resident weights lie where they are, so each tile must use all of them.
+bool splits_weights(const GroupGraph& group, const Stage& stage, const ScheduleLimits& limits) {
+  for (int loop = 0; loop < limits.tile.rank(); ++loop) {
+    const int axis = group.values[stage.result].axis_of(loop);
+    const bool is_split = limits.tile[loop] > 0 && limits.tile[loop] < group.loop_extents[loop];
+    if (is_split && axis != kNone && stage.matrix_axes[axis] && stage.shape[axis] > 1) return true;
   }
-  if (names.empty()) weights.fail("is set, but the group has no conv or matmul; remove it");
-  if (weights.is_map()) weights.allow_keys(names);
+  return limits.reduction_tile.value_or(0) > 0;
 }
 
 std::optional<bool> read_switch(const YamlNode& entry, std::string_view key,
@@ -84,7 +75,87 @@ std::optional<bool> read_switch(const YamlNode& entry, std::string_view key,
 
 }  // namespace
 
-ScheduleLimits read_schedule_limits(const YamlNode& entry, const GroupGraph& group) {
+// One word is for all contractions. In a map, an operator's own name wins over blocks and globs.
+std::map<OpId, YamlNode> ScheduleReader::words_by_op(const YamlNode& weights,
+                                                     const GroupGraph& group) const {
+  std::map<OpId, YamlNode> words;
+  std::vector<OpId> contractions;
+  std::vector<std::string_view> names;
+  for (const Stage& stage : group.stages) {
+    if (!stage.is_contraction()) continue;
+    contractions.push_back(stage.kernel->main);
+    names.emplace_back(stage.op->name);
+    if (const auto own = weights.is_map() ? weights.find(stage.op->name) : weights) {
+      words.emplace(stage.kernel->main, *own);
+    }
+  }
+  if (names.empty()) weights.fail("is set, but the group has no conv or matmul; remove it");
+  if (!weights.is_map()) return words;
+
+  std::map<OpId, YamlNode> by_pattern;
+  for (const auto& [key, word] : weights.entries()) {
+    std::vector<OpId> meant = names_->matching(key);
+    std::erase_if(meant, [&](OpId op) { return std::ranges::count(contractions, op) == 0; });
+    if (meant.empty())
+      word.fail("names no conv or matmul of this group; " + suggestion(key, names));
+    const std::size_t home = word.choice(kWeightHomeNames);
+    for (const OpId op : meant) {
+      if (words.contains(op)) continue;
+      const YamlNode& earlier = by_pattern.emplace(op, word).first->second;
+      if (earlier.choice(kWeightHomeNames) == home) continue;
+      word.fail(fmt::format("contradicts {} about {}; give that operator a word of its own",
+                            earlier.key(), excerpt(group.storage->graph().op(op).name)));
+    }
+  }
+  words.merge(by_pattern);
+  return words;
+}
+
+void ScheduleReader::check_resident(const YamlNode& word, const GroupGraph& group,
+                                    const Stage& stage, const ScheduleLimits& limits) const {
+  const std::string name = excerpt(stage.op->name);
+  if (!chip_->arch().macro.is_non_volatile()) {
+    word.fail(
+        fmt::format("is resident, but this chip does not keep the weights of {} resident, as "
+                    "its macros are volatile; use macros",
+                    name));
+  }
+  if (!group.values[stage.operands[stage.stationary].value].is_matrix) {
+    word.fail(fmt::format("is resident, but {} multiplies two activations; remove it", name));
+  }
+  if (splits_weights(group, stage, limits)) {
+    word.fail(
+        fmt::format("is resident, but the tile splits the weights of {}, which must then stay "
+                    "whole; leave its channels and its reduction untiled",
+                    name));
+  }
+}
+
+void ScheduleReader::read_weights(const YamlNode& weights, const GroupGraph& group,
+                                  ScheduleLimits& limits) {
+  const std::map<OpId, YamlNode> words = words_by_op(weights, group);
+  for (const Stage& stage : group.stages) {
+    if (!stage.is_contraction()) continue;
+    std::optional<WeightHome>& home = limits.weights.emplace_back();
+    const auto word = words.find(stage.kernel->main);
+    if (word == words.end()) continue;
+    home = static_cast<WeightHome>(word->second.choice(kWeightHomeNames));
+    residency_.is_resident[stage.kernel->main] = home == WeightHome::resident;
+    if (home == WeightHome::vector) residency_.on_vector_units.insert(stage.kernel->main);
+    if (home != WeightHome::resident) continue;
+    check_resident(word->second, group, stage, limits);
+    if (!first_resident_) first_resident_ = word->second;
+  }
+}
+
+Residency ScheduleReader::residency(const Dataflow& flow) const {
+  if (std::optional<Residency> found = plan_residency(flow, *chip_, residency_)) return *found;
+  first_resident_.value().fail(
+      "is resident, but the weights that this file calls resident do not fit in the macros, beside "
+      "one free slot in each core for the others; let some come from ddr");
+}
+
+ScheduleLimits ScheduleReader::read(const YamlNode& entry, const GroupGraph& group) {
   ScheduleLimits limits{.place = entry.place()};
   if (group.stages.empty()) {
     if (entry.entries().size() > 1)
@@ -93,6 +164,11 @@ ScheduleLimits read_schedule_limits(const YamlNode& entry, const GroupGraph& gro
   }
   if (const auto tile = entry.find("tile")) read_tile(*tile, group, limits);
   if (const auto weights = entry.find("weights")) read_weights(*weights, group, limits);
+  for (const Stage& stage : group.stages) {
+    if (stage.is_contraction() && splits_weights(group, stage, limits)) {
+      residency_.is_resident[stage.kernel->main] = false;
+    }
+  }
   if (const auto twice = entry.find("double_buffer")) limits.double_buffered = twice->boolean();
   limits.channels_outermost = read_switch(entry, "channel_loop", kChannelLoopNames);
   limits.keep_halos = read_switch(entry, "halos", kHaloNames);

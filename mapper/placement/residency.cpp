@@ -77,6 +77,36 @@ std::vector<Layers::Layer> largest_within(std::vector<Layers::Layer> layers, Cou
   return chosen;
 }
 
+Count slots_for_some(const Chip& chip) {
+  return chip.core().slots() - ceil_div(chip.core().slots(), kSharesOfSlots);
+}
+
+// The required layers, and as many of the open ones as fit beside them.
+std::optional<Residency> place_with_open(const Chip& chip,
+                                         const std::vector<Layers::Layer>& required,
+                                         const std::vector<Layers::Layer>& open) {
+  const Count slots = slots_for_some(chip);
+  Count blocks = slots * chip.arch().core.count;
+  for (const Layers::Layer& layer : required) blocks -= layer.blocks;
+  for (; blocks > 0; blocks -= ceil_div(blocks, kPackingSteps)) {
+    std::vector<Layers::Layer> chosen = largest_within(open, blocks);
+    if (chosen.empty()) break;
+    chosen.insert(chosen.end(), required.begin(), required.end());
+    std::ranges::sort(chosen, {}, &Layers::Layer::op);
+    if (auto residency = place(chip, chosen, slots)) return residency;
+  }
+  return place(chip, required, slots);
+}
+
+bool needs_free_slot(const Graph& graph, const ResidencyLimits& limits) {
+  for (OpId op = 0; op < graph.op_count(); ++op) {
+    if (!graph.op(op).contraction || limits.on_vector_units.contains(op)) continue;
+    const auto fixed = limits.is_resident.find(op);
+    if (fixed == limits.is_resident.end() || !fixed->second) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Residency plan_residency(const Dataflow& flow, const Chip& chip) {
@@ -91,12 +121,38 @@ Residency plan_residency(const Dataflow& flow, const Chip& chip) {
       return *residency;
     }
   }
-  slots -= ceil_div(slots, kSharesOfSlots);
+  slots = slots_for_some(chip);
   for (Count blocks = slots * arch.core.count; blocks > 0;
        blocks -= ceil_div(blocks, kPackingSteps)) {
     if (auto residency = place(chip, largest_within(layers.all, blocks), slots)) return *residency;
   }
   return {};
+}
+
+std::optional<Residency> plan_residency(const Dataflow& flow, const Chip& chip,
+                                        const ResidencyLimits& limits) {
+  const Residency own = plan_residency(flow, chip);
+  if (std::ranges::all_of(limits.is_resident, [&](const auto& fixed) {
+        return own.placements.contains(fixed.first) == fixed.second;
+      })) {
+    return own;
+  }
+  const Layers layers(flow, chip);
+  std::vector<Layers::Layer> required;
+  std::vector<Layers::Layer> open;
+  for (const Layers::Layer& layer : layers.all) {
+    const auto fixed = limits.is_resident.find(layer.op);
+    if (fixed == limits.is_resident.end()) {
+      open.push_back(layer);
+    } else if (fixed->second) {
+      required.push_back(layer);
+    }
+  }
+  // The file's word outweighs the rule that a share of the slots stays free.
+  std::optional<Residency> found = place_with_open(chip, required, open);
+  if (!found) found = place(chip, required, chip.core().slots() - 1);
+  if (found || needs_free_slot(flow.graph(), limits)) return found;
+  return place(chip, required, chip.core().slots());
 }
 
 Bytes resident_weight_bytes(const Storage& storage, const Residency& residency) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 
 #include "arch/cost/chip.h"
 #include "mapper/group/dataflow.h"
@@ -12,6 +14,17 @@ namespace cimsim {
 /// Layers get cores of their own if there are enough, and spare cores hold copies of the slowest.
 /// If not all fit, the largest matrices stay.
 Residency plan_residency(const Dataflow& flow, const Chip& chip);
+
+/// What a mapping file has fixed.
+struct ResidencyLimits {
+  std::map<OpId, bool> is_resident;
+  std::set<OpId> on_vector_units;  ///< contractions that need no slot at all
+};
+
+/// Likewise within the limits; nothing if the weights that must be resident do not fit. The
+/// placements follow from the set of resident layers alone, so a saved plan replays exactly.
+std::optional<Residency> plan_residency(const Dataflow& flow, const Chip& chip,
+                                        const ResidencyLimits& limits);
 
 /// The resident matrices' share of `traffic_floor`.
 Bytes resident_weight_bytes(const Storage& storage, const Residency& residency);
