@@ -6,13 +6,40 @@
 
 #include <cerrno>
 #include <cstring>
+#include <ext/stdio_filebuf.h>
+#include <optional>
 #include <random>
 
 #include "common/error.h"
+#include "common/input_files.h"
+#include "common/text.h"
 
 namespace cimsim {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+// The descriptor behind /dev/stdout, /dev/fd/3 or a link to one of those, or behind the name of the
+// file that standard output or error goes to.
+std::optional<int> open_descriptor(fs::path path) {
+  constexpr int kMostLinks = 40;  // as in Linux
+  const fs::path descriptors = "/proc/self/fd";
+  std::error_code error;
+  for (int links = 0; links < kMostLinks && fs::is_symlink(path, error); ++links) {
+    if (is_same_file(fs::absolute(path).parent_path(), descriptors)) {
+      return parse_integer(path.filename().string());
+    }
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  for (const int standard : {STDOUT_FILENO, STDERR_FILENO}) {
+    const fs::path target = descriptors / std::to_string(standard);
+    if (fs::is_regular_file(path, error) && is_same_file(path, target)) return standard;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::streamsize WatchedBuffer::xsputn(const char* text, std::streamsize size) {
   return watch(inner_->sputn(text, size) == size) ? size : 0;
@@ -31,6 +58,12 @@ bool WatchedBuffer::watch(bool succeeded) {
 }
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(path_) {
+  // Opening it anew would start at its beginning, whatever the shell's >> has asked for.
+  if (const std::optional<int> descriptor = open_descriptor(path_)) {
+    file_ = __gnu_cxx::stdio_filebuf<char>(dup(*descriptor), std::ios::out | std::ios::binary);
+    if (!file_.is_open()) fail(EBADF);
+    return;
+  }
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
   if (fs::is_regular_file(status)) {

@@ -26,7 +26,8 @@ class WatchedBuffer : public std::streambuf {
 };
 
 /// A file that appears whole or not at all: it is written beside its place, and moved there by
-/// commit(). Devices and pipes are written directly. Failures throw IoError.
+/// commit(). Devices, pipes and descriptors that are already open, such as /dev/stdout, are written
+/// directly. Failures throw IoError.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);

@@ -67,6 +67,8 @@ std::string yaml_digest(const YamlNode& node) {
     for (const auto& [key, value] : sorted) digest << key << value;
   } else if (node.is_scalar()) {
     digest << node.text();
+  } else {
+    digest << "null" << "value";  // two texts, so that it is neither a scalar nor an empty list
   }
   return digest.text();
 }

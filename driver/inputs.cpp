@@ -2,28 +2,44 @@
 
 #include "arch/file/hardware_file.h"
 #include "common/bundled.h"
-#include "common/yaml.h"
 #include "driver/digest.h"
 
 namespace cimsim {
 
-std::shared_ptr<const Graph> load_graph(const RunOptions& options) {
+void RunInputs::read_graph() {
   if (options.workload.empty()) {
     throw InputError(
         "--workload is missing; name a file or one from cimsim list, such as resnet50");
   }
   const auto path = locate_file(Bundle::kWorkloads, options.workload, "--workload");
-  return std::make_shared<const Graph>(read_workload(path, options.reading));
+  files.add(path);
+  graph = std::make_shared<const Graph>(read_workload(path, options.reading));
 }
 
-std::shared_ptr<const Chip> load_chip(const RunOptions& options) {
-  return std::make_shared<const Chip>(load_arch(options.arch, options.settings));
+void RunInputs::read_chip() {
+  LoadedArch loaded = read_hardware_file(options.arch, options.settings);
+  for (const std::filesystem::path& path : loaded.files) files.add(path);
+  chip = std::make_shared<const Chip>(std::move(loaded.arch));
+}
+
+void RunInputs::read_mapping() {
+  const std::optional<std::filesystem::path>& path = options.planning.mapping;
+  if (!path || mapping_document() != nullptr) return;
+  files.add(*path);
+  mapping = {*path, YamlNode::read_file(*path)};
+}
+
+const YamlNode* RunInputs::mapping_document() const {
+  return mapping && mapping->path == options.planning.mapping ? &mapping->document : nullptr;
 }
 
 RunInputs load_inputs(const RunOptions& options) {
-  if (options.planning.mapping) YamlNode::read_file(*options.planning.mapping);  // to fail early
-  auto chip = load_chip(options);
-  return {options, load_graph(options), std::move(chip)};
+  RunInputs inputs{options};
+  // The graph comes last, because it can take seconds to read.
+  inputs.read_mapping();
+  inputs.read_chip();
+  inputs.read_graph();
+  return inputs;
 }
 
 RunInputs blank_inputs() {
@@ -35,6 +51,7 @@ RunInputs blank_inputs() {
 std::string run_id(const RunInputs& inputs) {
   const RunOptions& options = inputs.options;
   const PlanOptions& plan = options.planning;
+  const YamlNode* mapping = inputs.mapping_document();
   Digest digest;
   digest << cimsim_version()
          << (inputs.chip ? arch_to_yaml(inputs.chip->arch())
@@ -43,7 +60,7 @@ std::string run_id(const RunInputs& inputs) {
                           : options.workload + overrides_text(options))
          << plan.fusion << plan.chosen_tiling() << plan.keeps_on_chip() << plan.objective
          << plan.sram_share << plan.prefetch
-         << (plan.mapping ? yaml_digest(YamlNode::read_file(*plan.mapping)) : "")
+         << (mapping != nullptr ? yaml_digest(*mapping) : plan.mapping.value_or("").string())
          << options.inferences << options.fps << options.label;
   // A mapping file has its own default for this option.
   if (plan.mapping && plan.keep_on_chip) digest << "keep-on-chip";

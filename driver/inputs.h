@@ -1,29 +1,47 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "arch/cost/chip.h"
+#include "common/input_files.h"
+#include "common/yaml.h"
 #include "driver/run_options.h"
 
 namespace cimsim {
 
-/// Options with their files read. Copies are cheap, and share the graph and the chip.
+/// A mapping file as it was when it was read.
+struct LoadedMapping {
+  std::filesystem::path path;
+  YamlNode document;
+};
+
+/// Options with their files read. A run uses these and reads no file again, so that its id and its
+/// figures belong to the same bytes. Copies are cheap, and share what was read.
 struct RunInputs {
   RunOptions options;
   std::shared_ptr<const Graph> graph;
   std::shared_ptr<const Chip> chip;
+  std::optional<LoadedMapping> mapping;
+  InputFiles files;
+
+  /// Each reads what `options` names, and adds to `files`.
+  void read_graph();
+  void read_chip();
+  /// Does nothing if the options name no mapping, or the one that is already here.
+  void read_mapping();
+  /// Null unless the options name the mapping that is here.
+  const YamlNode* mapping_document() const;
 };
 
-std::shared_ptr<const Graph> load_graph(const RunOptions& options);
-std::shared_ptr<const Chip> load_chip(const RunOptions& options);
 RunInputs load_inputs(const RunOptions& options);
 
 /// One tiny operator on the default chip, for naming a table's columns without a run.
 RunInputs blank_inputs();
 
-/// A hash of the resolved inputs, the options and the version. Where the graph or the chip
-/// could not be read, its name stands in.
+/// A hash of the resolved inputs, the options and the version. Where a file could not be
+/// read, its name stands in.
 std::string run_id(const RunInputs& inputs);
 
 /// The names of a group's operators, joined by ';'.

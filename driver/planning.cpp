@@ -8,11 +8,18 @@
 namespace cimsim {
 
 Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& options) {
+  if (!options.mapping) return make_plan(storage, chip, options, nullptr);
+  const YamlNode mapping = YamlNode::read_file(*options.mapping);
+  return make_plan(storage, chip, options, &mapping);
+}
+
+Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& options,
+               const YamlNode* mapping) {
   const Dataflow flow(storage);
   check_mappable(flow, chip);
-  const SearchSpace space =
-      options.mapping ? read_mapping(YamlNode::read_file(*options.mapping), flow, chip, options)
-                      : fusion_space(flow, chip, plan_residency(flow, chip), options);
+  const SearchSpace space = mapping != nullptr
+                                ? read_mapping(*mapping, flow, chip, options)
+                                : fusion_space(flow, chip, plan_residency(flow, chip), options);
   return best_plan(flow, chip, space, options.objective);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "arch/cost/chip.h"
+#include "common/yaml.h"
 #include "mapper/graph/storage.h"
 #include "mapper/plan/options.h"
 #include "mapper/plan/plan.h"
@@ -11,5 +12,8 @@ namespace cimsim {
 /// Throws UnmappableError if an operator's smallest step exceeds a buffer or the network the DDR,
 /// and InputError for a faulty mapping file.
 Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& options);
+/// Likewise, with the mapping file already read; null if there is none.
+Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& options,
+               const YamlNode* mapping);
 
 }  // namespace cimsim

@@ -7,7 +7,8 @@
 namespace cimsim {
 namespace {
 
-RunResult prepare(const RunInputs& inputs) {
+RunResult prepare(RunInputs inputs) {
+  inputs.read_mapping();  // for a caller that has changed the options since it loaded them
   const Count parameter_bits = inputs.chip->arch().core.accumulator_bits;
   return {.inputs = inputs,
           .id = run_id(inputs),
@@ -16,7 +17,9 @@ RunResult prepare(const RunInputs& inputs) {
 
 Finalist planned(const RunResult& result) {
   const Chip& chip = *result.inputs.chip;
-  return {*result.storage, chip, make_plan(*result.storage, chip, result.inputs.options.planning)};
+  return {*result.storage, chip,
+          make_plan(*result.storage, chip, result.inputs.options.planning,
+                    result.inputs.mapping_document())};
 }
 
 void adopt(RunResult& result, const Finalist& chosen) {

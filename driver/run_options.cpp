@@ -14,7 +14,7 @@ std::string overrides_text(const RunOptions& options) {
 }
 
 std::string fusion_name(const PlanOptions& options) {
-  return std::string(options.mapping ? "mapping"
+  return std::string(options.mapping ? kMappingFileMode
                                      : kFusionNames[static_cast<std::size_t>(options.fusion)]);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "mapper/import/workload.h"
@@ -25,7 +26,9 @@ struct RunOptions {
 
 /// The --set, --param and --input values, joined by ';'.
 std::string overrides_text(const RunOptions& options);
-/// The mode's name, or "mapping" for a mapping file.
+
+inline constexpr std::string_view kMappingFileMode = "mapping";
+/// The mode's name, or kMappingFileMode.
 std::string fusion_name(const PlanOptions& options);
 
 }  // namespace cimsim

@@ -33,7 +33,7 @@ void append(std::vector<Table>& tables, std::vector<Table> more) {
 
 int compare(const Arguments& arguments) {
   RunInputs inputs = load_inputs(read_run_options(arguments));
-  Output output(arguments, run_table_names({"verdict"}));
+  Output output(arguments, run_table_names({"verdict"}), inputs.files);
   tell("note", inputs.graph->notes);
   tell("warning", chip_warnings(*inputs.chip));
   std::vector<Table> tables;

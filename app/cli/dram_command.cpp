@@ -8,12 +8,15 @@ namespace {
 
 int dram(const Arguments& arguments) {
   const std::filesystem::path path = arguments.at("--trace").text();
-  const auto chip = load_chip(read_run_options(arguments));
-  const DdrSpec& ddr = chip->arch().ddr;
+  RunInputs inputs{read_run_options(arguments)};
+  inputs.read_chip();
+  inputs.files.add(path);
+  const Chip& chip = *inputs.chip;
+  const DdrSpec& ddr = chip.arch().ddr;
   const auto [accesses, notes] = read_ddr_trace(CsvReader::read_file(path), path.string(), ddr);
-  Output output(arguments, {"summary"});
+  Output output(arguments, {"summary"}, inputs.files);
   tell("note", notes);
-  output.deliver({dram_table(*chip, path.filename().string(), accesses, replay(ddr, accesses))});
+  output.deliver({dram_table(chip, path.filename().string(), accesses, replay(ddr, accesses))});
   return 0;
 }
 

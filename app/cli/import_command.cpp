@@ -10,14 +10,13 @@ namespace {
 int import_model(const Arguments& arguments) {
   const auto model = locate_file(Bundle::kWorkloads, arguments.at("MODEL").text());
   const auto target = arguments.find("--output");
-  if (std::error_code absent;
-      target && std::filesystem::equivalent(model, target->text(), absent)) {
-    target->fail("would overwrite the model; choose another name");
-  }
+  InputFiles inputs;
+  inputs.add(model);
+  if (target) inputs.protect_from(output_path(*target), "--output");
   const Graph graph = read_workload(model, read_run_options(arguments).reading);
   tell("note", graph.notes);
   if (target) {
-    write_file(target->text(), workload_yaml(graph));
+    write_file(output_path(*target), workload_yaml(graph));
   } else {
     std::cout << workload_yaml(graph);
   }
@@ -30,8 +29,8 @@ Subcommand import_command() {
   std::vector<Option> options = {
       {"MODEL", "MODEL", "A .yaml, .onnx or topology .csv file, or a bundled name",
        Names::workload},
-      {"--output", "FILE", "Where to write the YAML; default standard output", Names::file, false,
-       "-o"}};
+      {"--output", "FILE", "Where to write the YAML; - or by default, standard output", Names::file,
+       false, "-o"}};
   options = options + options_of({Step::workload});
   std::erase_if(options, [](const Option& option) { return option.name == "--workload"; });
   return {"import", "Write any workload as editable YAML", "cimsim import model.onnx -o model.yaml",

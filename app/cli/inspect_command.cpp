@@ -4,14 +4,13 @@
 #include "app/cli/run_arguments.h"
 #include "app/report/input_tables.h"
 #include "arch/cost/provenance.h"
-#include "arch/file/hardware_file.h"
 
 namespace cimsim {
 namespace {
 
 void inspect_workload(const Arguments& arguments) {
   const RunInputs inputs = load_inputs(read_run_options(arguments));
-  Output output(arguments, {"summary", "ops"});
+  Output output(arguments, {"summary", "ops"}, inputs.files);
   tell("note", inputs.graph->notes);
   output.deliver(workload_tables(inputs));
 }
@@ -20,11 +19,11 @@ void inspect_chip(const Arguments& arguments) {
   for (const std::string name : {"--batch", "--param", "--input", "--keep-layout-ops"}) {
     if (arguments.has(name)) throw InputError(name + " applies to a network; add --workload");
   }
-  const RunOptions options = read_run_options(arguments);
-  const RunInputs inputs{options, nullptr, load_chip(options)};
-  Output output(arguments, {"summary", "energy", "area"});
+  RunInputs inputs{read_run_options(arguments)};
+  inputs.read_chip();
+  Output output(arguments, {"summary", "energy", "area"}, inputs.files);
   tell("warning", chip_warnings(*inputs.chip));
-  if (output.has_folder()) output.add_file("arch.yaml", arch_to_yaml(inputs.chip->arch()));
+  if (output.has_folder()) add_arch_file(output, inputs.chip->arch());
   output.deliver(chip_tables(inputs));
 }
 

@@ -65,7 +65,7 @@ Table settings_table() {
 int list(const Arguments& arguments) {
   const Table columns = column_reference(explanation_tables(blank_explanation()),
                                          single_row("summary", verdict_cells(0, "", false, false)));
-  Output(arguments, list_tables()).deliver({bundled_table(), settings_table(), columns});
+  Output(arguments, list_tables(), {}).deliver({bundled_table(), settings_table(), columns});
   return 0;
 }
 

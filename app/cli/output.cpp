@@ -1,14 +1,16 @@
 #include "app/cli/output.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstring>
 #include <iostream>
 
-#include "app/report/terminal.h"
+#include "app/cli/leftovers.h"
 #include "common/error.h"
+#include "common/text.h"
 
 namespace cimsim {
 
@@ -30,40 +32,93 @@ std::vector<Option> output_options(const std::vector<std::string_view>& tables) 
           {"--out", "DIR", "Write every table into this folder, as CSV and JSON", Names::folder}};
 }
 
-Output::Output(const Arguments& arguments, const std::vector<std::string_view>& tables)
-    : format_(static_cast<Format>(chosen_format(arguments))), table_(tables.front()) {
+std::vector<Option> trace_options() {
+  return {{"--dram-trace", "FILE", "Write every DDR transfer, as CSV", Names::file},
+          {"--timeline", "FILE", "Write a Chrome trace, for Perfetto", Names::file},
+          {"--vcd", "FILE", "Write waveforms", Names::file}};
+}
+
+std::filesystem::path output_path(const YamlNode& option) {
+  if (option.text().empty()) option.fail("is empty; name a file");
+  return option.text() == "-" ? "/dev/stdout" : option.text();
+}
+
+std::filesystem::path output_folder(const YamlNode& option) {
+  if (option.text().empty()) option.fail("is empty; name a folder");
+  if (option.text() == "-") option.fail("needs a folder; for standard output, use --format");
+  return option.text();
+}
+
+Output::Output(const Arguments& arguments, const std::vector<std::string_view>& tables,
+               InputFiles inputs)
+    : inputs_(std::move(inputs)),
+      format_(static_cast<Format>(chosen_format(arguments))),
+      table_(tables.front()) {
   if (const auto table = arguments.find("--table")) table_ = tables[table->choice(tables)];
   default_table_ = table_ == tables.front();
+  for (const Option& option : trace_options()) {
+    if (!arguments.has(option.name)) continue;
+    const std::filesystem::path path = output_path(arguments.at(option.name));
+    check(path, option.name);
+    traces_.push_back({option.name, path});
+  }
   if (const auto folder = arguments.find("--out")) {
-    if (folder->text().empty()) folder->fail("is empty; name a folder");
-    folder_ = folder->text();
+    folder_ = output_folder(*folder);
+    for (const std::string_view table : tables) {
+      check(*folder_ / (std::string(table) + ".csv"), "--out");
+    }
+    check(*folder_ / "report.json", "--out");
     make_folder(*folder_);
     const OutputFile trial(*folder_ / "report.json");
   }
 }
 
+void Output::check(const std::filesystem::path& path, const std::string& option) const {
+  inputs_.protect_from(path, option);
+  // Any number of outputs may go to /dev/null.
+  if (std::error_code error; std::filesystem::is_character_file(path, error)) return;
+  for (const Trace& trace : traces_) {
+    if (!is_same_file(trace.path, path)) continue;
+    throw InputError(fmt::format("{} and {} would both write {}; give each a file of its own",
+                                 trace.option, option, excerpt(path.string())));
+  }
+}
+
+OutputFile& Output::create(const std::string& name) {
+  check(folder_.value() / name, "--out");
+  written_.insert(name);
+  return files_.emplace_back(*folder_ / name);
+}
+
 void Output::add_file(const std::string& name, std::string_view text) {
-  files_.emplace_back(folder_.value() / name).stream() << text;
-  files_.back().finish();
+  OutputFile& file = create(name);
+  file.stream() << text;
+  file.finish();
+}
+
+void Output::add_replay_file(
+    const std::string& name, std::string_view text,
+    const std::function<bool(const std::filesystem::path&)>& means_the_same) {
+  const std::filesystem::path path = folder_.value() / name;
+  if (!inputs_.contains(path) || !means_the_same(path)) add_file(name, text);
 }
 
 std::ostream* Output::open(const std::optional<YamlNode>& path) {
-  if (!path) return nullptr;
-  if (path->text().empty()) path->fail("is empty; name a file");
-  return &files_.emplace_back(path->text()).stream();
+  return path ? &files_.emplace_back(output_path(*path)).stream() : nullptr;
 }
 
 void Output::deliver(const std::vector<Table>& tables, const std::string& headline) {
   if (folder_) {
     for (const Table& table : tables) {
-      write_csv(files_.emplace_back(*folder_ / (table.name + ".csv")).stream(), table);
+      write_csv(create(table.name + ".csv").stream(), table);
     }
-    std::ostream& json = files_.emplace_back(*folder_ / "report.json").stream();
+    std::ostream& json = create("report.json").stream();
     write_json(json, tables);
     json << '\n';
   }
   for (OutputFile& file : files_) file.finish();
   for (OutputFile& file : files_) file.commit();
+  if (folder_) note_leftovers(*folder_, written_, inputs_);
   for (const Table& table : tables) {
     if (table.name != table_) continue;
     if (format_ == Format::csv) {
@@ -74,12 +129,6 @@ void Output::deliver(const std::vector<Table>& tables, const std::string& headli
     } else {
       std::cout << (default_table_ && !headline.empty() ? headline : terminal_table(table));
     }
-  }
-}
-
-void tell(std::string_view kind, const std::vector<std::string>& messages) {
-  for (const std::string& message : messages) {
-    std::cerr << kind << ": " << printable(message) << '\n';
   }
 }
 

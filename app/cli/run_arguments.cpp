@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "arch/file/hardware_file.h"
+#include "driver/planning.h"
 #include "mapper/mapping_file/writer.h"
 
 namespace cimsim {
@@ -19,12 +20,6 @@ std::vector<Option> options_of(std::initializer_list<Step> steps) {
 
 std::vector<Option> run_options() {
   return options_of({Step::workload, Step::hardware, Step::mapping, Step::report});
-}
-
-std::vector<Option> trace_options() {
-  return {{"--dram-trace", "FILE", "Write every DDR transfer, as CSV", Names::file},
-          {"--timeline", "FILE", "Write a Chrome trace, for Perfetto", Names::file},
-          {"--vcd", "FILE", "Write waveforms", Names::file}};
 }
 
 RunOptions read_run_options(const Arguments& arguments) {
@@ -51,10 +46,25 @@ std::vector<std::string_view> run_table_names(std::initializer_list<std::string_
   return names;
 }
 
+void add_arch_file(Output& output, const Arch& arch) {
+  const std::string text = arch_to_yaml(arch);
+  output.add_replay_file("arch.yaml", text, [&text](const std::filesystem::path& path) {
+    try {
+      return arch_to_yaml(load_arch(path)) == text;
+    } catch (const InputError&) {
+      return false;  // it is no whole chip without the options, or it is a file of another kind
+    }
+  });
+}
+
 void add_replay_files(Output& output, const RunResult& result) {
   if (!output.has_folder()) return;
-  output.add_file("arch.yaml", arch_to_yaml(result.inputs.chip->arch()));
-  output.add_file("mapping.yaml", mapping_yaml(*result.network));
+  add_arch_file(output, result.inputs.chip->arch());
+  output.add_replay_file("mapping.yaml", mapping_yaml(*result.network), [&](const auto& path) {
+    const std::optional<LoadedMapping>& given = result.inputs.mapping;
+    return given && is_same_file(given->path, path) &&
+           make_plan(*result.storage, *result.inputs.chip, {}, &given->document) == result.plan;
+  });
 }
 
 }  // namespace cimsim

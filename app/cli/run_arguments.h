@@ -13,8 +13,6 @@ namespace cimsim {
 std::vector<Option> options_of(std::initializer_list<Step> steps);
 /// Of all steps.
 std::vector<Option> run_options();
-/// --dram-trace, --timeline and --vcd.
-std::vector<Option> trace_options();
 
 RunOptions read_run_options(const Arguments& arguments);
 Traces open_traces(const Arguments& arguments, Output& output);
@@ -22,6 +20,8 @@ Traces open_traces(const Arguments& arguments, Output& output);
 /// The tables of a run, and then `more`.
 std::vector<std::string_view> run_table_names(std::initializer_list<std::string_view> more = {});
 
+/// The output must have a folder.
+void add_arch_file(Output& output, const Arch& arch);
 /// Adds arch.yaml and mapping.yaml to the output's folder, if it has one.
 void add_replay_files(Output& output, const RunResult& result);
 

@@ -18,7 +18,7 @@ void tell_cost(std::string_view step, const HostCost& cost) {
 int run_once(const Arguments& arguments) {
   const RunInputs inputs = load_inputs(read_run_options(arguments));
   const HostCost reading = host_cost_since({});
-  Output output(arguments, run_table_names());
+  Output output(arguments, run_table_names(), inputs.files);
   tell("note", inputs.graph->notes);
   const RunResult result = run(inputs, open_traces(arguments, output));
   tell("warning", run_warnings(result));

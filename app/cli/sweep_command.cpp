@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "app/cli/commands.h"
+#include "app/cli/leftovers.h"
 #include "app/cli/output.h"
 #include "app/cli/sweep_arguments.h"
 #include "app/sweep/sweep_headline.h"
@@ -34,7 +35,7 @@ int sweep_points(const Arguments& arguments) {
   const SweepSpec spec = read_sweep_spec(arguments);
   const WorkOptions work = read_work_options(arguments);
   const auto rows = static_cast<RowFormat>(chosen_format(arguments));
-  Sweep sweep(spec, arguments.has("--out") ? arguments.at("--out").text() : "sweep");
+  Sweep sweep(spec, arguments.has("--out") ? output_folder(arguments.at("--out")) : "sweep");
   const SweepLayout layout(sweep.space());
   const Questions questions(spec, layout);
   tell("note", sweep.notes());
@@ -53,6 +54,8 @@ int sweep_points(const Arguments& arguments) {
   }
   const Answers answers = merge(sweep, layout, questions, rows, std::cout);
   if (rows == RowFormat::none) std::cout << sweep_headline(sweep, layout, questions, answers);
+  const std::set<std::string> written(kSweepFiles.begin(), kSweepFiles.end());
+  note_leftovers(sweep.folder(), written, sweep.inputs());
   if (answers.failed > 0) tell("first failure", {answers.first_failure});
   return answers.failed > 0 ? 1 : 0;
 }

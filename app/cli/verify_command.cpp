@@ -40,7 +40,7 @@ int verify_run(const Arguments& arguments) {
     options.seed = static_cast<std::uint64_t>(seed->integer());
   }
   const RunInputs inputs = load_inputs(read_run_options(arguments));
-  Output output(arguments, run_table_names({"verification"}));
+  Output output(arguments, run_table_names({"verification"}), inputs.files);
   tell("note", inputs.graph->notes);
   const RunResult result = run(inputs, open_traces(arguments, output));
   tell("warning", run_warnings(result));

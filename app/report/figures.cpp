@@ -182,8 +182,8 @@ void Figures::add_time_split(Row& row) const {
   auto longest =
       static_cast<std::size_t>(std::ranges::max_element(tally_.time) - tally_.time.begin());
   if (tally_.cycles == Cycles(0)) longest = static_cast<std::size_t>(Activity::launch);
-  row.add("bound", std::string(kActivityNames[longest]),
-          "The largest of those seven parts; `launch` where no time passes");
+  row.add_word("bound", std::string(kActivityNames[longest]), kActivityNames,
+               "The largest of those seven parts; `launch` where no time passes");
 }
 
 void Figures::add_residency(Row& row) const {
@@ -192,10 +192,10 @@ void Figures::add_residency(Row& row) const {
   row.add("inferences_in_flight", result_.in_flight, "Of those, how many ran at once");
   row.add("programmed_weight_bytes", result_.resident_weights,
           "Weights that stay in non-volatile macros, and cost no traffic");
-  const std::optional<double>& lifetime = result_.price.lifetime_days;
-  row.add("lifetime_days", lifetime ? Value(*lifetime) : Value(),
-          "At `fps`, with writes spread evenly over the cells that are not resident; empty if "
-          "nothing wears");
+  row.add_or_endless(
+      "lifetime_days", result_.price.lifetime_days,
+      "At `fps`, with writes spread evenly over the cells that are not resident; empty if "
+      "nothing wears");
 }
 
 void Figures::add_ddr_quality(Row& row) const {

@@ -88,8 +88,8 @@ void add_macro_limits(Row& row, const Chip& chip) {
           "The chip's clock, or less if a macro cannot reach it");
   row.add("adc_bits_lost", chip.core().adc_bits_lost(), "Bits short of a lossless conversion");
   const MacroCostBasis basis = macro_cost_basis(chip);
-  row.add("macro_cost_basis", basis.name,
-          "`blind` (from the circuit model alone), `calibrated` or `overridden`");
+  row.add_word("macro_cost_basis", basis.name, kCostBasisNames,
+               "`blind` (from the circuit model alone), `calibrated` or `overridden`");
 }
 
 Row op_row(const std::string& id, const RunInputs& inputs, const Operator& op) {

@@ -70,11 +70,14 @@ Row identity_row(const RunInputs& inputs) {
   row.add("workload", inputs.graph ? inputs.graph->name : options.workload, "The network's name");
   row.add("arch", inputs.chip ? inputs.chip->arch().name : options.arch, "The chip's name");
   row.add("overrides", overrides_text(options), "`--set`, `--param` and `--input`, joined by `;`");
-  row.add("fusion", fusion_name(plan), "The fusion mode, or `mapping` for a mapping file");
-  row.add("tiling", std::string(kTilingNames[static_cast<std::size_t>(plan.chosen_tiling())]),
-          "`fit` or `io-only`");
-  row.add("objective", std::string(kObjectiveNames[static_cast<std::size_t>(plan.objective)]),
-          "What the mapper minimised");
+  std::vector<std::string_view> modes(kFusionNames.begin(), kFusionNames.end());
+  modes.push_back(kMappingFileMode);
+  row.add_word("fusion", fusion_name(plan), modes,
+               "The fusion mode, or `mapping` for a mapping file");
+  row.add_word("tiling", std::string(kTilingNames[static_cast<std::size_t>(plan.chosen_tiling())]),
+               kTilingNames, "`fit` or `io-only`");
+  row.add_word("objective", std::string(kObjectiveNames[static_cast<std::size_t>(plan.objective)]),
+               kObjectiveNames, "What the mapper minimised");
   row.add("keep_on_chip", plan.mapping && !plan.keep_on_chip ? Value() : plan.keeps_on_chip(),
           "Whether results could wait in the SRAM; empty where a mapping file decides");
   row.add("sram_share", plan.sram_share, "From `--sram-share`");

@@ -29,8 +29,22 @@ void Row::add(std::string name, Value value, std::string_view meaning) {
   if (const auto* real = std::get_if<double>(&value); real != nullptr && !std::isfinite(*real)) {
     throw InternalError(name + " is not a finite number");
   }
-  columns.push_back({std::move(name), meaning});
+  const bool is_number =
+      std::holds_alternative<Count>(value) || std::holds_alternative<double>(value);
+  columns.push_back({std::move(name), meaning, is_number});
   values.push_back(std::move(value));
+}
+
+void Row::add_word(std::string name, std::string word, std::span<const std::string_view> words,
+                   std::string_view meaning) {
+  ensure(std::ranges::count(words, word) == 1, "a cell is none of its column's words");
+  add(std::move(name), std::move(word), meaning);
+  columns.back().words.assign(words.begin(), words.end());
+}
+
+void Row::add_or_endless(std::string name, std::optional<double> number, std::string_view meaning) {
+  add(std::move(name), number ? Value(*number) : Value(), meaning);
+  columns.back().has_numbers = columns.back().empty_is_endless = true;
 }
 
 void Table::add(Row row) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <iosfwd>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -20,6 +22,11 @@ struct Column {
   std::string name;
   /// For the manual. Always a literal.
   std::string_view meaning;
+  bool has_numbers = false;
+  /// All the words that a cell can be; empty for free text.
+  std::vector<std::string_view> words;
+  /// An empty cell stands for a number above every other, as a lifetime without wear does.
+  bool empty_is_endless = false;
 };
 
 /// The code that fills a row is the one declaration of its columns: name, value and meaning.
@@ -32,6 +39,11 @@ struct Row {
   void add(std::string name, Quantity<Tag, Count> amount, std::string_view meaning) {
     add(std::move(name), amount.value(), meaning);
   }
+  /// A column that holds one of `words`, which are literals.
+  void add_word(std::string name, std::string word, std::span<const std::string_view> words,
+                std::string_view meaning);
+  /// A column of numbers in which nothing stands for no limit.
+  void add_or_endless(std::string name, std::optional<double> number, std::string_view meaning);
 };
 
 struct Table {

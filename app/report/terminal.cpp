@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iostream>
 
 #include "common/text_file.h"
 
@@ -69,6 +70,12 @@ std::string printable(std::string_view text) {
   std::string safe = valid_utf8(text);
   std::ranges::replace_if(safe, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, ' ');
   return safe;
+}
+
+void tell(std::string_view kind, const std::vector<std::string>& messages) {
+  for (const std::string& message : messages) {
+    std::cerr << kind << ": " << printable(message) << '\n';
+  }
 }
 
 std::string shortened_list(const std::string& names) {

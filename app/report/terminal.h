@@ -21,6 +21,9 @@ std::string printable(std::string_view text);
 /// A long list of names, joined by ';', keeps its two ends.
 std::string shortened_list(const std::string& names);
 
+/// To standard error; `kind` is such as "note" or "warning".
+void tell(std::string_view kind, const std::vector<std::string>& messages);
+
 using TextRows = std::vector<std::vector<std::string>>;
 
 /// Lines of aligned cells. `alignment` has an 'l' or an 'r' for each column.

@@ -1,6 +1,7 @@
 #include "app/sweep/goals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
@@ -22,11 +23,21 @@ std::size_t column_named(std::string_view name, const YamlNode& place, const Row
                   nearest ? "did you mean " + *nearest + "?" : "see cimsim list --table columns"));
 }
 
-std::optional<double> number_of(const Value& value) {
+std::optional<double> number_of(const Value& value, bool empty_is_endless) {
+  if (empty_is_endless && std::holds_alternative<std::monostate>(value)) {
+    return std::numeric_limits<double>::infinity();
+  }
   if (const auto* count = std::get_if<Count>(&value)) return static_cast<double>(*count);
   if (const auto* real = std::get_if<double>(&value)) return *real;
   if (const auto* truth = std::get_if<bool>(&value)) return *truth ? 1 : 0;
   return std::nullopt;
+}
+
+std::string word_among(const std::vector<std::string_view>& words, const YamlNode& typed) {
+  const auto found = std::ranges::find(words, lower_case(typed.text()), lower_case);
+  if (found != words.end()) return std::string(*found);
+  typed.fail(
+      fmt::format("cannot be {}; use one of {}", excerpt(typed.text()), fmt::join(words, ", ")));
 }
 
 bool no_worse(const std::vector<double>& a, const std::vector<double>& b) {
@@ -48,16 +59,20 @@ Requirement::Requirement(const YamlNode& text, const Row& sample) {
               excerpt(all));
   }
   column_ = column_named(trim(all.substr(0, begin)), text, sample);
+  const Column& column = sample.columns[column_];
+  empty_is_endless_ = column.empty_is_endless;
   const YamlNode bound = YamlNode::scalar(std::string(trim(all.substr(end))), text.place(),
-                                          "the bound on " + sample.columns[column_].name);
+                                          "the bound on " + column.name);
+  const bool is_ordered = if_less_ != if_greater_;
   if (std::holds_alternative<bool>(sample.values[column_])) {
     bound_ = bound.boolean() ? 1.0 : 0.0;
-  } else if (number_of(sample.values[column_])) {
+  } else if (column.has_numbers &&
+             (column.words.empty() || is_ordered || parse_real(bound.text()))) {
     bound_ = bound.real();
-  } else if (if_less_ == if_greater_) {
-    bound_ = bound.text();
+  } else if (is_ordered) {
+    text.fail(column.name + " is text; compare it by == or !=");
   } else {
-    text.fail(sample.columns[column_].name + " is text; compare it by == or !=");
+    bound_ = column.words.empty() ? bound.text() : word_among(column.words, bound);
   }
 }
 
@@ -65,10 +80,11 @@ bool Requirement::holds(const std::vector<Value>& row) const {
   if (const auto* text = std::get_if<std::string>(&bound_)) {
     return (to_text(row[column_]) == *text) == if_equal_;
   }
-  const auto number = number_of(row[column_]);
+  const auto number = number_of(row[column_], empty_is_endless_);
   const double bound = std::get<double>(bound_);
-  return number && ((if_less_ && *number < bound) || (if_equal_ && *number == bound) ||
-                    (if_greater_ && *number > bound));
+  if (!number) return if_less_ && if_greater_;  // a word is unequal to any number
+  return (if_less_ && *number < bound) || (if_equal_ && *number == bound) ||
+         (if_greater_ && *number > bound);
 }
 
 Goal::Goal(const YamlNode& text, const Row& sample) {
@@ -80,11 +96,15 @@ Goal::Goal(const YamlNode& text, const Row& sample) {
   name_ = trim(parts[1]);
   column_ = column_named(name_, text, sample);
   maximises_ = direction == "max";
-  if (!number_of(sample.values[column_])) text.fail("needs a column of numbers, not " + name_);
+  empty_is_endless_ = sample.columns[column_].empty_is_endless;
+  if (!sample.columns[column_].has_numbers &&
+      !std::holds_alternative<bool>(sample.values[column_])) {
+    text.fail("needs a column of numbers, not " + name_);
+  }
 }
 
 double Goal::cost(const std::vector<Value>& row) const {
-  const auto number = number_of(row[column_]);
+  const auto number = number_of(row[column_], empty_is_endless_);
   if (!number) return std::numeric_limits<double>::infinity();
   return maximises_ ? -*number : *number;
 }

@@ -17,6 +17,7 @@ class Requirement {
 
  private:
   std::size_t column_ = 0;
+  bool empty_is_endless_ = false;
   bool if_less_ = false;
   bool if_equal_ = false;
   bool if_greater_ = false;
@@ -37,6 +38,7 @@ class Goal {
  private:
   std::string name_;
   std::size_t column_ = 0;
+  bool empty_is_endless_ = false;
   bool maximises_ = false;
 };
 

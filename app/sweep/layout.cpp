@@ -3,8 +3,22 @@
 #include <algorithm>
 
 #include "app/report/run_tables.h"
+#include "arch/file/hardware_schema.h"
 
 namespace cimsim {
+namespace {
+
+// A setting such as macro.adc_count takes both numbers and a word.
+void describe_values(const Axis& axis, Count checked, Column& column) {
+  for (Count index = 0; index < checked && !column.has_numbers; ++index) {
+    column.has_numbers = !std::holds_alternative<std::string>(axis.cell(index).value);
+  }
+  for (const FileKey& key : hardware_keys()) {
+    if (key.name == axis.key().name()) column.words = key.takes.words();
+  }
+}
+
+}  // namespace
 
 SweepLayout::SweepLayout(const Space& space) : space_(space), sample_(summary_row(blank_result())) {
   for (std::size_t i = 0; i < space.axes().size(); ++i) {
@@ -16,6 +30,7 @@ SweepLayout::SweepLayout(const Space& space) : space_(space), sample_(summary_ro
     if (taken && !axis.key().is_hardware_setting()) continue;
     shown_axes_.push_back(i);
     sample_.add(name, value, "");
+    describe_values(axis, space.checked_values(axis), sample_.columns.back());
   }
 }
 

@@ -151,6 +151,8 @@ Answers merge(Sweep& sweep, const SweepLayout& layout, const Questions& question
               std::ostream& echo) {
   Merger merger(sweep, layout, questions);
   merger.survey();
+  // A sample checks only some of its files at the start. By now every point has been read.
+  sweep.protect_inputs();
   merger.write(format, echo);
   return merger.answers();
 }

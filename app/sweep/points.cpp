@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "arch/file/hardware_file.h"
 #include "common/bundled.h"
 #include "common/text_file.h"
 #include "driver/digest.h"
@@ -18,6 +17,13 @@ std::string program_digest() {
   return digest.text();
 }
 
+template <class Key, class File>
+void remember(std::map<Key, File>& files, const Key& key, const File& file) {
+  constexpr std::size_t kRemembered = 32;
+  if (files.size() == kRemembered) files.erase(std::prev(files.end()));
+  files.emplace(key, file);
+}
+
 }  // namespace
 
 PointReader::PointReader(const Space& space) : space_(space), program_(program_digest()) {
@@ -31,10 +37,10 @@ PointReader::PointReader(const Space& space) : space_(space), program_(program_d
 void PointReader::check_files() {
   const std::vector<Axis>& axes = space_.axes();
   const auto check = [this](const std::vector<Count>& coordinates) {
-    const RunOptions options = space_.options(coordinates);
-    load_arch(options.arch);
-    if (options.planning.mapping) YamlNode::read_file(*options.planning.mapping);
-    for (const std::string& note : graph_at(coordinates)->notes) {
+    RunInputs inputs{space_.options(coordinates)};
+    inputs.options.settings.clear();  // they can be at fault in single points
+    read_into(inputs, coordinates);
+    for (const std::string& note : inputs.graph->notes) {
       if (std::ranges::find(notes_, note) == notes_.end()) notes_.push_back(note);
     }
   };
@@ -47,17 +53,26 @@ void PointReader::check_files() {
   }
 }
 
-std::shared_ptr<const Graph> PointReader::graph_at(const std::vector<Count>& coordinates) {
-  constexpr std::size_t kRemembered = 32;
+void PointReader::read_into(RunInputs& inputs, const std::vector<Count>& coordinates) {
   std::vector<Count> relevant = coordinates;
   for (std::size_t i = 0; i < relevant.size(); ++i) {
     if (space_.axes()[i].key().step() != Step::workload) relevant[i] = 0;
   }
   if (!graphs_.contains(relevant)) {
-    if (graphs_.size() == kRemembered) graphs_.erase(std::prev(graphs_.end()));
-    graphs_.emplace(relevant, load_graph(space_.options(coordinates)));
+    inputs.read_graph();
+    remember(graphs_, relevant, inputs.graph);
   }
-  return graphs_.at(relevant);
+  inputs.graph = graphs_.at(relevant);
+  if (const auto& path = inputs.options.planning.mapping) {
+    if (!mappings_.contains(*path)) {
+      inputs.read_mapping();
+      remember(mappings_, *path, *inputs.mapping);
+    }
+    inputs.mapping = mappings_.at(*path);
+  }
+  files_.add(inputs.files);
+  inputs.read_chip();
+  files_.add(inputs.files);
 }
 
 Point PointReader::read(Count point) {
@@ -65,8 +80,7 @@ Point PointReader::read(Count point) {
   Point result{.inputs = {space_.options(coordinates)}};
   const RunOptions& options = result.inputs.options;
   try {
-    result.inputs.graph = graph_at(coordinates);
-    result.inputs.chip = load_chip(options);
+    read_into(result.inputs, coordinates);
   } catch (const InputError& error) {
     result.fault = error.what();
   }

@@ -17,7 +17,7 @@ struct Point {
   std::string fault;
 };
 
-/// Reads the inputs of points, and remembers the latest few networks.
+/// Reads the inputs of points, and remembers the latest few networks and mapping files.
 class PointReader {
  public:
   /// Reads each network and chip that the space names. Throws InputError if one is faulty, or if
@@ -28,14 +28,18 @@ class PointReader {
   Point read(Count point);
   /// What the readers of the networks assumed.
   const std::vector<std::string>& notes() const { return notes_; }
+  /// All that the points so far were read from.
+  const InputFiles& files() const { return files_; }
 
  private:
   void check_files();
-  std::shared_ptr<const Graph> graph_at(const std::vector<Count>& coordinates);
+  void read_into(RunInputs& inputs, const std::vector<Count>& coordinates);
 
   const Space& space_;
   std::string program_;
   std::map<std::vector<Count>, std::shared_ptr<const Graph>> graphs_;
+  std::map<std::filesystem::path, LoadedMapping> mappings_;
+  InputFiles files_;
   std::vector<std::string> notes_;
 };
 

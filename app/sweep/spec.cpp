@@ -88,7 +88,7 @@ SweepSpec read_sweep_file(const fs::path& path) {
   const YamlNode document = YamlNode::read_file(path);
   check_version(document, kSweepVersion);
   document.allow_keys(key_names(sweep_file_keys()));
-  SweepSpec spec;
+  SweepSpec spec{.file = path};
   read_fixed(document, path.parent_path(), spec);
   read_varied(document, path.parent_path(), spec);
   if (const auto sample = document.find("sample")) spec.sample = sample->positive_integer();

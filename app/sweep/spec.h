@@ -6,6 +6,7 @@ namespace cimsim {
 
 /// A sweep as the user described it, in a file, by options or both.
 struct SweepSpec {
+  std::optional<std::filesystem::path> file;
   /// Each has one value.
   std::vector<Axis> fixed;
   /// The last varies fastest.

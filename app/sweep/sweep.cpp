@@ -37,11 +37,25 @@ Record simulated_record(const Point& point, bool with_groups) {
 }  // namespace
 
 Sweep::Sweep(const SweepSpec& spec, const std::filesystem::path& folder)
-    : space_(spec),
+    : file_(spec.file),
+      space_(spec),
       reader_(space_),
       folder_(folder),
       store_(folder / "points"),
-      groups_(spec.groups) {}
+      groups_(spec.groups) {
+  protect_inputs();
+}
+
+InputFiles Sweep::inputs() const {
+  InputFiles files = reader_.files();
+  if (file_) files.add(*file_);
+  return files;
+}
+
+void Sweep::protect_inputs() const {
+  const InputFiles files = inputs();
+  for (const std::string_view name : kSweepFiles) files.protect_from(folder_ / name, "--out");
+}
 
 std::optional<Record> Sweep::record(const std::string& key) const {
   auto record = store_.load(key);

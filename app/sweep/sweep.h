@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "app/sweep/points.h"
 #include "app/sweep/store.h"
 
@@ -23,6 +25,10 @@ struct WorkDone {
   Count failed = 0;
 };
 
+/// What a sweep writes into its folder, or removes from it, apart from the points.
+inline constexpr std::array<std::string_view, 4> kSweepFiles{"sweep.csv", "sweep.html", "best.yaml",
+                                                             "sweep_groups.csv"};
+
 /// A checked sweep, and the folder that holds its finished points.
 class Sweep {
  public:
@@ -35,6 +41,10 @@ class Sweep {
   const std::filesystem::path& folder() const { return folder_; }
   bool keeps_groups() const { return groups_; }
   const std::vector<std::string>& notes() const { return reader_.notes(); }
+  /// The sweep file, and the files of the points so far.
+  InputFiles inputs() const;
+  /// Throws InputError if one of those is among the files that the sweep writes.
+  void protect_inputs() const;
 
   Point point(Count number) { return reader_.read(number); }
   /// Nothing if the point has not been run, or not with its groups table where that is wanted.
@@ -45,6 +55,7 @@ class Sweep {
   WorkDone work(const WorkOptions& options);
 
  private:
+  std::optional<std::filesystem::path> file_;
   Space space_;
   PointReader reader_;
   std::filesystem::path folder_;

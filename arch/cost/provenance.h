@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "arch/cost/chip.h"
@@ -19,9 +21,12 @@ struct CostFigure {
 /// The same figures, in the same order, for every chip. Those of absent parts are zero.
 std::vector<CostFigure> cost_figures(const Chip& chip);
 
+inline constexpr std::array<std::string_view, 3> kCostBasisNames{"blind", "calibrated",
+                                                                 "overridden"};
+
 /// Where the energy of the chip's macros comes from.
 struct MacroCostBasis {
-  std::string name;      ///< "blind", "calibrated" or "overridden"
+  std::string name;      ///< one of kCostBasisNames
   std::string sentence;  ///< with how far such costs typically miss silicon
 };
 

@@ -59,6 +59,8 @@ class HardwareReader {
     }
   }
 
+  const std::vector<fs::path>& files() const { return chain_; }
+
   Arch resolve() {
     apply_defaults();
     apply_preset();
@@ -171,11 +173,16 @@ class HardwareReader {
 
 }  // namespace
 
-Arch load_arch(const std::string& path_or_name, const std::vector<std::string>& overrides) {
+LoadedArch read_hardware_file(const std::string& path_or_name,
+                              const std::vector<std::string>& overrides) {
   HardwareReader reader;
   reader.add_file(locate_file(Bundle::kHardware, path_or_name));
   reader.add_overrides(overrides);
-  return reader.resolve();
+  return {reader.resolve(), reader.files()};
+}
+
+Arch load_arch(const std::string& path_or_name, const std::vector<std::string>& overrides) {
+  return read_hardware_file(path_or_name, overrides).arch;
 }
 
 Arch parse_arch(std::string_view yaml, const std::vector<std::string>& overrides) {

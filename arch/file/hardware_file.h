@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +14,16 @@ namespace cimsim {
 /// after `--set`. Defaults that depend on other keys follow the overrides. Throws InputError.
 Arch load_arch(const std::string& path_or_name, const std::vector<std::string>& overrides = {});
 
-/// Likewise from text, such as "extends: edge". Keys that it leaves out have their defaults.
+struct LoadedArch {
+  Arch arch;
+  std::vector<std::filesystem::path> files;  ///< the one that was named, and those that it extends
+};
+
+/// Likewise, for a caller that must not overwrite what it has read.
+LoadedArch read_hardware_file(const std::string& path_or_name,
+                              const std::vector<std::string>& overrides);
+
+/// As `load_arch`, from text such as "extends: edge". Keys that it leaves out have their defaults.
 Arch parse_arch(std::string_view yaml, const std::vector<std::string>& overrides = {});
 
 /// A hardware file that states every key, and reads back as the same Arch.
