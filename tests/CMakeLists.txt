@@ -7,9 +7,10 @@ cimsim_library(test_support tests/support cimsim_common Catch2::Catch2)
 target_compile_definitions(cimsim_test_support PUBLIC CIMSIM_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 target_compile_definitions(cimsim_test_support PRIVATE CIMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# cimsim_test(NAME FOLDER LIBRARY...) builds the tests under FOLDER as test_NAME.
-function(cimsim_test name folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+# cimsim_test(NAME FOLDERS LIBRARY...) builds the tests under a list of folders as test_NAME.
+function(cimsim_test name folders)
+  list(TRANSFORM folders APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   add_executable(test_${name} ${sources})
   cimsim_compile_by_folder(test_${name} ${sources})
   # Catch2 comes first, so that its main is chosen over SystemC's.
@@ -22,7 +23,7 @@ cimsim_test(common common cimsim_common)
 cimsim_test(arch arch cimsim_macro_validation)
 cimsim_test(graph mapper/graph cimsim_graph)
 cimsim_test(import mapper/import cimsim_import cimsim_functional)
-cimsim_test(placement mapper/placement cimsim_driver)
+cimsim_test(mapper "mapper/placement;mapper/schedule;mapper/estimate;mapper/lower" cimsim_driver)
 cimsim_test(timing sim/timing cimsim_ddr_validation)
 cimsim_test(functional sim/functional cimsim_functional cimsim_driver)
 cimsim_test(properties properties cimsim_functional cimsim_driver)
@@ -38,6 +39,9 @@ foreach(path IN LISTS program_tests)
   string(REGEX REPLACE "_test$" "" name ${module})
   add_test(NAME ${name} COMMAND ${CIMSIM_PYTHON} -B -m unittest ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/app)
-  set_tests_properties(${name} PROPERTIES LABELS program
-                       ENVIRONMENT CIMSIM_PROGRAM=$<TARGET_FILE:cimsim>)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT CIMSIM_PROGRAM=$<TARGET_FILE:cimsim>)
 endforeach()
+# The sanitize preset leaves these out. They run whole networks, limit the address space (which ASan
+# needs terabytes of), or test something other than the program's code.
+set_tests_properties(completion includes install limits manual mapping pitfall report_page slurm
+                     PROPERTIES LABELS slow)

@@ -1,11 +1,11 @@
-#include "mapper/placement/rotation.h"
-
 #include <map>
 
 #include "arch/file/hardware_file.h"
 #include "mapper/group/group_builder.h"
 #include "mapper/import/workload.h"
 #include "mapper/placement/holding.h"
+#include "mapper/placement/macro_jobs.h"
+#include "mapper/placement/stage_cost.h"
 #include "mapper/tiling/tiled_loop.h"
 #include "tests/support/catch.h"
 
@@ -97,6 +97,33 @@ TEST_CASE("weights are held up to the last slot and no further") {
   CHECK_FALSE(holds(129));
 }
 
+TEST_CASE("jobs go down their panels round by round, and cover the matrix once") {
+  // 6 strips of 32 columns, the last with 10, and 5 rows of blocks, the last with 88 rows.
+  const Group layer("[4, 600]", "{name: f, type: linear, out_features: 170}", {"macro.cols=256"});
+  const MatrixTile tile = layer.matrix();
+  const Placement placement{.panel_cores = 4, .job_blocks = 2, .slots = 2};
+  const MacroJobs jobs(tile, placement, {});
+  CHECK(jobs.count() == 6 * 3);
+
+  std::vector<Count> cores;
+  Count weights = 0;
+  jobs.for_each([&](const JobSite& site) {
+    cores.push_back(site.first_core);
+    weights += site.rows.size() * site.panel.columns.size();
+    CHECK(site.job.role.starts == (site.rows.begin == 0));
+    CHECK(site.job.role.finishes == (site.rows.end == 600));
+  });
+  CHECK(cores == std::vector<Count>{0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 0, 1, 0, 1});
+  CHECK(weights == 600 * 170);
+
+  Count summed = 0;
+  jobs.for_each_alike(
+      [&](const MacroJob& job, Count count) { summed += job.rows * job.columns * count; });
+  // Each of the 6 panels may lose less than one column to rounding.
+  CHECK(summed <= weights);
+  CHECK(summed > weights - Count{6} * 600);
+}
+
 TEST_CASE("halos grow with depth, unless they are kept") {
   const Group chain("[1, 4, 1000, 5]",
                     "{name: a, type: conv, out_channels: 4, kernel: 3, pad: 1},"
@@ -109,12 +136,12 @@ TEST_CASE("halos grow with depth, unless they are kept") {
   const TiledLoop recomputed(rows, 10, false, space);
   CHECK(recomputed.totals(middle).made == 1000 + 99 * 2);
   CHECK(recomputed.totals(input).made == 1000 + 99 * 4);
-  CHECK(recomputed.totals(input).most_held == 14);
+  CHECK(recomputed.totals(input).most_present == 14);
 
   const TiledLoop kept(rows, 10, true, space);
   CHECK(kept.totals(middle).made == 1000);
   CHECK(kept.totals(input).made == 1000);
-  CHECK(kept.totals(input).most_held == 12);
+  CHECK(kept.totals(input).most_present == 12);
 }
 
 TEST_CASE("a long loop's sums equal those of its tiles, taken one by one") {
