@@ -10,7 +10,9 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # In the order of scripts/check-includes: each folder uses only those above it.
-cimsim_library(common common fmt::fmt ${CIMSIM_YAML_TARGET})
+cimsim_library(common common fmt::fmt ${CIMSIM_YAML_TARGET} nlohmann_json::nlohmann_json
+               absl::node_hash_map)
+target_link_libraries(cimsim_common PRIVATE absl::strings ${CIMSIM_UTF8_TARGET})
 cimsim_library(spec arch/spec cimsim_common)
 cimsim_library(arch_file arch/file cimsim_spec)
 cimsim_library(arch arch/cost cimsim_arch_file)
@@ -19,7 +21,7 @@ cimsim_library(import mapper/import cimsim_graph onnx_proto)
 cimsim_library(plan mapper/plan cimsim_graph)
 cimsim_library(group mapper/group cimsim_plan)
 cimsim_library(tiling mapper/tiling cimsim_group)
-cimsim_library(placement mapper/placement cimsim_group cimsim_arch absl::node_hash_map)
+cimsim_library(placement mapper/placement cimsim_group cimsim_arch)
 cimsim_library(schedule mapper/schedule cimsim_tiling cimsim_placement)
 cimsim_library(estimate mapper/estimate cimsim_schedule)
 cimsim_library(search mapper/search cimsim_estimate)
@@ -30,6 +32,7 @@ cimsim_library(timing sim/timing cimsim_program cimsim_systemc)
 # SystemC needs sc_main even in a program that simulates nothing.
 target_link_options(cimsim_timing INTERFACE LINKER:--undefined=sc_main)
 cimsim_library(reference sim/reference cimsim_graph)
+target_link_libraries(cimsim_reference PRIVATE Eigen3::Eigen)
 cimsim_library(functional sim/functional cimsim_program cimsim_reference)
 cimsim_library(driver driver cimsim_import cimsim_mapping_file cimsim_lower cimsim_timing)
 target_compile_definitions(cimsim_driver PRIVATE CIMSIM_VERSION="${PROJECT_VERSION}")
@@ -48,7 +51,7 @@ include(cmake/Install.cmake)
 
 if(CIMSIM_TESTS)
   enable_testing()
-  # What the sanitize preset runs: every test but those of the whole program.
+  # Every test program. The tests of the whole program need only cimsim.
   add_custom_target(unit_tests)
   add_subdirectory(examples)
   add_subdirectory(tools)

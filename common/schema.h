@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "common/json.h"
 #include "common/units.h"
 
 namespace cimsim {
@@ -39,8 +41,11 @@ class Schema {
   /// One of the definitions that are given to `document`.
   static Schema defined_as(std::string_view name);
 
-  /// With a keyword that none of the above sets, such as "minItems".
-  Schema with(std::string_view keyword, std::string_view json) const;
+  /// Of a list.
+  Schema at_least(Count items) const;
+  Schema at_most(Count items) const;
+  Schema without_repeats() const;
+  /// With a keyword that none of the above sets, such as "if".
   Schema with(std::string_view keyword, const Schema& other) const;
   Schema with(std::string_view keyword, const std::vector<FileKey>& keys) const;
   Schema or_list() const { return any_of({*this, list_of(*this)}); }
@@ -50,13 +55,14 @@ class Schema {
   std::string document(std::string_view title, const std::vector<FileKey>& definitions) const;
 
  private:
-  explicit Schema(std::string members, std::vector<std::string_view> words = {})
-      : members_(std::move(members)), words_(std::move(words)) {}
+  explicit Schema(Json object, std::vector<std::string_view> words = {});
 
+  static Schema of_type(const char* type);
   static Schema combined(std::string_view keyword, const std::vector<Schema>& parts);
-  static std::string object_of(const std::vector<FileKey>& keys);
+  static Json object_of(const std::vector<FileKey>& keys);
+  Schema with_member(std::string_view keyword, Json value) const;
 
-  std::string members_;  ///< of a JSON object, without its braces
+  std::shared_ptr<const Json> object_;
   std::vector<std::string_view> words_;
 };
 

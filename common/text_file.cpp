@@ -1,7 +1,9 @@
 #include "common/text_file.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <iconv.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -34,58 +36,32 @@ std::string from_utf16(std::string bytes, const char* encoding, const std::strin
 std::string checked_utf8(std::string_view bytes, const std::string& source) {
   while (bytes.starts_with(kUtf8Mark)) bytes.remove_prefix(kUtf8Mark.size());
   if (bytes.ends_with('\x1A')) bytes.remove_suffix(1);  // the end mark of DOS programs
-  std::string text;
-  text.reserve(bytes.size());
-  while (!bytes.empty()) {
-    const auto* const special = std::ranges::find_if(
-        bytes, [](unsigned char c) { return c >= 0x80 || (c < 0x20 && c != '\n'); });
-    text.append(bytes.begin(), special);
-    bytes = {special, bytes.end()};
-    if (bytes.empty()) break;
-    const auto lead = static_cast<unsigned char>(bytes.front());
-    const std::size_t length = utf8_character_length(bytes);
-    if (length == 0 || (lead < 0x20 && lead != '\r' && lead != '\t')) {
-      throw InputError(fmt::format("{}:{}", source, std::ranges::count(text, '\n') + 1),
-                       fmt::format("byte 0x{:02X} is {}", lead,
-                                   length == 0 ? "not UTF-8 text; save the file as plain UTF-8"
-                                               : "a control character, not text; remove it"));
-    }
-    if (lead != '\r') {
-      text += bytes.substr(0, length);
-    } else if (!bytes.starts_with("\r\n") && !bytes.starts_with("\r\r\n")) {
-      text += '\n';
-    }
-    bytes.remove_prefix(length);
-  }
-  return text;
+  const auto* const malformed = utf8::find_invalid(bytes.begin(), bytes.end());
+  const auto* const fault = std::find_if(bytes.begin(), malformed, [](unsigned char c) {
+    return c < ' ' && c != '\n' && c != '\r' && c != '\t';
+  });
+  std::string text = absl::StrReplaceAll(std::string(bytes.begin(), fault),
+                                         {{"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}});
+  if (fault == bytes.end()) return text;
+  throw InputError(fmt::format("{}:{}", source, std::ranges::count(text, '\n') + 1),
+                   fmt::format("byte 0x{:02X} is {}", static_cast<unsigned char>(*fault),
+                               fault == malformed ? "not UTF-8 text; save the file as plain UTF-8"
+                                                  : "a control character, not text; remove it"));
 }
 
 }  // namespace
 
-std::size_t utf8_character_length(std::string_view text) {
-  const unsigned lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return 1;
-  const std::size_t length = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  unsigned code = lead & (0x7FU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    const unsigned byte = static_cast<unsigned char>(text[i]);
-    if ((byte & 0xC0U) != 0x80U) return 0;
-    code = code << 6U | (byte & 0x3FU);
-  }
-  constexpr std::array<unsigned, 5> kLeast = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code < 0xE000;
-  return code < kLeast[length] || code > 0x10FFFF || surrogate ? 0 : length;
-}
-
+// utf8::replace_invalid gives one mark for a whole broken character. Saved mapping files have one
+// for each byte in their names, and must still match.
 std::string valid_utf8(std::string_view text) {
   std::string valid;
-  while (!text.empty()) {
-    const std::size_t length = utf8_character_length(text);
-    valid += length == 0 ? "\xEF\xBF\xBD" : text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+  for (;;) {
+    const auto* const malformed = utf8::find_invalid(text.begin(), text.end());
+    valid.append(text.begin(), malformed);
+    if (malformed == text.end()) return valid;
+    valid += "\uFFFD";
+    text = {malformed + 1, text.end()};
   }
-  return valid;
 }
 
 std::string read_bytes(const std::filesystem::path& path, Bytes limit) {

@@ -23,8 +23,6 @@ std::string decode_text(std::string_view bytes, const std::string& source);
 
 std::string read_text_file(const std::filesystem::path& path);
 
-/// The length of the UTF-8 character that starts `text`, or 0 if it is malformed.
-std::size_t utf8_character_length(std::string_view text);
 /// `text` with U+FFFD in place of each byte that is not UTF-8.
 std::string valid_utf8(std::string_view text);
 

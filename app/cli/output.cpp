@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "app/cli/leftovers.h"
+#include "app/report/table_json.h"
 #include "common/error.h"
 #include "common/text.h"
 

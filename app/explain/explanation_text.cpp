@@ -15,7 +15,7 @@
 namespace cimsim {
 namespace {
 
-/// The usual rule keeps a resident set under this share of the SRAM.
+/// The usual rule keeps a footprint under this share of the SRAM.
 constexpr double kSafeShare = 0.8;
 constexpr std::size_t kLineWidth = 100;
 constexpr std::size_t kLabelWidth = 14;
@@ -139,7 +139,7 @@ std::string group_text(const Explanation& explanation, const Table& diagnosis, s
   return fmt::format("\nGroup {}: {}\n", group, printable(shortened_list(cell("op_names")))) +
          item("Diagnosis", trap + ". " + cell("diagnosis")) +
          item("Tiles", cell("tile_count") + " of " + cell("tile")) +
-         item("Resident", footprint_text(result.group(group).footprint, arch.sram.size)) +
+         item("Footprint", footprint_text(result.group(group).footprint, arch.sram.size)) +
          traffic_text(tally, unfused, arch.clock) +
          item("Reuse", reuse_text(tally.traffic, unfused.traffic)) +
          use_text(result, diagnosis, row) + item("Why it ends", advice->seam) +

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "app/report/table.h"
+#include "common/json.h"
 #include "driver/run.h"
 
 namespace cimsim {
@@ -10,14 +12,18 @@ namespace cimsim {
 /// report.html, for one run or for several of the same network on the same chip.
 class ReportPage {
  public:
+  ReportPage();
+  ReportPage(const ReportPage&) = delete;
+  ReportPage& operator=(const ReportPage&) = delete;
+  ~ReportPage();
+
   /// `tables` are the run's own.
   ReportPage& add(const RunResult& result, const std::vector<Table>& tables);
   /// `verdicts` is the table of `compare`.
-  std::string html(const Table& verdicts = {}) const;
+  std::string html(const Table& verdicts = {});
 
  private:
-  std::string chip_;
-  std::string runs_;
+  std::unique_ptr<Json> data_;
 };
 
 }  // namespace cimsim

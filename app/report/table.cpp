@@ -8,7 +8,6 @@
 
 #include "common/csv.h"
 #include "common/error.h"
-#include "common/json_string.h"
 
 namespace cimsim {
 namespace {
@@ -103,38 +102,6 @@ std::string csv_line(const std::vector<Value>& values) {
 void write_csv(std::ostream& out, const Table& table) {
   out << csv_header(table.columns);
   for (const auto& row : table.rows) out << csv_line(row);
-}
-
-std::string json_value(const Value& value) {
-  if (std::holds_alternative<std::monostate>(value)) return "null";
-  const auto* text = std::get_if<std::string>(&value);
-  return text != nullptr ? json_string(*text) : to_text(value);
-}
-
-std::string json_row(const std::vector<Column>& columns, const std::vector<Value>& values) {
-  std::string json = "{";
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    json += fmt::format("{}{}: {}", i == 0 ? "" : ", ", json_value(columns[i].name),
-                        json_value(values[i]));
-  }
-  return json + '}';
-}
-
-void write_json(std::ostream& out, const Table& table) {
-  out << '[';
-  for (const auto& row : table.rows) {
-    out << (&row == table.rows.data() ? "\n  " : ",\n  ") << json_row(table.columns, row);
-  }
-  out << "\n]";
-}
-
-void write_json(std::ostream& out, const std::vector<Table>& tables) {
-  out << '{';
-  for (const Table& table : tables) {
-    out << (&table == tables.data() ? "\n" : ",\n") << json_value(table.name) << ": ";
-    write_json(out, table);
-  }
-  out << "\n}";
 }
 
 }  // namespace cimsim

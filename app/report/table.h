@@ -68,12 +68,4 @@ std::string csv_header(const std::vector<Column>& columns);
 std::string csv_line(const std::vector<Value>& values);
 void write_csv(std::ostream& out, const Table& table);
 
-/// Also safe inside an HTML script element.
-std::string json_value(const Value& value);
-std::string json_row(const std::vector<Column>& columns, const std::vector<Value>& values);
-/// An array with one object for each row.
-void write_json(std::ostream& out, const Table& table);
-/// An object with such an array under each table's name.
-void write_json(std::ostream& out, const std::vector<Table>& tables);
-
 }  // namespace cimsim

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "app/report/run_tables.h"
+#include "app/report/table_json.h"
 #include "app/sweep/sweep_page.h"
 #include "arch/file/hardware_file.h"
 #include "common/output_file.h"
@@ -110,6 +111,8 @@ void Merger::write(RowFormat format, std::ostream& echo) {
   SweepPage page(page_file.stream(), layout_, questions_, answers_, sweep_.space().size());
   table.stream() << csv_header(columns);
   if (format == RowFormat::csv) echo << csv_header(columns);
+  std::optional<JsonTableWriter> json;
+  if (format == RowFormat::json) json.emplace(echo, columns);
   for (Count point = 0; point < sweep_.space().size(); ++point) {
     const Record record = record_of(point);
     const std::vector<Value> row = judged_row(point, record);
@@ -117,10 +120,12 @@ void Merger::write(RowFormat format, std::ostream& echo) {
     page.add(point, row);
     if (groups) groups->stream() << record.groups;
     if (format == RowFormat::csv) echo << csv_line(row);
-    if (format == RowFormat::json)
-      echo << (point == 0 ? "[\n  " : ",\n  ") << json_row(columns, row);
+    if (json) json->add(row);
   }
-  if (format == RowFormat::json) echo << "\n]\n";
+  if (json) {
+    json->finish();
+    echo << '\n';
+  }
   page.finish();
   commit(table, page_file, groups);
 }

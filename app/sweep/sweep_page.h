@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/sweep/questions.h"
+#include "common/json.h"
 
 namespace cimsim {
 
@@ -15,6 +16,7 @@ class SweepPage {
 
  private:
   std::ostream& out_;
+  std::optional<JsonItemWriter> rows_;
   Count points_;
   std::optional<Count> best_;
 };

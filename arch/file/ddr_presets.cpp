@@ -9,7 +9,7 @@ namespace cimsim {
 namespace {
 
 // In every preset the address mapping and the interface's area are assumptions. The mappings put
-// channels and bank groups low, so that a stream uses all channels and escapes tCCD_L.
+// channels and bank groups low, so that a long run uses all channels and escapes tCCD_L.
 
 // DRAMsim3's 8 Gb x8 part, eight to a channel. I/O: Lee et al., IEEE Access 2018, as quoted.
 constexpr std::string_view kDdr4 = R"(
@@ -92,8 +92,8 @@ energy: {activate: 1331 pJ, read_burst: 1195 pJ, write_burst: 1104 pJ, refresh: 
          active_background: 43.2 mW, idle_background: 31.3 mW, io_per_bit: 0.87 pJ}
 )";
 
-// DRAMsim3's HBM2. Its core takes 2.0 pJ/bit in a stream; the I/O energy is assumed to be the rest
-// of the 3.9 pJ/bit of O'Connor et al., MICRO 2017, as quoted.
+// DRAMsim3's HBM2. Its core takes 2.0 pJ/bit in a long run; the I/O energy is assumed to be the
+// rest of the 3.9 pJ/bit of O'Connor et al., MICRO 2017, as quoted.
 constexpr std::string_view kHbm2 = R"(
 channels: 8
 clock_period: 1 ns

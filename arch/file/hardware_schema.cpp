@@ -29,7 +29,7 @@ Schema domain_schema(const Domain& domain) {
   if (domain.form == Form::flag) return Schema::flag();
   if (domain.form == Form::text) return Schema::text();
   if (domain.form == Form::choice_list) {
-    return Schema::list_of(Schema::choice(domain.choices)).with("uniqueItems", "true");
+    return Schema::list_of(Schema::choice(domain.choices)).without_repeats();
   }
   return amount_schema(domain);
 }

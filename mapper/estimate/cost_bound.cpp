@@ -1,4 +1,4 @@
-#include "mapper/estimate/cost_floor.h"
+#include "mapper/estimate/cost_bound.h"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 
 namespace cimsim {
 
-CostFloor::CostFloor(const GroupSchedule& schedule, const DdrPace& ddr)
+CostBound::CostBound(const GroupSchedule& schedule, const DdrPace& ddr)
     : arch_(&schedule.costs().arch()),
       ddr_(&ddr),
       group_(&schedule.group()),
@@ -18,10 +18,10 @@ CostFloor::CostFloor(const GroupSchedule& schedule, const DdrPace& ddr)
     const Stage& stage = group_->stages[index];
     const StageId id = schedule.stage(index).id;
     has_residents_ = has_residents_ || stage.resident != nullptr;
-    StageBound& bound = stages_.emplace_back();
-    bound.on_vector_units = costs.floor(stage, id, false);
+    StageFigures& bound = stages_.emplace_back();
+    bound.on_vector_units = costs.lower_bound(stage, id, false);
     if (!stage.is_contraction()) continue;
-    bound.on_macros = costs.floor(stage, id, true);
+    bound.on_macros = costs.lower_bound(stage, id, true);
     bound.untiled_time = bound.on_macros.time;
     const Count bits = stage.operands[stage.stationary].bits;
     const Contraction& contraction = *stage.op->contraction;
@@ -42,11 +42,11 @@ CostFloor::CostFloor(const GroupSchedule& schedule, const DdrPace& ddr)
 
 // In a pipeline with resident weights the other stages have no cores of their own, and the estimate
 // lets them overlap on all.
-double CostFloor::combined_time(double earlier, double own) const {
+double CostBound::combined_time(double earlier, double own) const {
   return has_residents_ ? std::max(earlier, own) : earlier + own;
 }
 
-GroupCost CostFloor::total(Bytes traffic, double time, Joules energy) const {
+GroupCost CostBound::total(Bytes traffic, double time, Joules energy) const {
   const DdrPace& pace = *ddr_;
   const DdrCost ddr = pace.cheapest() * traffic.real();
   time = std::max(time + waits_, ddr.time) + arch_->launch_overhead.real();
@@ -54,7 +54,7 @@ GroupCost CostFloor::total(Bytes traffic, double time, Joules energy) const {
 }
 
 // A lone stage runs once for each tile, and each part of its matrix takes at least one macro.
-void CostFloor::count_pieces(const LoopNest& nest) {
+void CostBound::count_pieces(const LoopNest& nest) {
   const Stage& stage = group_->stages.front();
   waits_ = static_cast<double>(nest.tile_count()) * latency_;
   if (!stage.is_contraction()) return;
@@ -64,11 +64,11 @@ void CostFloor::count_pieces(const LoopNest& nest) {
       parts *= static_cast<double>(loop->tiles());
     }
   }
-  StageBound& bound = stages_.front();
+  StageFigures& bound = stages_.front();
   bound.on_macros.time = std::max(bound.untiled_time, parts * bound.block_time);
 }
 
-GroupCost CostFloor::set_loops(const LoopNest& nest) {
+GroupCost CostBound::set_loops(const LoopNest& nest) {
   nest_ = &nest;
   knows_weights_ = false;
   traffic_ = least_traffic(nest);
@@ -77,9 +77,9 @@ GroupCost CostFloor::set_loops(const LoopNest& nest) {
   Joules energy;
   for (int index = 0; index < stages_.count(); ++index) {
     const Stage& stage = group_->stages[index];
-    StageBound& bound = stages_[index];
+    StageFigures& bound = stages_[index];
     bound.outputs = static_cast<double>(nest.extent(stage.result).total_made);
-    StageFloor least = stage.is_contraction() ? bound.on_macros : bound.on_vector_units;
+    StageBound least = stage.is_contraction() ? bound.on_macros : bound.on_vector_units;
     if (stage.can_use_vector_unit) least = least_of(least, bound.on_vector_units);
     time = combined_time(time, least.time * bound.outputs);
     energy += least.energy * bound.outputs;
@@ -87,7 +87,7 @@ GroupCost CostFloor::set_loops(const LoopNest& nest) {
   return total(traffic_, time, energy);
 }
 
-GroupCost CostFloor::of(const Schedule& schedule) {
+GroupCost CostBound::of(const Schedule& schedule) {
   Bytes traffic = traffic_;
   Bytes weights;
   double time = 0;
@@ -95,14 +95,14 @@ GroupCost CostFloor::of(const Schedule& schedule) {
   std::size_t contraction = 0;
   for (int index = 0; index < stages_.count(); ++index) {
     const Stage& stage = group_->stages[index];
-    StageBound& bound = stages_[index];
+    StageFigures& bound = stages_[index];
     const WeightHome home =
         stage.is_contraction() ? schedule.weights[contraction++] : WeightHome::vector;
     if (stage.is_contraction() && !knows_weights_) {
       bound.held = bypassing_bytes(*nest_, stage, true);
       bound.rotating = bypassing_bytes(*nest_, stage, false);
     }
-    const StageFloor& least = home == WeightHome::vector ? bound.on_vector_units : bound.on_macros;
+    const StageBound& least = home == WeightHome::vector ? bound.on_vector_units : bound.on_macros;
     double own_time = least.time * bound.outputs;
     energy += least.energy * bound.outputs;
     if (home == WeightHome::sram || home == WeightHome::ddr) {

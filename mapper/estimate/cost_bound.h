@@ -5,9 +5,9 @@
 namespace cimsim {
 
 /// Lower bounds on a group's bytes, time and energy, by which the search skips schedules.
-class CostFloor {
+class CostBound {
  public:
-  CostFloor(const GroupSchedule& schedule, const DdrPace& ddr);
+  CostBound(const GroupSchedule& schedule, const DdrPace& ddr);
 
   /// For every schedule with these loops, or with the channels or the reduction split further.
   GroupCost set_loops(const LoopNest& nest);
@@ -15,9 +15,9 @@ class CostFloor {
   GroupCost of(const Schedule& schedule);
 
  private:
-  struct StageBound {
-    StageFloor on_macros;  ///< for each output
-    StageFloor on_vector_units;
+  struct StageFigures {
+    StageBound on_macros;  ///< for each output
+    StageBound on_vector_units;
     Joules writing;           ///< for each byte of weights
     double untiled_time = 0;  ///< on macros, for each output
     double block_time = 0;    ///< likewise, if the whole matrix took a single macro
@@ -37,7 +37,7 @@ class CostFloor {
   double latency_;
   double waits_ = 0;    ///< the latencies of all commands that follow each other
   double weight_pace_;  ///< cycles for a byte, with every spoke carrying different weights
-  List<StageBound> stages_;
+  List<StageFigures> stages_;
   Bytes traffic_;
   bool has_residents_ = false;
   bool knows_weights_ = false;

@@ -6,8 +6,7 @@
 namespace cimsim {
 namespace {
 
-// The first tile fills the buffers and the second stores the first, so the third has the steady
-// pace.
+// The first tile fills the buffers, and the third is the first to meet the stores of another.
 constexpr Count kTilesFollowed = 3;
 
 class Clocks {

@@ -56,6 +56,9 @@ struct Overlap {
 /// It keeps one clock for the cores and one for the DDR, follows the first few tiles of each loop,
 /// and extends their pace to the rest. `head_start` is DDR time that went to the group's weights
 /// before its launch.
+///
+/// Where computing is the slower side, that pace still holds the DDR's latency and one tile's
+/// stores, so a long double-buffered loop of short tiles is overestimated.
 Overlap overlap(const TileTimes& times, double head_start);
 
 }  // namespace cimsim

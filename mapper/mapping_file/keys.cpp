@@ -28,7 +28,7 @@ const std::vector<FileKey>& mapping_keys() {
       {"unlisted", Schema::choice(kUnlistedNames),
        "Operators in no group are `unfused` (the default), or left to `search`"},
       {"prefetch", Schema::flag(),
-       "Whether a group's weights may enter free macro sets early; `true` by default"},
+       "Whether a group's weights may enter free slots early; `true` by default"},
       {"on_chip", Schema::list_of(Schema::text()),
        "The operators whose results wait in the SRAM for later groups. Without it, they are "
        "searched under `unlisted: search` or `--keep-on-chip yes`, and otherwise there are none"},
@@ -40,7 +40,7 @@ const std::vector<FileKey>& mapping_keys() {
 const std::vector<FileKey>& group_keys() {
   static const Schema home = Schema::choice(kWeightHomeNames);
   static const std::vector<FileKey> keys{
-      {"ops", Schema::list_of(Schema::text()).with("minItems", "1"),
+      {"ops", Schema::list_of(Schema::text()).at_least(1),
        "Names of operators (for ONNX, of nodes), names of blocks, or globs", true},
       {"tile", tile_schema(),
        "Sizes on the axes of the last computed result: `n`, `c`, `d`, `h`, `w`; or `n`, `heads`, "

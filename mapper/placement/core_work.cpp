@@ -87,11 +87,11 @@ OperandFeed::OperandFeed(const Stage::Operand& operand, const Shape& extents, Co
 
 Count OperandFeed::fetched(Count channels, Count bits, Bytes input_buffer) const {
   if (reads == elements) return elements * channels;
-  const Count strip = to_bits(input_buffer).value() / (window / window_width * channels * bits);
-  if (strip < window_width) return reads * channels;
-  if (strip >= width) return elements * channels;
-  // Neighbouring strips overlap by all but one step of the window.
-  return std::min(reads, scale(elements, strip, strip - window_width + window_step)) * channels;
+  const Count band = to_bits(input_buffer).value() / (window / window_width * channels * bits);
+  if (band < window_width) return reads * channels;
+  if (band >= width) return elements * channels;
+  // Neighbouring bands overlap by all but one step of the window.
+  return std::min(reads, scale(elements, band, band - window_width + window_step)) * channels;
 }
 
 Bits finishing_bits(const Stage& stage, const Shape& extents) {

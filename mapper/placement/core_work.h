@@ -40,7 +40,7 @@ Box part_of(const Box& box, const Shape& parts, Count index);
 struct OperandFeed {
   Count elements = 1;  ///< each once
   Count reads = 1;     ///< each once for every window that it is in
-  /// The input buffer holds a strip of the operand, which is swept along the last windowed axis.
+  /// The input buffer holds a band of the operand, which is swept along the last windowed axis.
   Count window = 1;  ///< elements
   Count window_width = 1;
   Count window_step = 1;

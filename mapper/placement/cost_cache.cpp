@@ -66,13 +66,13 @@ struct CostCache::Tables {
     }
   };
 
-  struct FloorKey {
+  struct BoundKey {
     StageId stage;
     bool on_macros;
 
-    friend bool operator==(const FloorKey&, const FloorKey&) = default;
+    friend bool operator==(const BoundKey&, const BoundKey&) = default;
     template <class Hash>
-    friend Hash AbslHashValue(Hash hash, const FloorKey& key) {
+    friend Hash AbslHashValue(Hash hash, const BoundKey& key) {
       return Hash::combine(std::move(hash), key.stage, key.on_macros);
     }
   };
@@ -81,7 +81,7 @@ struct CostCache::Tables {
   Cache<RotationKey, Placement> rotations{kMostRemembered};
   Cache<CostKey, StageCost> costs{kMostRemembered};
   Cache<HoldingKey, std::optional<Holding>> holdings{kMostRemembered};
-  Cache<FloorKey, StageFloor> floors;
+  Cache<BoundKey, StageBound> bounds;
 };
 
 CostCache::CostCache(const Chip& chip) : chip_(&chip), tables_(std::make_unique<Tables>()) {}
@@ -132,9 +132,9 @@ const std::optional<Holding>& CostCache::holding(const List<SlotRequest>& reques
                                [&] { return hold_weights(*chip_, requests, slots, pipelined); });
 }
 
-const StageFloor& CostCache::floor(const Stage& stage, StageId id, bool on_macros) {
-  return tables_->floors.get({id, on_macros},
-                             [&] { return stage_floor(*chip_, stage, on_macros); });
+const StageBound& CostCache::lower_bound(const Stage& stage, StageId id, bool on_macros) {
+  return tables_->bounds.get({id, on_macros},
+                             [&] { return stage_bound(*chip_, stage, on_macros); });
 }
 
 }  // namespace cimsim

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "mapper/placement/holding.h"
+#include "mapper/placement/stage_bound.h"
 #include "mapper/placement/stage_cost.h"
-#include "mapper/placement/stage_floor.h"
 
 namespace cimsim {
 
@@ -54,7 +54,7 @@ class CostCache {
   /// As `hold_weights`. `ids` has the id of each request's stage.
   const std::optional<Holding>& holding(const List<SlotRequest>& requests, const List<StageId>& ids,
                                         Count slots, bool pipelined);
-  const StageFloor& floor(const Stage& stage, StageId id, bool on_macros);
+  const StageBound& lower_bound(const Stage& stage, StageId id, bool on_macros);
 
  private:
   struct Tables;

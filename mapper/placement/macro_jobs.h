@@ -52,7 +52,7 @@ class MacroJobs {
   }
 
   /// Likewise for the whole tile, in a time that does not grow with it. Panels with the same number
-  /// of strips are taken as equally wide, which changes no sum over their columns.
+  /// of strips are taken as equally wide, at their mean width rounded down.
   template <class Visit>
   void for_each_alike(const Visit& visit) const {
     const auto add = [&](Count strips, Count columns, Count panels) {

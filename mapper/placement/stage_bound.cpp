@@ -1,11 +1,11 @@
-#include "mapper/placement/stage_floor.h"
+#include "mapper/placement/stage_bound.h"
 
 #include "mapper/placement/matrix_tile.h"
 
 namespace cimsim {
 namespace {
 
-StageFloor vector_floor(const Chip& chip, const Stage& stage) {
+StageBound vector_bound(const Chip& chip, const Stage& stage) {
   const Arch& arch = chip.arch();
   const Operator& op = *stage.op;
   const double operations =
@@ -16,7 +16,7 @@ StageFloor vector_floor(const Chip& chip, const Stage& stage) {
           chip.energy({.core = {.vector_operations = 1}}, Seconds(0)) * operations};
 }
 
-StageFloor macro_floor(const Chip& chip, const Stage& stage) {
+StageBound macro_bound(const Chip& chip, const Stage& stage) {
   const Arch& arch = chip.arch();
   const MatrixTile tile(chip, stage, stage.shape, stage.op->reduction_extent);
   VectorShare share = tile.share(tile.positions());
@@ -36,8 +36,8 @@ StageFloor macro_floor(const Chip& chip, const Stage& stage) {
 
 }  // namespace
 
-StageFloor stage_floor(const Chip& chip, const Stage& stage, bool on_macros) {
-  StageFloor least = on_macros ? macro_floor(chip, stage) : vector_floor(chip, stage);
+StageBound stage_bound(const Chip& chip, const Stage& stage, bool on_macros) {
+  StageBound least = on_macros ? macro_bound(chip, stage) : vector_bound(chip, stage);
   // Each result crosses at least one link on its way into the SRAM.
   const Joules byte = chip.energy({.sram_written = Bytes(1), .noc_byte_hops = 1}, Seconds(0));
   least.energy += byte * (static_cast<double>(stage.result_bits) / 8);

@@ -8,15 +8,15 @@
 namespace cimsim {
 
 /// No placement does a stage's work for less than this, for each output element.
-struct StageFloor {
+struct StageBound {
   double time = 0;  ///< in cycles
   Joules energy;
 };
 
-StageFloor stage_floor(const Chip& chip, const Stage& stage, bool on_macros);
+StageBound stage_bound(const Chip& chip, const Stage& stage, bool on_macros);
 
 /// For a stage that may run on either unit.
-inline StageFloor least_of(const StageFloor& a, const StageFloor& b) {
+inline StageBound least_of(const StageBound& a, const StageBound& b) {
   return {std::min(a.time, b.time), std::min(a.energy, b.energy)};
 }
 

@@ -52,7 +52,7 @@ struct Residency {
 struct Plan {
   std::vector<GroupPlan> groups;  ///< in the order in which they run
   std::vector<TensorId> on_chip;  ///< results that wait for later groups in the SRAM; rising
-  bool prefetch = true;           ///< a group's weights may enter free macro sets before its launch
+  bool prefetch = true;           ///< a group's weights may enter free slots before its launch
   Residency residency;
 
   friend bool operator==(const Plan&, const Plan&) = default;

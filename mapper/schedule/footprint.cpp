@@ -32,7 +32,7 @@ void Footprint::add_buffer(const GroupSchedule& schedule, int id) {
   if (value.is_matrix) part = kWeights;
 
   throughout_[part] += Bits(extent.most_made * value.bits * buffer.extra_copies);
-  const Bits size(extent.most_held * value.bits);
+  const Bits size(extent.most_present * value.bits);
   if (buffer.transient) {
     add(part, size, std::max(value.producer, 0), buffer.release_stage - (buffer.replaced ? 1 : 0));
   } else {
@@ -95,8 +95,9 @@ Bits least_footprint(const LoopNest& nest) {
   const GroupGraph& group = nest.group();
   const auto size = [&](int id) {
     const GroupValue& value = group.values[id];
-    return value.origin == GroupValue::Origin::view ? Bits(0)
-                                                    : Bits(nest.extent(id).most_held * value.bits);
+    return value.origin == GroupValue::Origin::view
+               ? Bits(0)
+               : Bits(nest.extent(id).most_present * value.bits);
   };
   Bits least;
   for (const Stage& stage : group.stages) {

@@ -95,10 +95,11 @@ void CutSearch::add_steps(OpRange group, const WeightedObjective& objective) {
   }
 }
 
-const PricedSchedule* CutSearch::best_fitting(const Step& step, const WeightedObjective& objective,
-                                              Bits room, Incumbent incumbent) {
+const EstimatedSchedule* CutSearch::best_fitting(const Step& step,
+                                                 const WeightedObjective& objective, Bits room,
+                                                 Incumbent incumbent) {
   ScheduleCache& cache = *step.cache;
-  const PricedSchedule* best = cache.best_known(objective, room);
+  const EstimatedSchedule* best = cache.best_known(objective, room);
   if (best != nullptr && objective.score(best->cost) < incumbent.score) {
     incumbent = {objective.score(best->cost), best->cost};
   }
@@ -109,15 +110,16 @@ const PricedSchedule* CutSearch::best_fitting(const Step& step, const WeightedOb
     cache.search(scheduled, ddr_, limits(step.group), objective, room, incumbent);
   } else {
     const Schedule schedule = io_only_schedule(scheduled, limits(step.group), space_->room);
-    cache.settle(scheduled.set(schedule) ? std::optional(price_schedule(scheduled, ddr_, schedule))
-                                         : std::nullopt);
+    cache.settle(scheduled.set(schedule)
+                     ? std::optional(estimate_schedule(scheduled, ddr_, schedule))
+                     : std::nullopt);
   }
   return cache.best_known(objective, room);
 }
 
 // The best of the schedules that overflow least, found by granting more and more room.
-const PricedSchedule* CutSearch::best_overflowing(const Step& step,
-                                                  const WeightedObjective& objective) {
+const EstimatedSchedule* CutSearch::best_overflowing(const Step& step,
+                                                     const WeightedObjective& objective) {
   for (Bits excess = space_->room / kFirstExcessParts + to_bits(Bytes(1)); excess < kBoundless;
        excess = excess * 2) {
     if (const auto* best = best_fitting(step, objective, step.room + excess, {})) {
@@ -148,7 +150,7 @@ void CutSearch::relax(int index, const WeightedObjective& objective) {
   if (incumbent.score.overflows < 0) return;
   if (incumbent.score.overflows > 0) incumbent = {};
 
-  const PricedSchedule* schedule =
+  const EstimatedSchedule* schedule =
       step.cache == nullptr ? &idle_ : best_fitting(step, objective, step.room, incumbent);
   Score penalty;
   if (schedule == nullptr && step.last_resort && incumbent.score == Score::unreachable()) {
@@ -166,25 +168,25 @@ void CutSearch::relax(int index, const WeightedObjective& objective) {
   target.schedule = schedule;
 }
 
-PricedPlan CutSearch::trace_back() const {
-  PricedPlan priced;
+EstimatedPlan CutSearch::trace_back() const {
+  EstimatedPlan estimated;
   for (const State* state = &states_[states_at_.back().front()]; state->step != kNone;
        state = &states_[steps_[state->step].from]) {
     const Step& step = steps_[state->step];
     const std::span<const OpId> ops = ops_of(space_->order, step.group);
-    priced.plan.groups.push_back({{ops.begin(), ops.end()}, state->schedule->schedule});
-    priced.plan.on_chip.insert(priced.plan.on_chip.end(), step.kept.begin(), step.kept.end());
-    priced.energy += state->schedule->cost.energy;
-    priced.time += state->schedule->cost.time;
+    estimated.plan.groups.push_back({{ops.begin(), ops.end()}, state->schedule->schedule});
+    estimated.plan.on_chip.insert(estimated.plan.on_chip.end(), step.kept.begin(), step.kept.end());
+    estimated.energy += state->schedule->cost.energy;
+    estimated.time += state->schedule->cost.time;
   }
-  priced.plan.residency = space_->residency;
-  priced.plan.prefetch = space_->prefetch;
-  std::ranges::reverse(priced.plan.groups);
-  std::ranges::sort(priced.plan.on_chip);
-  return priced;
+  estimated.plan.residency = space_->residency;
+  estimated.plan.prefetch = space_->prefetch;
+  std::ranges::reverse(estimated.plan.groups);
+  std::ranges::sort(estimated.plan.on_chip);
+  return estimated;
 }
 
-PricedPlan CutSearch::best_plan(const WeightedObjective& objective) {
+EstimatedPlan CutSearch::best_plan(const WeightedObjective& objective) {
   for (State& state : states_) state.score = Score::unreachable();
   states_[0].score = {};
   if (!steps_.empty()) {
@@ -200,7 +202,7 @@ PricedPlan CutSearch::best_plan(const WeightedObjective& objective) {
   return trace_back();
 }
 
-GroupCost CutSearch::floor() {
+GroupCost CutSearch::lower_bound() {
   const Graph& graph = flow_->graph();
   double compute = 0;
   Joules energy;
@@ -210,8 +212,8 @@ GroupCost CutSearch::floor() {
     const GroupGraph alone = build_group(*flow_, space_->residency, std::span(&op, 1));
     const Stage& stage = alone.stages.front();
     const StageId id = costs_.id_of(stage);
-    StageFloor least = costs_.floor(stage, id, true);
-    if (stage.can_use_vector_unit) least = least_of(least, costs_.floor(stage, id, false));
+    StageBound least = costs_.lower_bound(stage, id, true);
+    if (stage.can_use_vector_unit) least = least_of(least, costs_.lower_bound(stage, id, false));
     const auto outputs = static_cast<double>(elements(stage.shape));
     compute += least.time * outputs;
     energy += least.energy * outputs;

@@ -10,7 +10,7 @@
 namespace cimsim {
 
 /// A plan with the sums of its groups' estimates, without prefetch.
-struct PricedPlan {
+struct EstimatedPlan {
   Plan plan;
   Joules energy;
   double time = 0;
@@ -23,9 +23,9 @@ class CutSearch {
  public:
   CutSearch(const Dataflow& flow, const Chip& chip, const SearchSpace& space);
 
-  PricedPlan best_plan(const WeightedObjective& objective);
+  EstimatedPlan best_plan(const WeightedObjective& objective);
   /// No plan takes less energy or time.
-  GroupCost floor();
+  GroupCost lower_bound();
 
  private:
   struct State {
@@ -33,7 +33,7 @@ class CutSearch {
     Score score = Score::unreachable();
     GroupCost cost;
     int step = kNone;  ///< by which it is best reached
-    const PricedSchedule* schedule = nullptr;
+    const EstimatedSchedule* schedule = nullptr;
   };
   struct Step {
     OpRange group;
@@ -73,11 +73,11 @@ class CutSearch {
   const ScheduleLimits& limits(OpRange group) const;
   int state_at(int cut, const std::vector<TensorId>& waiting);
   void add_steps(OpRange group, const WeightedObjective& objective);
-  const PricedSchedule* best_fitting(const Step& step, const WeightedObjective& objective,
-                                     Bits room, Incumbent incumbent);
-  const PricedSchedule* best_overflowing(const Step& step, const WeightedObjective& objective);
+  const EstimatedSchedule* best_fitting(const Step& step, const WeightedObjective& objective,
+                                        Bits room, Incumbent incumbent);
+  const EstimatedSchedule* best_overflowing(const Step& step, const WeightedObjective& objective);
   void relax(int index, const WeightedObjective& objective);
-  PricedPlan trace_back() const;
+  EstimatedPlan trace_back() const;
 
   const Dataflow* flow_;
   const SearchSpace* space_;
@@ -93,7 +93,7 @@ class CutSearch {
   StepKey built_step_;
   GroupGraph built_;
   ScheduleLimits no_limits_;
-  PricedSchedule idle_;  ///< of a group of views
+  EstimatedSchedule idle_;  ///< of a group of views
 };
 
 }  // namespace cimsim

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "mapper/estimate/cost_floor.h"
+#include "mapper/estimate/cost_bound.h"
 #include "mapper/schedule/footprint.h"
 
 namespace cimsim {
@@ -19,7 +19,7 @@ class Searcher {
   Searcher(GroupSchedule& scheduled, const DdrPace& ddr, const WeightedObjective& objective,
            Bits room, const Incumbent& incumbent)
       : scheduled_(scheduled),
-        floor_(scheduled, ddr),
+        bound_(scheduled, ddr),
         room_(room),
         totals_(scheduled),
         estimator_(totals_, ddr) {
@@ -40,7 +40,7 @@ class Searcher {
                    [this](const Schedule& schedule) { visit(schedule); }});
   }
 
-  ScheduleCache::Finding report(std::list<PricedSchedule>& known) {
+  ScheduleCache::Finding report(std::list<EstimatedSchedule>& known) {
     ScheduleCache::Finding finding{room_};
     const Schedule* previous = nullptr;
     for (const Trial& trial : trials_) {
@@ -57,7 +57,7 @@ class Searcher {
     WeightedObjective objective;
     Score to_beat;
     Score least = Score::unreachable();  ///< of the costs and of the bounds that pruned
-    std::optional<PricedSchedule> best;
+    std::optional<EstimatedSchedule> best;
   };
 
   bool is_hopeless(const GroupCost& bound) {
@@ -76,14 +76,14 @@ class Searcher {
 
   ScheduleSpace::Verdict judge_loops() {
     using Verdict = ScheduleSpace::Verdict;
-    if (is_hopeless(floor_.set_loops(scheduled_.nest()))) return Verdict::skip_finer;
+    if (is_hopeless(bound_.set_loops(scheduled_.nest()))) return Verdict::skip_finer;
     if (least_footprint(scheduled_.nest()) > room_) return Verdict::skip;
     fits_twice_ = can_fit(true);
     return fits_twice_ || can_fit(false) ? Verdict::explore : Verdict::skip;
   }
 
   bool wants(const Schedule& schedule) {
-    return (fits_twice_ || !schedule.double_buffered) && !is_hopeless(floor_.of(schedule));
+    return (fits_twice_ || !schedule.double_buffered) && !is_hopeless(bound_.of(schedule));
   }
 
   void visit(const Schedule& schedule) {
@@ -103,7 +103,7 @@ class Searcher {
   }
 
   GroupSchedule& scheduled_;
-  CostFloor floor_;
+  CostBound bound_;
   Bits room_;
   bool fits_twice_ = false;  ///< double buffering may fit, with the loops that were set last
   std::vector<Trial> trials_;
@@ -129,8 +129,8 @@ Score interpolate(const ScheduleCache::Finding& finding, double price) {
 
 }  // namespace
 
-PricedSchedule price_schedule(const GroupSchedule& scheduled, const DdrPace& ddr,
-                              const Schedule& schedule) {
+EstimatedSchedule estimate_schedule(const GroupSchedule& scheduled, const DdrPace& ddr,
+                                    const Schedule& schedule) {
   StageTotals totals(scheduled);
   Footprint footprint;
   footprint.measure_buffers(scheduled);
@@ -138,10 +138,10 @@ PricedSchedule price_schedule(const GroupSchedule& scheduled, const DdrPace& ddr
   return {schedule, GroupEstimator(totals, ddr).estimate(), footprint.peak()};
 }
 
-const PricedSchedule* ScheduleCache::best_known(const WeightedObjective& objective,
-                                                Bits room) const {
-  const PricedSchedule* best = nullptr;
-  for (const PricedSchedule& known : schedules_) {
+const EstimatedSchedule* ScheduleCache::best_known(const WeightedObjective& objective,
+                                                   Bits room) const {
+  const EstimatedSchedule* best = nullptr;
+  for (const EstimatedSchedule& known : schedules_) {
     if (known.footprint > room) continue;
     if (best == nullptr || objective.score(known.cost) < objective.score(best->cost)) best = &known;
   }
@@ -166,7 +166,7 @@ void ScheduleCache::search(GroupSchedule& scheduled, const DdrPace& ddr,
   findings_.push_back(searcher.report(schedules_));
 }
 
-void ScheduleCache::settle(std::optional<PricedSchedule> only) {
+void ScheduleCache::settle(std::optional<EstimatedSchedule> only) {
   if (only) schedules_.push_back(std::move(*only));
   settled_ = true;
 }

@@ -8,7 +8,7 @@
 namespace cimsim {
 
 /// A schedule with its estimate.
-struct PricedSchedule {
+struct EstimatedSchedule {
   Schedule schedule;
   GroupCost cost;
   Bits footprint;
@@ -21,8 +21,8 @@ struct Incumbent {
 };
 
 /// The estimate of `schedule`, which must be set in `scheduled`.
-PricedSchedule price_schedule(const GroupSchedule& scheduled, const DdrPace& ddr,
-                              const Schedule& schedule);
+EstimatedSchedule estimate_schedule(const GroupSchedule& scheduled, const DdrPace& ddr,
+                                    const Schedule& schedule);
 
 /// What searches of one group's schedules have shown: the best that they found, and lower bounds.
 /// The search for energy × delay comes back with other prices of time, so each search also settles
@@ -30,7 +30,7 @@ PricedSchedule price_schedule(const GroupSchedule& scheduled, const DdrPace& ddr
 class ScheduleCache {
  public:
   /// The best known schedule that fits.
-  const PricedSchedule* best_known(const WeightedObjective& objective, Bits room) const;
+  const EstimatedSchedule* best_known(const WeightedObjective& objective, Bits room) const;
   /// No schedule that fits scores less.
   Score lower_bound(const WeightedObjective& objective, Bits room) const;
 
@@ -38,7 +38,7 @@ class ScheduleCache {
   void search(GroupSchedule& scheduled, const DdrPace& ddr, const ScheduleLimits& limits,
               const WeightedObjective& objective, Bits room, const Incumbent& incumbent);
   /// For a group whose schedule is not a choice; it may have none.
-  void settle(std::optional<PricedSchedule> only);
+  void settle(std::optional<EstimatedSchedule> only);
 
   /// The least score at each of a rising list of prices, of all that fits in `room`.
   struct Finding {
@@ -47,7 +47,7 @@ class ScheduleCache {
   };
 
  private:
-  std::list<PricedSchedule> schedules_;
+  std::list<EstimatedSchedule> schedules_;
   std::vector<Finding> findings_;
   bool settled_ = false;
 };

@@ -14,10 +14,10 @@ constexpr double kPriceRange = 1e9;
 /// lines leave room for a smaller product, another price is tried.
 class ProductSearch {
  public:
-  explicit ProductSearch(CutSearch& search) : search_(search), floor_(search.floor()) {}
+  explicit ProductSearch(CutSearch& search) : search_(search), bound_(search.lower_bound()) {}
 
   Plan best_plan() {
-    const double guess = floor_.energy.value() / floor_.time;
+    const double guess = bound_.energy.value() / bound_.time;
     const Corner first = solve(guess);
     explore_beyond(first, 1 / kPriceStep, guess / kPriceRange);
     explore_beyond(first, kPriceStep, guess * kPriceRange);
@@ -38,7 +38,7 @@ class ProductSearch {
   }
 
   Corner solve(double price) {
-    PricedPlan found = search_.best_plan({Objective::edp, Joules(price)});
+    EstimatedPlan found = search_.best_plan({Objective::edp, Joules(price)});
     const Corner corner{price, found.energy.value(), found.time};
     if (best_.plan.groups.empty() || could_improve(corner.energy, corner.time)) {
       best_ = std::move(found);
@@ -62,7 +62,7 @@ class ProductSearch {
   void explore_beyond(const Corner& corner, double step, double last_price) {
     const double sum = corner.sum(corner.price);
     const bool faster = step > 1;
-    const double time = faster ? floor_.time : (sum - floor_.energy.value()) / corner.price;
+    const double time = faster ? bound_.time : (sum - bound_.energy.value()) / corner.price;
     if (!could_improve(sum - corner.price * time, time) || (corner.price > last_price) == faster) {
       return;
     }
@@ -72,8 +72,8 @@ class ProductSearch {
   }
 
   CutSearch& search_;
-  GroupCost floor_;
-  PricedPlan best_;
+  GroupCost bound_;
+  EstimatedPlan best_;
 };
 
 }  // namespace
@@ -82,8 +82,8 @@ Plan best_plan(const Dataflow& flow, const Chip& chip, const SearchSpace& space,
                Objective objective) {
   CutSearch search(flow, chip, space);
   if (objective == Objective::edp) return ProductSearch(search).best_plan();
-  const GroupCost floor = search.floor();
-  return search.best_plan({objective, floor.energy / floor.time}).plan;
+  const GroupCost lower_bound = search.lower_bound();
+  return search.best_plan({objective, lower_bound.energy / lower_bound.time}).plan;
 }
 
 }  // namespace cimsim

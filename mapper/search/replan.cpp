@@ -124,7 +124,7 @@ std::optional<Plan> with_largest_tile(const Baseline& base, std::size_t group) {
   const DdrPace ddr(base.network.chip());
   GroupSchedule scheduled(mapped.schedule->costs(), mapped.graph);
   const auto fits = [&](const Schedule& schedule) {
-    return scheduled.set(schedule) && price_schedule(scheduled, ddr, schedule).footprint <= room;
+    return scheduled.set(schedule) && estimate_schedule(scheduled, ddr, schedule).footprint <= room;
   };
   Count fitting = 0;
   Count too_large = *std::ranges::max_element(given.tile);

@@ -67,8 +67,8 @@ bool ScheduleSpace::try_loops() {
 bool ScheduleSpace::input_outweighs_result() const {
   const Stage& stage = group_->stages.front();
   const Stage::Operand& input = stage.operands.front();
-  return scheduled_->nest().extent(input.value).most_held * input.bits >
-         scheduled_->nest().extent(stage.result).most_held * stage.result_bits;
+  return scheduled_->nest().extent(input.value).most_present * input.bits >
+         scheduled_->nest().extent(stage.result).most_present * stage.result_bits;
 }
 
 void ScheduleSpace::try_channel_tiles(const Shape& positions) {

@@ -73,7 +73,7 @@ void LoopNest::measure_fixed_axes() {
 inline LoopNest::Extent LoopNest::measure(int id) const {
   const GroupValue& value = group_->values[id];
   const Count fixed = fixed_elements_[id];
-  Extent extent{.most_held = fixed, .most_made = fixed, .total_made = fixed};
+  Extent extent{.most_present = fixed, .most_made = fixed, .total_made = fixed};
   Count tiles = 1;
   Count repeats = 1;  // the tiles of the loops since the last one that it follows
   int depth = 0;
@@ -82,7 +82,7 @@ inline LoopNest::Extent LoopNest::measure(int id) const {
     if (value.follows(loop->loop())) {
       const TiledLoop::Totals& totals = loop->totals(id);
       extent.depth = depth;
-      extent.most_held *= totals.most_held;
+      extent.most_present *= totals.most_present;
       extent.most_made *= totals.most_made;
       extent.total_made = saturating_mul(extent.total_made, totals.made * repeats);
       extent.instances = tiles;

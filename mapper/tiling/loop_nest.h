@@ -26,12 +26,12 @@ class LoopNest {
  public:
   /// How much there is of one value, in elements.
   struct Extent {
-    int depth = kNone;     ///< of the innermost loop that it follows; kNone if it is made once
-    Count most_held = 0;   ///< in the SRAM for one tile, with its halo
-    Count most_made = 0;   ///< for one tile; less than that if halos are kept
-    Count total_made = 0;  ///< for all tiles
-    Count instances = 1;   ///< times that it is made
-    bool rolls = false;    ///< it has one buffer, in which halos stay from tile to tile
+    int depth = kNone;       ///< of the innermost loop that it follows; kNone if it is made once
+    Count most_present = 0;  ///< in the SRAM for one tile, with its halo
+    Count most_made = 0;     ///< for one tile; less than that if halos are kept
+    Count total_made = 0;    ///< for all tiles
+    Count instances = 1;     ///< times that it is made
+    bool rolls = false;      ///< it has one buffer, in which halos stay from tile to tile
   };
   /// The tiles in which a value has the same size. Sums go over classes, which are few.
   struct TileClass {

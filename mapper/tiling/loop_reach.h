@@ -11,10 +11,10 @@ struct Window {
   Count end = 0;
 
   /// What must be in the SRAM.
-  Interval held() const { return {begin, end}; }
+  Interval present() const { return {begin, end}; }
   Interval first_time() const { return {fresh, end}; }
   /// What is loaded or computed for this tile.
-  Interval made(bool keeps_halos) const { return keeps_halos ? first_time() : held(); }
+  Interval made(bool keeps_halos) const { return keeps_halos ? first_time() : present(); }
 };
 
 /// Finds what a tile of one loop needs of a group's values, whatever the tile size. If the last

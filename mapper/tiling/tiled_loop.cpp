@@ -119,17 +119,17 @@ inline void TiledLoop::add_size(int list, SizeClass sizes) {
 void TiledLoop::add_sizes(Count tiles, const List<Window>& windows) {
   for (const LoopReach::Follower& follower : reach_->followers()) {
     const Window& window = windows[follower.value];
-    const Count held = clip(follower.span, window.held()).count;
+    const Count present = clip(follower.span, window.present()).count;
     const Count fresh = clip(follower.span, window.first_time()).count;
-    const Count made = keeps_halos_ ? fresh : held;
+    const Count made = keeps_halos_ ? fresh : present;
     add_size(list_of(follower.value, false), {made, tiles});
     add_size(list_of(follower.value, true), {fresh, tiles});
     Totals& totals = totals_[follower.value];
     totals.made += made * tiles;
-    totals.most_held = std::max(totals.most_held, held);
+    totals.most_present = std::max(totals.most_present, present);
     totals.most_made = std::max(totals.most_made, made);
     totals.busy_tiles += made > 0 ? tiles : 0;
-    totals.overlaps = totals.overlaps || held > fresh;
+    totals.overlaps = totals.overlaps || present > fresh;
   }
 }
 

@@ -16,7 +16,7 @@ class TiledLoop {
   /// In indices of the value's span.
   struct Totals {
     Count made = 0;
-    Count most_held = 0;
+    Count most_present = 0;
     Count most_made = 0;
     Count busy_tiles = 0;   ///< in which something is made
     bool overlaps = false;  ///< some tile holds what an earlier one made

@@ -1,79 +1,52 @@
 #include "sim/reference/product.h"
 
+#include <Eigen/Core>
 #include <algorithm>
-#include <array>
 #include <span>
 
 namespace cimsim {
 namespace {
 
-// Operands are copied into short strips, so that a square of sums stays in registers and the
-// strips in the cache.
-constexpr std::size_t kSide = 4;
-constexpr std::size_t kStripRows = 256;
-
-using Lanes = std::array<double, kSide>;
-using Square = std::array<Lanes, kSide>;
-using Rows = std::span<const ScatteredProduct::Row>;
-
-Square multiply_strips(const Lanes* vectors, const Lanes* columns, std::size_t rows) {
-  Square square{};
-  for (std::size_t row = 0; row < rows; ++row) {
-#pragma GCC unroll 4
-    for (std::size_t v = 0; v < kSide; ++v) {
-#pragma GCC unroll 4
-      for (std::size_t c = 0; c < kSide; ++c) square[v][c] += vectors[row][v] * columns[row][c];
-    }
-  }
-  return square;
-}
-
-std::vector<Lanes> column_strips(const std::vector<Count>& columns, Rows rows,
-                                 const double* weights) {
-  std::vector<Lanes> strips((columns.size() + kSide - 1) / kSide * rows.size());
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    Lanes* strip = &strips[c / kSide * rows.size()];
-    for (const auto& row : rows) (*strip++)[c % kSide] = weights[columns[c] + row.weight];
-  }
-  return strips;
-}
-
-void fill_vector_strip(std::size_t first, std::size_t count, Rows rows, const double* data,
-                       Lanes* strip) {
-  for (const auto& row : rows) {
-    for (std::size_t v = 0; v < count; ++v) {
-      const Count at = row.vectors[first + v] + row.data;
-      (*strip)[v] = at < 0 ? 0 : data[at];
-    }
-    ++strip;
-  }
-}
-
-void add_square(const Square& square, std::span<const Count> vectors,
-                std::span<const Count> columns, double* sums) {
-  for (std::size_t v = 0; v < vectors.size(); ++v) {
-    for (std::size_t c = 0; c < columns.size(); ++c) sums[vectors[v] + columns[c]] += square[v][c];
-  }
-}
+// Operands are gathered this many rows and vectors at a time, so that the copies stay in the cache.
+constexpr std::size_t kBatch = 256;
 
 template <class T>
-std::span<const T> up_to(std::size_t count, const std::vector<T>& all, std::size_t first) {
-  return std::span(all).subspan(first, std::min(count, all.size() - first));
+std::span<const T> batch_at(const std::vector<T>& all, std::size_t first) {
+  return std::span(all).subspan(first, std::min(kBatch, all.size() - first));
+}
+
+// Fills the matrix column by column, which is the order in which it lies in memory.
+template <class Element>
+void gather(Eigen::MatrixXd& matrix, std::size_t rows, std::size_t columns,
+            const Element& element) {
+  matrix.resize(static_cast<Eigen::Index>(rows), static_cast<Eigen::Index>(columns));
+  double* next = matrix.data();
+  for (std::size_t column = 0; column < columns; ++column) {
+    for (std::size_t row = 0; row < rows; ++row) *next++ = element(row, column);
+  }
 }
 
 }  // namespace
 
 void ScatteredProduct::add(const double* data, const double* weights, double* sums) const {
-  std::vector<Lanes> strip(std::min(kStripRows, rows.size()));
-  for (std::size_t first_row = 0; first_row < rows.size(); first_row += kStripRows) {
-    const Rows some = up_to(kStripRows, rows, first_row);
-    const std::vector<Lanes> columns = column_strips(column_weights, some, weights);
-    for (std::size_t v = 0; v < vector_sums.size(); v += kSide) {
-      const std::span<const Count> vectors = up_to(kSide, vector_sums, v);
-      fill_vector_strip(v, vectors.size(), some, data, strip.data());
-      for (std::size_t c = 0; c < column_sums.size(); c += kSide) {
-        add_square(multiply_strips(strip.data(), &columns[c / kSide * some.size()], some.size()),
-                   vectors, up_to(kSide, column_sums, c), sums);
+  Eigen::MatrixXd vectors;
+  Eigen::MatrixXd matrix;
+  Eigen::MatrixXd product;
+  for (std::size_t first_row = 0; first_row < rows.size(); first_row += kBatch) {
+    const std::span<const Row> some = batch_at(rows, first_row);
+    gather(matrix, some.size(), column_weights.size(), [&](std::size_t row, std::size_t column) {
+      return weights[column_weights[column] + some[row].weight];
+    });
+    for (std::size_t first = 0; first < vector_sums.size(); first += kBatch) {
+      const std::span<const Count> places = batch_at(vector_sums, first);
+      gather(vectors, places.size(), some.size(), [&](std::size_t vector, std::size_t row) {
+        const Count at = some[row].vectors[first + vector] + some[row].data;
+        return at < 0 ? 0 : data[at];
+      });
+      product.noalias() = vectors * matrix;
+      const double* next = product.data();
+      for (const Count column : column_sums) {
+        for (const Count place : places) sums[place + column] += *next++;
       }
     }
   }

@@ -8,13 +8,13 @@
 namespace cimsim {
 
 /// What the timing models keep of a command while it is in the sequencer's window.
-struct Job {
+struct ActiveCommand {
   CommandId id = 0;
   CommandKind kind = CommandKind::join;
   int group = 0;
   OpId op = kNone;
   Count waiting_for = 0;  ///< commands of its `after` that have not ended
-  std::vector<Job*> dependents;
+  std::vector<ActiveCommand*> dependents;
   bool started = false;
   bool ended = false;
   Cycles start;
@@ -50,22 +50,22 @@ struct Job {
   bool computes() const { return kind == CommandKind::multiply || kind == CommandKind::vector; }
 };
 
-/// How an engine tells the sequencer of its jobs.
-class JobProgress {
+/// How an engine tells the sequencer of its commands.
+class CommandProgress {
  public:
-  virtual ~JobProgress() = default;
-  virtual void start(Job& job, Cycles now) = 0;
+  virtual ~CommandProgress() = default;
+  virtual void start(ActiveCommand& active, Cycles now) = 0;
   /// `time` is now or later.
-  virtual void end_at(Job& job, Cycles time) = 0;
+  virtual void end_at(ActiveCommand& active, Cycles time) = 0;
 };
 
-/// Something that runs jobs. In each cycle the sequencer first retires and enqueues all that it can
-/// and then calls `dispatch`, so that an engine chooses among everything that is ready.
+/// Something that runs commands. In each cycle the sequencer first retires and enqueues all that it
+/// can and then calls `dispatch`, so that an engine chooses among everything that is ready.
 class Engine {
  public:
   virtual ~Engine() = default;
-  virtual void enqueue(Job& job) = 0;
-  virtual void retire(Job& job) = 0;
+  virtual void enqueue(ActiveCommand& active) = 0;
+  virtual void retire(ActiveCommand& active) = 0;
   virtual void dispatch(Cycles now) = 0;
 };
 

@@ -6,7 +6,7 @@ namespace {
 /// A longer command has larger chunks, so that its cost to the host stays bounded.
 constexpr Count kMostChunksOfCommand = 32;
 
-CoreSpan span_of(const Job& job) { return {job.first_core, job.cores}; }
+CoreSpan span_of(const ActiveCommand& active) { return {active.first_core, active.cores}; }
 
 /// The part of `total` that falls to one of `chunks`.
 Count share(Count total, Count chunk, Count chunks) {
@@ -15,28 +15,28 @@ Count share(Count total, Count chunk, Count chunks) {
 
 }  // namespace
 
-Cores::Cores(const sc_core::sc_module_name& name, Machine& machine, JobProgress& progress)
+Cores::Cores(const sc_core::sc_module_name& name, Machine& machine, CommandProgress& progress)
     : Process(name, machine.simulation),
       machine_(&machine),
       progress_(&progress),
       cores_(static_cast<std::size_t>(machine.arch.core.count)) {}
 
-std::span<Cores::Core> Cores::cores_of(const Job& job) {
-  return std::span(cores_).subspan(static_cast<std::size_t>(job.first_core),
-                                   static_cast<std::size_t>(job.cores));
+std::span<Cores::Core> Cores::cores_of(const ActiveCommand& active) {
+  return std::span(cores_).subspan(static_cast<std::size_t>(active.first_core),
+                                   static_cast<std::size_t>(active.cores));
 }
 
-void Cores::enqueue(Job& job) {
-  const std::span<Core> cores = cores_of(job);
+void Cores::enqueue(ActiveCommand& active) {
+  const std::span<Core> cores = cores_of(active);
   for (Core& core : cores) {
-    (job.computes() ? core.ready_to_compute : core.ready_to_write).add(job.id, &job);
+    (active.computes() ? core.ready_to_compute : core.ready_to_write).add(active.id, &active);
   }
-  (job.computes() ? changed_engines_ : changed_ports_).push_back(cores.data());
+  (active.computes() ? changed_engines_ : changed_ports_).push_back(cores.data());
 }
 
-void Cores::retire(Job& job) {
-  for (Core& core : cores_of(job)) {
-    if (job.computes()) {
+void Cores::retire(ActiveCommand& active) {
+  for (Core& core : cores_of(active)) {
+    if (active.computes()) {
       core.computing = false;
       changed_engines_.push_back(&core);
     } else {
@@ -44,11 +44,11 @@ void Cores::retire(Job& job) {
       changed_ports_.push_back(&core);
     }
   }
-  Actions& actions = machine_->recorder.actions(job);
-  actions.sram_read += job.to_core;
-  actions.sram_written += job.from_core;
-  actions.noc_byte_hops +=
-      (job.to_core + job.from_core + job.ddr_bytes).value() * machine_->noc.links(span_of(job));
+  Actions& actions = machine_->recorder.actions(active);
+  actions.sram_read += active.to_core;
+  actions.sram_written += active.from_core;
+  actions.noc_byte_hops += (active.to_core + active.from_core + active.ddr_bytes).value() *
+                           machine_->noc.links(span_of(active));
 }
 
 void Cores::dispatch(Cycles now) {
@@ -60,52 +60,53 @@ void Cores::dispatch(Cycles now) {
   changed_engines_.clear();
 
   // Starting a write changes its ports again, so the list grows while it is walked.
-  const Job* refused = nullptr;
+  const ActiveCommand* refused = nullptr;
   for (std::size_t i = 0; i < changed_ports_.size(); ++i) {  // NOLINT(modernize-loop-convert)
-    const Agenda<Job*>& ready = changed_ports_[i]->ready_to_write;
+    const Agenda<ActiveCommand*>& ready = changed_ports_[i]->ready_to_write;
     if (ready.empty() || ready.first() == refused) continue;
-    Job& job = *ready.first();
-    refused = ports_admit(job) ? nullptr : &job;
-    if (refused == nullptr) start_write(job, now);
+    ActiveCommand& active = *ready.first();
+    refused = ports_admit(active) ? nullptr : &active;
+    if (refused == nullptr) start_write(active, now);
   }
   changed_ports_.clear();
   if (!flows_.empty()) wake_at(machine_->clock.tick_of(flows_.first_key()));
 }
 
 /// A write from DDR may be fetched while the port finishes another, which hides the DDR's latency.
-bool Cores::ports_admit(const Job& job) {
-  const int room = job.ddr_bytes > Bytes(0) ? 2 : 1;
-  return std::ranges::all_of(cores_of(job), [&](const Core& core) {
-    return core.writes < room && core.ready_to_write.first() == &job;
+bool Cores::ports_admit(const ActiveCommand& active) {
+  const int room = active.ddr_bytes > Bytes(0) ? 2 : 1;
+  return std::ranges::all_of(cores_of(active), [&](const Core& core) {
+    return core.writes < room && core.ready_to_write.first() == &active;
   });
 }
 
-void Cores::start_write(Job& job, Cycles now) {
-  for (Core& core : cores_of(job)) {
+void Cores::start_write(ActiveCommand& active, Cycles now) {
+  for (Core& core : cores_of(active)) {
     core.ready_to_write.take();
     ++core.writes;
     if (!core.ready_to_write.empty()) changed_ports_.push_back(&core);
   }
-  if (job.ddr_bytes > Bytes(0)) {
-    dma_->enqueue(job);
+  if (active.ddr_bytes > Bytes(0)) {
+    dma_->enqueue(active);
   } else {
-    start_flow(job, now);
+    start_flow(active, now);
   }
 }
 
-void Cores::weights_arrive(Job& job, Cycles time) {
-  Cycles start = job.start;
-  for (const Core& core : cores_of(job)) start = std::max(start, core.written_by);
-  const Cycles written = std::max(start + job.busy, time);
-  for (Core& core : cores_of(job)) core.written_by = written;
-  progress_->end_at(job, written + machine_->noc.latency(span_of(job)));
+void Cores::weights_arrive(ActiveCommand& active, Cycles time) {
+  Cycles start = active.start;
+  for (const Core& core : cores_of(active)) start = std::max(start, core.written_by);
+  const Cycles written = std::max(start + active.busy, time);
+  for (Core& core : cores_of(active)) core.written_by = written;
+  progress_->end_at(active, written + machine_->noc.latency(span_of(active)));
 }
 
-void Cores::start_flow(Job& job, Cycles now) {
-  progress_->start(job, now);
+void Cores::start_flow(ActiveCommand& active, Cycles now) {
+  progress_->start(active, now);
   const Count chunks =
-      transfer_time(std::max(job.to_core, job.from_core), machine_->arch.dma.chunk).value();
-  move_chunk({.job = &job, .chunks = std::clamp<Count>(chunks, 1, kMostChunksOfCommand)}, now);
+      transfer_time(std::max(active.to_core, active.from_core), machine_->arch.dma.chunk).value();
+  move_chunk({.active = &active, .chunks = std::clamp<Count>(chunks, 1, kMostChunksOfCommand)},
+             now);
 }
 
 void Cores::run() {
@@ -115,24 +116,27 @@ void Cores::run() {
 }
 
 void Cores::move_chunk(Flow flow, Cycles now) {
-  Job& job = *flow.job;
+  ActiveCommand& active = *flow.active;
   Noc& noc = machine_->noc;
   Sram& sram = machine_->sram;
   const auto part = [&](Count total) { return share(total, flow.moved, flow.chunks); };
-  const Cycles outward = noc.to_cores(now, now, span_of(job), part(noc.flits(job.to_core)));
-  const Cycles inward = noc.from_core(now, job.first_core, part(noc.flits(job.from_core)));
-  const Cycles banks = sram.access(now, part(sram.words(job.to_core) + sram.words(job.from_core)));
+  const Cycles outward = noc.to_cores(now, now, span_of(active), part(noc.flits(active.to_core)));
+  const Cycles inward = noc.from_core(now, active.first_core, part(noc.flits(active.from_core)));
+  const Cycles banks =
+      sram.access(now, part(sram.words(active.to_core) + sram.words(active.from_core)));
   const Cycles through = std::max({outward, inward, banks});
-  job.held_by_sram = banks > std::max(outward, inward);
+  active.held_by_sram = banks > std::max(outward, inward);
 
   if (++flow.moved < flow.chunks) {
     // A core asks for data no faster than it uses it.
-    const Cycles needed = job.start + Cycles(scale(job.busy.value(), flow.moved, flow.chunks));
+    const Cycles needed =
+        active.start + Cycles(scale(active.busy.value(), flow.moved, flow.chunks));
     flows_.add(std::max(through, needed).value(), flow);
-  } else if (job.computes()) {
-    progress_->end_at(job, std::max(job.start + job.busy, through) + noc.latency(span_of(job)));
+  } else if (active.computes()) {
+    progress_->end_at(active,
+                      std::max(active.start + active.busy, through) + noc.latency(span_of(active)));
   } else {
-    weights_arrive(job, through);
+    weights_arrive(active, through);
   }
 }
 

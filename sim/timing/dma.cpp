@@ -2,28 +2,29 @@
 
 namespace cimsim {
 
-Dma::Dma(const sc_core::sc_module_name& name, Machine& machine, JobProgress& progress,
+Dma::Dma(const sc_core::sc_module_name& name, Machine& machine, CommandProgress& progress,
          WeightsArrive weights_arrive)
     : Process(name, machine.simulation),
       machine_(&machine),
       progress_(&progress),
       weights_arrive_(std::move(weights_arrive)) {}
 
-void Dma::enqueue(Job& job) {
-  job.chunker = Chunker(job.transfer.runs, machine_->arch.dma.chunk, machine_->arch.ddr.burst);
-  job.chunks_in_memory = 0;
-  job.bytes_sent = Bytes(0);
-  job.through = Cycles(0);
-  if (job.kind == CommandKind::write_weights) {
-    weights_.add(job.id, &job);
+void Dma::enqueue(ActiveCommand& active) {
+  active.chunker =
+      Chunker(active.transfer.runs, machine_->arch.dma.chunk, machine_->arch.ddr.burst);
+  active.chunks_in_memory = 0;
+  active.bytes_sent = Bytes(0);
+  active.through = Cycles(0);
+  if (active.kind == CommandKind::write_weights) {
+    weights_.add(active.id, &active);
   } else {
-    (job.kind == CommandKind::load ? loads_ : stores_).add(job.id, &job);
+    (active.kind == CommandKind::load ? loads_ : stores_).add(active.id, &active);
   }
 }
 
-void Dma::retire(Job& job) {
-  Actions& actions = machine_->recorder.actions(job);
-  (job.kind == CommandKind::load ? actions.sram_written : actions.sram_read) += job.ddr_bytes;
+void Dma::retire(ActiveCommand& active) {
+  Actions& actions = machine_->recorder.actions(active);
+  (active.kind == CommandKind::load ? actions.sram_written : actions.sram_read) += active.ddr_bytes;
 }
 
 void Dma::run() { dispatch(machine_->now()); }
@@ -36,19 +37,19 @@ void Dma::dispatch(Cycles now) {
     --in_flight_;
   }
   while (in_flight_ < machine_->arch.dma.queue_depth) {
-    Agenda<Job*>* list = choose_list();
+    Agenda<ActiveCommand*>* list = choose_list();
     if (list == nullptr) break;
     send_chunk(*list, now);
   }
   if (!arrivals_.empty()) wake_at(machine_->clock.tick_of(arrivals_.first_key()));
 }
 
-Agenda<Job*>* Dma::choose_list() {
-  // Weights run ahead into free macro sets, and must not hold up what is needed sooner.
-  const auto is_earlier = [&](Agenda<Job*>& list) {
+Agenda<ActiveCommand*>* Dma::choose_list() {
+  // Weights run ahead into free slots, and must not hold up what is needed sooner.
+  const auto is_earlier = [&](Agenda<ActiveCommand*>& list) {
     if (list.empty()) return false;
-    const Job& tile = *list.first();
-    const Job& weights = *weights_.first();
+    const ActiveCommand& tile = *list.first();
+    const ActiveCommand& weights = *weights_.first();
     return tile.id < weights.id && (!tile.transfer.background || tile.group != weights.group);
   };
   if (!weights_.empty() && !is_earlier(loads_) && !is_earlier(stores_)) return &weights_;
@@ -68,23 +69,23 @@ Dma::Chunk& Dma::unused_chunk() {
   return chunk;
 }
 
-void Dma::send_chunk(Agenda<Job*>& list, Cycles now) {
-  Job& job = *list.first();
-  if (!job.started) progress_->start(job, now);
+void Dma::send_chunk(Agenda<ActiveCommand*>& list, Cycles now) {
+  ActiveCommand& active = *list.first();
+  if (!active.started) progress_->start(active, now);
   Chunk& chunk = unused_chunk();
-  chunk.job = &job;
-  chunk.group = job.group;
+  chunk.active = &active;
+  chunk.group = active.group;
   chunk.holders = 2;
-  chunk.bytes = job.chunker.next(chunk.request.runs);
+  chunk.bytes = active.chunker.next(chunk.request.runs);
   chunk.sent = now;
-  if (job.chunker.done()) list.take();
+  if (active.chunker.done()) list.take();
 
-  const bool store = job.kind == CommandKind::store;
+  const bool store = active.kind == CommandKind::store;
   if (store) cross_chip(chunk, now);
-  machine_->recorder.chunk_sent(job, chunk.request.runs, now);
-  machine_->recorder.actions(job).noc_byte_hops += chunk.bytes.value();
-  job.bytes_sent += chunk.bytes;
-  ++job.chunks_in_memory;
+  machine_->recorder.chunk_sent(active, chunk.request.runs, now);
+  machine_->recorder.actions(active).noc_byte_hops += chunk.bytes.value();
+  active.bytes_sent += chunk.bytes;
+  ++active.chunks_in_memory;
   ++in_flight_;
   chunk.request.set_command(store ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
   ++machine_->requests_in_memory;
@@ -99,21 +100,21 @@ void Dma::send_chunk(Agenda<Job*>& list, Cycles now) {
 
 /// Data flows through the chip while it flows to or from the memory, so only the slower counts.
 void Dma::cross_chip(Chunk& chunk, Cycles now) {
-  const Job& job = *chunk.job;
+  const ActiveCommand& active = *chunk.active;
   Noc& noc = machine_->noc;
   Sram& sram = machine_->sram;
   const Count flits = noc.flits(chunk.bytes);
   Cycles links = now;
   Cycles banks = now;
-  if (job.kind == CommandKind::store) {
+  if (active.kind == CommandKind::store) {
     links = noc.to_dma(now, flits);
     banks = sram.access(now, sram.words(chunk.bytes));
-  } else if (job.kind == CommandKind::load) {
+  } else if (active.kind == CommandKind::load) {
     links = noc.from_dma(chunk.sent, now, flits);
     banks = sram.write_arriving(chunk.sent, now, sram.words(chunk.bytes));
   } else {
     links = std::max(noc.from_dma(chunk.sent, now, flits),
-                     noc.to_cores(chunk.sent, now, {job.first_core, job.cores}, flits));
+                     noc.to_cores(chunk.sent, now, {active.first_core, active.cores}, flits));
   }
   chunk.through = std::max(links, banks);
   chunk.held_by = banks > links ? Activity::sram : Activity::noc;
@@ -136,13 +137,13 @@ void Dma::on_response(MemoryRequest& request) {
 }
 
 void Dma::arrive_at(Chunk& chunk, Cycles time) {
-  Job& job = *chunk.job;
-  job.through = std::max(job.through, time);
-  if (--job.chunks_in_memory == 0 && job.chunker.done()) {
-    if (job.kind == CommandKind::write_weights) {
-      weights_arrive_(job, job.through);
+  ActiveCommand& active = *chunk.active;
+  active.through = std::max(active.through, time);
+  if (--active.chunks_in_memory == 0 && active.chunker.done()) {
+    if (active.kind == CommandKind::write_weights) {
+      weights_arrive_(active, active.through);
     } else {
-      progress_->end_at(job, job.through);
+      progress_->end_at(active, active.through);
     }
   }
   arrivals_.add(time.value(), &chunk);

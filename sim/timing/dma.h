@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
+#include "sim/timing/active_command.h"
 #include "sim/timing/agenda.h"
-#include "sim/timing/job.h"
 #include "sim/timing/machine.h"
 #include "sim/timing/memory_request.h"
 
@@ -15,19 +15,20 @@ namespace cimsim {
 /// and stores alternate. A chunk keeps its place in the queue until its last byte has arrived.
 class Dma : public Process, public MemoryInitiator, public Engine {
  public:
-  using WeightsArrive = std::function<void(Job&, Cycles)>;
+  using WeightsArrive = std::function<void(ActiveCommand&, Cycles)>;
 
-  Dma(const sc_core::sc_module_name& name, Machine& machine, JobProgress& progress,
+  Dma(const sc_core::sc_module_name& name, Machine& machine, CommandProgress& progress,
       WeightsArrive weights_arrive);
 
-  void enqueue(Job& job) override;
-  void retire(Job& job) override;
+  void enqueue(ActiveCommand& active) override;
+  void retire(ActiveCommand& active) override;
   void dispatch(Cycles now) override;
 
  private:
   struct Chunk {
     MemoryRequest request;
-    Job* job = nullptr;  ///< a posted write's job may be gone when the memory responds
+    ActiveCommand* active =
+        nullptr;  ///< a posted write's command may be gone when the memory responds
     int group = 0;
     int holders = 0;  ///< the DMA's queue and the memory
     Bytes bytes;
@@ -38,19 +39,19 @@ class Dma : public Process, public MemoryInitiator, public Engine {
 
   void run() override;
   void on_response(MemoryRequest& request) override;
-  Agenda<Job*>* choose_list();
-  void send_chunk(Agenda<Job*>& list, Cycles now);
+  Agenda<ActiveCommand*>* choose_list();
+  void send_chunk(Agenda<ActiveCommand*>& list, Cycles now);
   void cross_chip(Chunk& chunk, Cycles now);
   void arrive_at(Chunk& chunk, Cycles time);
   void let_go(Chunk& chunk);
   Chunk& unused_chunk();
 
   Machine* machine_;
-  JobProgress* progress_;
+  CommandProgress* progress_;
   WeightsArrive weights_arrive_;
-  Agenda<Job*> weights_;
-  Agenda<Job*> loads_;
-  Agenda<Job*> stores_;
+  Agenda<ActiveCommand*> weights_;
+  Agenda<ActiveCommand*> loads_;
+  Agenda<ActiveCommand*> stores_;
   bool stores_turn_ = false;
   std::deque<Chunk> chunks_;
   std::vector<Chunk*> unused_;

@@ -8,9 +8,11 @@ namespace {
 constexpr Count kSmallestWindow = 8192;
 constexpr Count kLargestWindow = 262144;
 constexpr Count kWindowPerCore = 64;
-constexpr int kJobsInStallReport = 4;
+constexpr int kCommandsInStallReport = 4;
 
-bool uses_cores(const Job& job) { return job.computes() || job.kind == CommandKind::write_weights; }
+bool uses_cores(const ActiveCommand& active) {
+  return active.computes() || active.kind == CommandKind::write_weights;
+}
 
 /// A long list gives its memory back, or in time every place in the window would hold that much.
 template <class T>
@@ -20,51 +22,51 @@ void empty_for_reuse(std::vector<T>& list) {
   if (list.capacity() > kMostKept) list.shrink_to_fit();
 }
 
-/// Reuses the storage of the job that had this place in the window.
-void take_over(const Command& command, Job& job) {
-  job.id = command.id;
-  job.kind = command.preloads ? CommandKind::join : command.kind;
-  job.group = command.group;
-  job.op = command.kernel && uses_cores(job) ? command.kernel->main : kNone;
-  job.started = false;
-  job.ended = false;
-  job.occupancy_change = command.occupancy_change;
-  job.evicts = command.evicts;
-  job.first_core = command.slots.first_core;
-  job.cores = command.kind == CommandKind::write_weights ? command.slots.cores : 1;
-  job.busy = command.busy;
-  job.array_busy = command.array_busy;
-  job.to_core = command.to_core;
-  job.from_core = command.from_core;
-  job.macs = command.macs;
-  job.recomputed_macs = command.recomputed_macs;
-  job.array_write_bytes = command.array_write_bytes;
-  job.actions = command.actions;
-  job.ddr_bytes = Bytes(0);
-  job.held_by_sram = false;
+/// Reuses the storage of the command that had this place in the window.
+void take_over(const Command& command, ActiveCommand& active) {
+  active.id = command.id;
+  active.kind = command.preloads ? CommandKind::join : command.kind;
+  active.group = command.group;
+  active.op = command.kernel && uses_cores(active) ? command.kernel->main : kNone;
+  active.started = false;
+  active.ended = false;
+  active.occupancy_change = command.occupancy_change;
+  active.evicts = command.evicts;
+  active.first_core = command.slots.first_core;
+  active.cores = command.kind == CommandKind::write_weights ? command.slots.cores : 1;
+  active.busy = command.busy;
+  active.array_busy = command.array_busy;
+  active.to_core = command.to_core;
+  active.from_core = command.from_core;
+  active.macs = command.macs;
+  active.recomputed_macs = command.recomputed_macs;
+  active.array_write_bytes = command.array_write_bytes;
+  active.actions = command.actions;
+  active.ddr_bytes = Bytes(0);
+  active.held_by_sram = false;
   if (!command.transfer) return;
-  job.transfer = *command.transfer;
-  for (const StridedRuns& runs : job.transfer.runs) job.ddr_bytes += runs.bytes();
+  active.transfer = *command.transfer;
+  for (const StridedRuns& runs : active.transfer.runs) active.ddr_bytes += runs.bytes();
 }
 
-/// Why the machine cannot run the job as it is, or nothing.
-const char* fault_of(const Job& job, const Arch& arch) {
-  const bool moves = job.kind == CommandKind::load || job.kind == CommandKind::store;
-  const bool moves_data = job.to_core + job.from_core > Bytes(0);
-  if (uses_cores(job) &&
-      (job.first_core < 0 || job.cores < 1 || job.first_core + job.cores > arch.core.count)) {
+/// Why the machine cannot run the command as it is, or nothing.
+const char* fault_of(const ActiveCommand& active, const Arch& arch) {
+  const bool moves = active.kind == CommandKind::load || active.kind == CommandKind::store;
+  const bool moves_data = active.to_core + active.from_core > Bytes(0);
+  if (uses_cores(active) && (active.first_core < 0 || active.cores < 1 ||
+                             active.first_core + active.cores > arch.core.count)) {
     return "names a core that the chip does not have";
   }
-  if (moves_data && !uses_cores(job)) return "has bytes for a core but runs on none";
-  if (job.ddr_bytes == Bytes(0)) return nullptr;
-  if (!moves && job.kind != CommandKind::write_weights) return "cannot have a transfer";
+  if (moves_data && !uses_cores(active)) return "has bytes for a core but runs on none";
+  if (active.ddr_bytes == Bytes(0)) return nullptr;
+  if (!moves && active.kind != CommandKind::write_weights) return "cannot have a transfer";
   if (moves_data) return "takes its weights from both the SRAM and DDR";
-  const Transfer& transfer = job.transfer;
-  if (transfer.repeated < Bytes(0) || transfer.repeated > job.ddr_bytes) {
+  const Transfer& transfer = active.transfer;
+  if (transfer.repeated < Bytes(0) || transfer.repeated > active.ddr_bytes) {
     return "repeats more bytes than it moves";
   }
-  const bool reads = job.kind != CommandKind::store;
-  if ((transfer.repeated < job.ddr_bytes && is_read(transfer.cause) != reads) ||
+  const bool reads = active.kind != CommandKind::store;
+  if ((transfer.repeated < active.ddr_bytes && is_read(transfer.cause) != reads) ||
       (transfer.repeated > Bytes(0) && is_read(transfer.repeat_cause) != reads)) {
     return "has a cause of the other direction";
   }
@@ -121,78 +123,78 @@ void Sequencer::read_commands() {
   }
 }
 
-void Sequencer::admit(Job& job) {
-  take_over(command_, job);
-  machine_->recorder.admitted(job);
-  if (const char* fault = fault_of(job, machine_->arch)) {
-    throw InternalError(fmt::format("{} {}", machine_->recorder.describe(job), fault));
+void Sequencer::admit(ActiveCommand& active) {
+  take_over(command_, active);
+  machine_->recorder.admitted(active);
+  if (const char* fault = fault_of(active, machine_->arch)) {
+    throw InternalError(fmt::format("{} {}", machine_->recorder.describe(active), fault));
   }
-  job.waiting_for = 0;
+  active.waiting_for = 0;
   for (const CommandId earlier : command_.after) {
-    if (earlier < 0 || earlier >= job.id) {
+    if (earlier < 0 || earlier >= active.id) {
       throw InternalError(fmt::format("{} waits for command {}, which does not come before it",
-                                      machine_->recorder.describe(job), earlier));
+                                      machine_->recorder.describe(active), earlier));
     }
     if (earlier < oldest_ || window_[slot(earlier)].ended) continue;
-    window_[slot(earlier)].dependents.push_back(&job);
-    ++job.waiting_for;
+    window_[slot(earlier)].dependents.push_back(&active);
+    ++active.waiting_for;
   }
-  if (job.waiting_for == 0) make_ready(job);
+  if (active.waiting_for == 0) make_ready(active);
 }
 
-Engine* Sequencer::engine_of(const Job& job) const {
-  if (uses_cores(job)) return cores_;
-  return job.ddr_bytes > Bytes(0) ? dma_ : nullptr;
+Engine* Sequencer::engine_of(const ActiveCommand& active) const {
+  if (uses_cores(active)) return cores_;
+  return active.ddr_bytes > Bytes(0) ? dma_ : nullptr;
 }
 
-void Sequencer::make_ready(Job& job) {
-  if (Engine* engine = engine_of(job)) {
-    engine->enqueue(job);
-  } else if (job.kind == CommandKind::launch) {
-    launches_.add(job.id, &job);
+void Sequencer::make_ready(ActiveCommand& active) {
+  if (Engine* engine = engine_of(active)) {
+    engine->enqueue(active);
+  } else if (active.kind == CommandKind::launch) {
+    launches_.add(active.id, &active);
   } else {
-    instant_.push_back(&job);
+    instant_.push_back(&active);
   }
 }
 
 void Sequencer::launch(Cycles now) {
   if (launching_ || launches_.empty()) return;
   launching_ = true;
-  Job& job = *launches_.take();
-  start(job, now);
-  end_at(job, now + job.busy);
+  ActiveCommand& active = *launches_.take();
+  start(active, now);
+  end_at(active, now + active.busy);
 }
 
-void Sequencer::start(Job& job, Cycles now) {
-  job.started = true;
-  job.start = now;
-  if (job.occupancy_change > Bits(0)) change_occupancy(job, now);
-  machine_->recorder.started(job, now);
+void Sequencer::start(ActiveCommand& active, Cycles now) {
+  active.started = true;
+  active.start = now;
+  if (active.occupancy_change > Bits(0)) change_occupancy(active, now);
+  machine_->recorder.started(active, now);
 }
 
-void Sequencer::end_at(Job& job, Cycles time) {
-  ends_.add(time.value(), &job);
+void Sequencer::end_at(ActiveCommand& active, Cycles time) {
+  ends_.add(time.value(), &active);
   if (!running_) wake_at(machine_->tick_of(time));
 }
 
-void Sequencer::end(Job& job, Cycles now) {
-  job.ended = true;
-  if (job.kind == CommandKind::launch) launching_ = false;
-  if (Engine* engine = engine_of(job)) engine->retire(job);
-  machine_->recorder.ended(job, now);
-  if (job.occupancy_change < Bits(0)) change_occupancy(job, now);
-  for (Job* dependent : job.dependents) {
+void Sequencer::end(ActiveCommand& active, Cycles now) {
+  active.ended = true;
+  if (active.kind == CommandKind::launch) launching_ = false;
+  if (Engine* engine = engine_of(active)) engine->retire(active);
+  machine_->recorder.ended(active, now);
+  if (active.occupancy_change < Bits(0)) change_occupancy(active, now);
+  for (ActiveCommand* dependent : active.dependents) {
     if (--dependent->waiting_for == 0) make_ready(*dependent);
   }
-  empty_for_reuse(job.dependents);
-  empty_for_reuse(job.transfer.runs);
+  empty_for_reuse(active.dependents);
+  empty_for_reuse(active.transfer.runs);
 }
 
-void Sequencer::change_occupancy(const Job& job, Cycles now) {
+void Sequencer::change_occupancy(const ActiveCommand& active, Cycles now) {
   Sram& sram = machine_->sram;
-  if (!sram.change_occupancy(job.occupancy_change)) {
+  if (!sram.change_occupancy(active.occupancy_change)) {
     throw InternalError(fmt::format("in cycle {}, {} leaves the SRAM {}: {} bytes in {}",
-                                    now.value(), machine_->recorder.describe(job),
+                                    now.value(), machine_->recorder.describe(active),
                                     sram.occupancy() < Bits(0) ? "below empty" : "overfull",
                                     ceil_div(sram.occupancy().value(), 8), sram.size().value()));
   }
@@ -203,13 +205,14 @@ void Sequencer::check_finished() const {
   if (finished()) return;
   std::string report = fmt::format("the simulation stalled in cycle {}", machine_->now().value());
   int listed = 0;
-  for (CommandId id = oldest_; id < next_ && listed < kJobsInStallReport; ++id) {
-    const Job& job = window_[slot(id)];
-    if (job.ended || job.waiting_for > 0) continue;
-    const char* awaited = job.started && job.ddr_bytes > Bytes(0) ? "the memory" : "its engine";
-    report += fmt::format("; {} waits for {}", machine_->recorder.describe(job), awaited);
-    if (!job.dependents.empty()) {
-      report += fmt::format(" and holds up {}", machine_->recorder.describe(*job.dependents[0]));
+  for (CommandId id = oldest_; id < next_ && listed < kCommandsInStallReport; ++id) {
+    const ActiveCommand& active = window_[slot(id)];
+    if (active.ended || active.waiting_for > 0) continue;
+    const char* awaited =
+        active.started && active.ddr_bytes > Bytes(0) ? "the memory" : "its engine";
+    report += fmt::format("; {} waits for {}", machine_->recorder.describe(active), awaited);
+    if (!active.dependents.empty()) {
+      report += fmt::format(" and holds up {}", machine_->recorder.describe(*active.dependents[0]));
     }
     ++listed;
   }

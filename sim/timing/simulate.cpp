@@ -15,7 +15,7 @@ Counters simulate(const Arch& arch, CommandSource& program, const SimulationOpti
   Sequencer sequencer("sequencer", machine, program);
   Cores cores("cores", machine, sequencer);
   Dma dma("dma", machine, sequencer,
-          [&cores](Job& job, Cycles time) { cores.weights_arrive(job, time); });
+          [&cores](ActiveCommand& active, Cycles time) { cores.weights_arrive(active, time); });
   sequencer.connect(cores, dma);
   cores.connect(dma);
   dma.socket().bind(memory->socket());

@@ -12,11 +12,11 @@ TlmBridge::TlmBridge(const sc_core::sc_module_name& name, Simulation& simulation
 sc_core::sc_time TlmBridge::on_request(MemoryRequest& request, const sc_core::sc_time& time) {
   const auto parent = std::make_shared<Parent>(Parent{.request = &request});
   Count bursts = 0;
-  for (const StridedRuns& piece : request.runs) {
-    for (Count run = 0; run < piece.runs; ++run) {
-      const Count address = piece.address + run * piece.stride;
-      bursts += ceil_div(address + piece.run.value(), burst_) - address / burst_;
-      Payload& payload = make_payload(address, piece.run);
+  for (const StridedRuns& strided : request.runs) {
+    for (Count run = 0; run < strided.runs; ++run) {
+      const Count address = strided.address + run * strided.stride;
+      bursts += ceil_div(address + strided.run.value(), burst_) - address / burst_;
+      Payload& payload = make_payload(address, strided.run);
       payload.set_command(request.get_command());
       payload.parent = parent;
       ++parent->runs_left;

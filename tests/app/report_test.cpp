@@ -1,5 +1,8 @@
+#include <sstream>
+
 #include "app/report/comparison.h"
 #include "app/report/run_tables.h"
+#include "app/report/table_json.h"
 #include "app/report/terminal.h"
 #include "app/report/verification.h"
 #include "arch/file/hardware_file.h"
@@ -131,8 +134,12 @@ TEST_CASE("one byte between the executor and the simulator fails a verification"
 TEST_CASE("numbers are plain, and text stays text") {
   CHECK(csv_line({1.5e-7, 2e12, -0.25, Count{-3}, Value(), true, "-a,b"}) ==
         "0.00000015,2000000000000,-0.25,-3,,true,\"'-a,b\"\n");
+  std::ostringstream json;
+  write_json(json, Table{.columns = {{"a"}, {"b"}}, .rows = {{1.5e-7, Value()}, {2e16, "x"}}});
+  CHECK(json.str() ==
+        "[\n  {\"a\": 0.00000015, \"b\": null},\n  {\"a\": 20000000000000000, \"b\": \"x\"}\n]");
   CHECK(to_text(1.0 / 3) == "0.3333333333");
-  CHECK(json_value("</script>\"\n\xFF") == "\"\\u003c/script>\\\"\\u000a\xEF\xBF\xBD\"");
+  CHECK(json_string("</script>\"\n\xFF") == "\"\\u003c/script>\\\"\\n\xEF\xBF\xBD\"");
   CHECK_THROWS_AS(Row().add("x", std::numeric_limits<double>::infinity(), ""), InternalError);
 }
 

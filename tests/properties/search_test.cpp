@@ -98,9 +98,9 @@ class BruteForce {
     GroupSchedule scheduled(costs_, group);
     const auto price = [&](const Schedule& schedule) {
       // This starts afresh for each, unlike the search, which remembers its sums.
-      const PricedSchedule priced = price_schedule(scheduled, ddr_, schedule);
-      const GroupCost& cost = priced.cost;
-      if (priced.footprint <= room)
+      const EstimatedSchedule estimated = estimate_schedule(scheduled, ddr_, schedule);
+      const GroupCost& cost = estimated.cost;
+      if (estimated.footprint <= room)
         front.add(cost.energy.value(), cost.time, cost.ddr_bytes.real());
     };
     const ScheduleLimits none;
@@ -127,17 +127,17 @@ struct Priced {
 Priced price(const Storage& storage, const Chip& chip, const PlanOptions& options) {
   const MappedNetwork network(storage, chip, make_plan(storage, chip, options));
   const DdrPace ddr(chip);
-  Priced priced{{{{0, 0}}, 0}};
+  Priced estimated{{{{0, 0}}, 0}};
   for (const MappedGroup& group : network.groups()) {
     if (!group.schedule) continue;
     StageTotals totals(*group.schedule);
     const GroupCost cost = GroupEstimator(totals, ddr).estimate();
-    priced.front.energies_and_times[0].first += cost.energy.value();
-    priced.front.energies_and_times[0].second += cost.time;
-    priced.front.least_bytes += cost.ddr_bytes.real();
-    priced.fits = priced.fits && !group.overflows(chip.arch().sram.size);
+    estimated.front.energies_and_times[0].first += cost.energy.value();
+    estimated.front.energies_and_times[0].second += cost.time;
+    estimated.front.least_bytes += cost.ddr_bytes.real();
+    estimated.fits = estimated.fits && !group.overflows(chip.arch().sram.size);
   }
-  return priced;
+  return estimated;
 }
 
 /// Calls `check` with small random networks and chips on which some plan fits.

@@ -27,7 +27,7 @@ function listGroups({groups}) {
     'Operators': shortNames,
     'Tile': (group) => group.tile,
     'Tiles': (group) => group.tile_count,
-    'Resident (KiB)': (group) => round(group.resident_bytes / 1024),
+    'Footprint (KiB)': (group) => round(group.resident_bytes / 1024),
     'Read (kB)': (group) => round(group.ddr_read_bytes / 1e3),
     'Written (kB)': (group) => round(group.ddr_write_bytes / 1e3),
     'Spills': (group) => group.spill_count,
@@ -63,7 +63,7 @@ function showHeadline({summary: run, groups, verdict, warnings}) {
 }
 
 function show(run) {
-  for (const part of [showHeadline, drawGroupTraffic, drawResidentSets, drawTimelines, drawRoofline, drawEnergy, listGroups]) {
+  for (const part of [showHeadline, drawGroupTraffic, drawFootprints, drawTimelines, drawRoofline, drawEnergy, listGroups]) {
     part(run);
   }
   for (const button of byId('choice').querySelectorAll('button')) {

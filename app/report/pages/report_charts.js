@@ -35,7 +35,7 @@ const CAUSES = [
 ];
 const moved = (row, cause, way) => cause[way] ? row[`${way}_${cause[way]}_bytes`] : 0;
 
-const RESIDENT_PARTS = {
+const FOOTPRINT_PARTS = {
   kept: GREY, input: GREEN, weight: BLUE, parameter: PINK, intermediate: ORANGE, partial_sum: RED, output: SKY,
 };
 
@@ -128,18 +128,18 @@ function sramLines(unit) {
   return [{value, name: 'capacity'}, {value: 0.8 * value, name: '80%', dashed: true}];
 }
 
-function drawResidentSets({groups}) {
+function drawFootprints({groups}) {
   const bars = bins(groups, MOST_BARS);
   const fullest = bars.map((bar) => bar.reduce((a, b) => b.resident_bytes > a.resident_bytes ? b : a));
   const unit = capacityUnit(data.chip.sram);
-  const datasets = used(Object.entries(RESIDENT_PARTS).map(([part, colour]) => ({
+  const datasets = used(Object.entries(FOOTPRINT_PARTS).map(([part, colour]) => ({
     label: words(part),
     backgroundColor: colour,
     maxBarThickness: 90,
     data: fullest.map((group) => group[`resident_${part}_bytes`] / unit.size),
   })));
   const {labels, x} = groupAxis(bars);
-  const y = axis(`Resident set (${unit.name})`, {stacked: true, suggestedMax: 1.05 * data.chip.sram / unit.size});
+  const y = axis(`Footprint (${unit.name})`, {stacked: true, suggestedMax: 1.05 * data.chip.sram / unit.size});
   byId('largest').textContent = bars[0].length > 1 ? `Each bar is the largest of ${bars[0].length} groups.` : '';
   draw('resident', 'bar', {labels, datasets}, {x, y}, {
     lines: sramLines(unit),

@@ -15,7 +15,7 @@ Schema list_of(std::string_view definition) {
   return Schema::list_of(Schema::defined_as(definition));
 }
 
-Schema entries() { return list_of("entry").with("minItems", "1"); }
+Schema entries() { return list_of("entry").at_least(1); }
 
 std::vector<FileKey> joined(std::vector<FileKey> keys, const std::vector<FileKey>& more) {
   keys.insert(keys.end(), more.begin(), more.end());
@@ -80,8 +80,7 @@ const std::vector<FileKey>& workload_keys() {
       {"activation_bits", bits(),
        "The default width of results: 8. `--activation-bits` replaces it"},
       {"weight_bits", bits(), "The default width of weights: 8. `--weight-bits` replaces it"},
-      {"inputs", list_of("tensor").with("minItems", "1"), "Tensors that each inference reads",
-       true},
+      {"inputs", list_of("tensor").at_least(1), "Tensors that each inference reads", true},
       {"state", list_of("tensor"), "Tensors that an earlier inference left, such as a KV cache"},
       {"constants", list_of("constant"),
        "Tensors that do not depend on the inputs: shared weights, masks, position tables"},
@@ -106,8 +105,7 @@ const std::vector<FileKey>& block_keys() {
 const std::vector<FileKey>& tensor_keys(bool is_constant) {
   static const std::vector<FileKey> keys{
       {"name", Schema::text(), "By which operators read it", true},
-      {"shape",
-       Schema::list_of(positive()).with("minItems", "1").with("maxItems", std::to_string(kMaxRank)),
+      {"shape", Schema::list_of(positive()).at_least(1).at_most(kMaxRank),
        "N, C, H, W or N, tokens, features, whatever the layout", true},
       {"bits", bits(), "The width of an element"},
       {"layout", Schema::choice(kLayoutNames),

@@ -39,42 +39,43 @@ DdrController::DdrController(const DdrSpec& spec, FastForward fast_forward)
   }
 }
 
-unsigned DdrController::accept(std::span<const StridedRuns> pieces, Direction way, DdrCycle time) {
+unsigned DdrController::accept(std::span<const StridedRuns> all_runs, Direction way,
+                               DdrCycle time) {
   if (time > feed_time_) advance(time - 1);
   feed_time_ = std::max(feed_time_, time);
   Count bursts = 0;
-  for (const StridedRuns& piece : pieces) bursts += count_bursts(piece);
+  for (const StridedRuns& strided : all_runs) bursts += count_bursts(strided);
   ensure(bursts > 0, "a DDR request is empty");
   if (way != way_) {
     way_ = way;
     since_turnaround_ = 0;
   }
   const Burst burst{.request = requests_.open(way, bursts), .way = way};
-  for (const StridedRuns& piece : pieces) {
-    for (Count run = 0; run < piece.runs; ++run) {
-      const Count address = piece.address + run * piece.stride;
-      feed_run(map_.burst_at(address), map_.burst_at(address + piece.run.value() - 1) + 1, burst);
+  for (const StridedRuns& strided : all_runs) {
+    for (Count run = 0; run < strided.runs; ++run) {
+      const Count address = strided.address + run * strided.stride;
+      feed_run(map_.burst_at(address), map_.burst_at(address + strided.run.value() - 1) + 1, burst);
     }
   }
   return burst.request;
 }
 
-Count DdrController::count_bursts(const StridedRuns& piece) const {
-  const Count last = piece.address + (piece.runs - 1) * piece.stride;
-  const Count end = std::max(piece.address, last) + piece.run.value();
-  if (std::min(piece.address, last) < 0 || end > spec_.capacity().value()) {
+Count DdrController::count_bursts(const StridedRuns& strided) const {
+  const Count last = strided.address + (strided.runs - 1) * strided.stride;
+  const Count end = std::max(strided.address, last) + strided.run.value();
+  if (std::min(strided.address, last) < 0 || end > spec_.capacity().value()) {
     throw InternalError(fmt::format("a transfer at address {} leaves the DDR's {} bytes",
-                                    piece.address, spec_.capacity().value()));
+                                    strided.address, spec_.capacity().value()));
   }
   const auto bursts_in_run = [&](Count address) {
-    return map_.burst_at(address + piece.run.value() - 1) - map_.burst_at(address) + 1;
+    return map_.burst_at(address + strided.run.value() - 1) - map_.burst_at(address) + 1;
   };
-  if (map_.burst_at(piece.stride) * spec_.burst.value() == piece.stride) {
-    return piece.runs * bursts_in_run(piece.address);
+  if (map_.burst_at(strided.stride) * spec_.burst.value() == strided.stride) {
+    return strided.runs * bursts_in_run(strided.address);
   }
   Count bursts = 0;
-  for (Count run = 0; run < piece.runs; ++run) {
-    bursts += bursts_in_run(piece.address + run * piece.stride);
+  for (Count run = 0; run < strided.runs; ++run) {
+    bursts += bursts_in_run(strided.address + run * strided.stride);
   }
   return bursts;
 }

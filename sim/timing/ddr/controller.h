@@ -22,7 +22,7 @@ class DdrController {
   DdrController& operator=(const DdrController&) = delete;
 
   /// Feeds a request of at least one byte that arrives at `time`, and returns its number.
-  unsigned accept(std::span<const StridedRuns> pieces, Direction way, DdrCycle time);
+  unsigned accept(std::span<const StridedRuns> all_runs, Direction way, DdrCycle time);
   /// When the last burst so far found room.
   DdrCycle feed_time() const { return feed_time_; }
 
@@ -49,7 +49,7 @@ class DdrController {
     std::array<Visit, DdrSpec::kMostBanks> visits;
   };
 
-  Count count_bursts(const StridedRuns& piece) const;
+  Count count_bursts(const StridedRuns& strided) const;
   void feed_run(Count first, Count end, Burst burst);
   void feed_bursts(Count first, Count end, Burst burst);
   bool divide_into_sweeps(Count first, Count end, const Burst& burst);

@@ -18,35 +18,41 @@ class DramTrace : public Trace {
     *options_->dram_trace << "op,address,run_bytes,runs,stride_bytes,time_ns,cause,tensor\n";
   }
 
-  void chunk_sent(const Job& job, std::span<const StridedRuns> runs, Cycles now) override {
-    Count repeated = (job.transfer.repeated - job.bytes_sent).value();
-    for (const StridedRuns& piece : runs) {
-      write_split(job, piece, std::clamp<Count>(repeated, 0, piece.bytes().value()), now);
-      repeated -= piece.bytes().value();
+  void chunk_sent(const ActiveCommand& active, std::span<const StridedRuns> runs,
+                  Cycles now) override {
+    Count repeated = (active.transfer.repeated - active.bytes_sent).value();
+    for (const StridedRuns& strided : runs) {
+      write_split(active, strided, std::clamp<Count>(repeated, 0, strided.bytes().value()), now);
+      repeated -= strided.bytes().value();
     }
   }
 
  private:
-  void write_split(const Job& job, const StridedRuns& piece, Count repeated, Cycles now) {
-    const Transfer& transfer = job.transfer;
-    Count whole = repeated / piece.run.value();
-    write(job, {piece.address, piece.run, whole, piece.stride}, transfer.repeat_cause, now);
-    if (const Bytes part(repeated % piece.run.value()); part > Bytes(0)) {
-      const Count address = piece.address + whole++ * piece.stride;
-      write(job, {address, part, 1, piece.stride}, transfer.repeat_cause, now);
-      write(job, {address + part.value(), piece.run - part, 1, piece.stride}, transfer.cause, now);
+  void write_split(const ActiveCommand& active, const StridedRuns& strided, Count repeated,
+                   Cycles now) {
+    const Transfer& transfer = active.transfer;
+    Count whole = repeated / strided.run.value();
+    write(active, {strided.address, strided.run, whole, strided.stride}, transfer.repeat_cause,
+          now);
+    if (const Bytes part(repeated % strided.run.value()); part > Bytes(0)) {
+      const Count address = strided.address + whole++ * strided.stride;
+      write(active, {address, part, 1, strided.stride}, transfer.repeat_cause, now);
+      write(active, {address + part.value(), strided.run - part, 1, strided.stride}, transfer.cause,
+            now);
     }
-    write(job, {piece.address + whole * piece.stride, piece.run, piece.runs - whole, piece.stride},
+    write(active,
+          {strided.address + whole * strided.stride, strided.run, strided.runs - whole,
+           strided.stride},
           transfer.cause, now);
   }
 
-  void write(const Job& job, const StridedRuns& piece, Cause cause, Cycles now) {
-    if (piece.runs == 0) return;
+  void write(const ActiveCommand& active, const StridedRuns& strided, Cause cause, Cycles now) {
+    if (strided.runs == 0) return;
     *options_->dram_trace << fmt::format(
-        "{},{},{},{},{},{:.3f},{},{}\n", is_read(cause) ? 'R' : 'W', piece.address,
-        piece.run.value(), piece.runs, piece.runs == 1 ? piece.run.value() : piece.stride,
+        "{},{},{},{},{},{:.3f},{},{}\n", is_read(cause) ? 'R' : 'W', strided.address,
+        strided.run.value(), strided.runs, strided.runs == 1 ? strided.run.value() : strided.stride,
         (now / clock_).value() * 1e9, name(cause),
-        csv_text_cell(name_at(options_->tensor_names, job.transfer.tensor)));
+        csv_text_cell(name_at(options_->tensor_names, active.transfer.tensor)));
   }
 
   Hertz clock_;

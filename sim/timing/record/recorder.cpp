@@ -39,53 +39,54 @@ Recorder::Recorder(const Arch& arch, const SimulationOptions& options)
   if (options.vcd != nullptr) traces_.push_back(make_waveform(arch, options));
 }
 
-void Recorder::admitted(const Job& job) {
-  ensure(job.group >= 0 && job.group < std::ssize(groups_), "a command names an unknown group");
-  ensure(job.op >= kNone && job.op < std::ssize(ops_), "a command names an unknown operator");
-  if (job.computes()) group(job).cores = std::max(group(job).cores, job.first_core + 1);
+void Recorder::admitted(const ActiveCommand& active) {
+  ensure(active.group >= 0 && active.group < std::ssize(groups_),
+         "a command names an unknown group");
+  ensure(active.op >= kNone && active.op < std::ssize(ops_), "a command names an unknown operator");
+  if (active.computes()) group(active).cores = std::max(group(active).cores, active.first_core + 1);
 }
 
-void Recorder::started(Job& job, Cycles now) {
-  Group& own = group(job);
+void Recorder::started(ActiveCommand& active, Cycles now) {
+  Group& own = group(active);
   own.tally.sram_peak = std::max(own.tally.sram_peak, occupancy_);
   split_.advance(now);
-  split_.started(job, own.cores);
-  for (const auto& trace : traces_) trace->started(job, now);
+  split_.started(active, own.cores);
+  for (const auto& trace : traces_) trace->started(active, now);
 }
 
-void Recorder::ended(const Job& job, Cycles now) {
+void Recorder::ended(const ActiveCommand& active, Cycles now) {
   split_.advance(now);
-  split_.ended(job, now);
-  Group& own = group(job);
+  split_.ended(active, now);
+  Group& own = group(active);
   own.end = end_ = now;
   own.shares_at_end = split_.shares();
 
   Tally& tally = own.tally;
   ++tally.commands;
   tally.sram_peak = std::max(tally.sram_peak, occupancy_);
-  if (job.kind == CommandKind::release && job.evicts) ++tally.spill_count;
-  if (job.ddr_bytes > Bytes(0)) {
-    tally.traffic[job.transfer.cause] += job.ddr_bytes - job.transfer.repeated;
-    tally.traffic[job.transfer.repeat_cause] += job.transfer.repeated;
-    tally.eviction_bytes += job.transfer.eviction_bytes;
+  if (active.kind == CommandKind::release && active.evicts) ++tally.spill_count;
+  if (active.ddr_bytes > Bytes(0)) {
+    tally.traffic[active.transfer.cause] += active.ddr_bytes - active.transfer.repeated;
+    tally.traffic[active.transfer.repeat_cause] += active.transfer.repeated;
+    tally.eviction_bytes += active.transfer.eviction_bytes;
   }
-  count_core_work(job);
-  for (const auto& trace : traces_) trace->ended(job, now);
+  count_core_work(active);
+  for (const auto& trace : traces_) trace->ended(active, now);
 }
 
-void Recorder::count_core_work(const Job& job) {
-  Tally& tally = group(job).tally;
-  tally.executed_macs += job.macs;
-  tally.recomputed_macs += job.recomputed_macs;
-  tally.array_write_bytes += job.array_write_bytes;
-  tally.actions.core += job.actions;
-  if (job.op == kNone) return;
-  OpTally& op = ops_[static_cast<std::size_t>(job.op)];
-  op.busy += job.busy * job.cores;
-  op.executed_macs += job.macs;
-  op.recomputed_macs += job.recomputed_macs;
-  op.array_write_bytes += job.array_write_bytes;
-  op.actions += job.actions;
+void Recorder::count_core_work(const ActiveCommand& active) {
+  Tally& tally = group(active).tally;
+  tally.executed_macs += active.macs;
+  tally.recomputed_macs += active.recomputed_macs;
+  tally.array_write_bytes += active.array_write_bytes;
+  tally.actions.core += active.actions;
+  if (active.op == kNone) return;
+  OpTally& op = ops_[static_cast<std::size_t>(active.op)];
+  op.busy += active.busy * active.cores;
+  op.executed_macs += active.macs;
+  op.recomputed_macs += active.recomputed_macs;
+  op.array_write_bytes += active.array_write_bytes;
+  op.actions += active.actions;
 }
 
 void Recorder::occupancy_changed(Bytes occupancy, Cycles now) {
@@ -94,10 +95,11 @@ void Recorder::occupancy_changed(Bytes occupancy, Cycles now) {
   for (const auto& trace : traces_) trace->occupancy_changed(occupancy, now);
 }
 
-void Recorder::chunk_sent(const Job& job, std::span<const StridedRuns> runs, Cycles now) {
+void Recorder::chunk_sent(const ActiveCommand& active, std::span<const StridedRuns> runs,
+                          Cycles now) {
   split_.advance(now);
   split_.add_chunks(Activity::ddr, 1);
-  for (const auto& trace : traces_) trace->chunk_sent(job, runs, now);
+  for (const auto& trace : traces_) trace->chunk_sent(active, runs, now);
 }
 
 void Recorder::chunk_left_memory(Activity held_by, Cycles now) {
@@ -118,9 +120,9 @@ void Recorder::chunk_arrived(Activity held_by, Cycles now) {
   for (const auto& trace : traces_) trace->chunk_arrived(now);
 }
 
-std::string Recorder::describe(const Job& job) const {
-  const std::string_view group_name = name_at(options_->group_names, job.group);
-  return fmt::format("command {} ({}, group {}{}{})", job.id, name(job.kind), job.group,
+std::string Recorder::describe(const ActiveCommand& active) const {
+  const std::string_view group_name = name_at(options_->group_names, active.group);
+  return fmt::format("command {} ({}, group {}{}{})", active.id, name(active.kind), active.group,
                      group_name.empty() ? "" : " ", group_name);
 }
 

@@ -17,23 +17,23 @@ class Recorder {
   /// `options` must outlive it.
   Recorder(const Arch& arch, const SimulationOptions& options);
 
-  void admitted(const Job& job);
-  void started(Job& job, Cycles now);
-  void ended(const Job& job, Cycles now);
+  void admitted(const ActiveCommand& active);
+  void started(ActiveCommand& active, Cycles now);
+  void ended(const ActiveCommand& active, Cycles now);
   void occupancy_changed(Bytes occupancy, Cycles now);
 
   /// A chunk is sent, stops waiting for the memory's response, and arrives once nothing holds it.
-  void chunk_sent(const Job& job, std::span<const StridedRuns> runs, Cycles now);
+  void chunk_sent(const ActiveCommand& active, std::span<const StridedRuns> runs, Cycles now);
   void chunk_left_memory(Activity held_by, Cycles now);
   void chunk_arrived(Activity held_by, Cycles now);
   /// The last of a chunk's data has crossed the DDR's bus.
   void request_served(int group, bool write, Bytes bytes, const DdrActions& actions, Cycles sent,
                       Cycles now);
 
-  /// Where the modules add what the job made them do.
-  Actions& actions(const Job& job) { return group(job).tally.actions; }
+  /// Where the modules add what the command made them do.
+  Actions& actions(const ActiveCommand& active) { return group(active).tally.actions; }
   /// As in "command 7 (load, group 2 conv1)".
-  std::string describe(const Job& job) const;
+  std::string describe(const ActiveCommand& active) const;
 
   /// `end` is after the last command if posted writes were still in the DDR's buffers.
   Counters finish(Cycles end, const DdrActions& background);
@@ -46,8 +46,10 @@ class Recorder {
     TimeSplit::Shares shares_at_end{};
   };
 
-  Group& group(const Job& job) { return groups_[static_cast<std::size_t>(job.group)]; }
-  void count_core_work(const Job& job);
+  Group& group(const ActiveCommand& active) {
+    return groups_[static_cast<std::size_t>(active.group)];
+  }
+  void count_core_work(const ActiveCommand& active);
   void close_groups(const DdrActions& background);
 
   const SimulationOptions* options_;

@@ -35,29 +35,29 @@ void TimeSplit::share_out(Cycles now) {
   shares_[index(awaited)] += each * real(cores - working_ - written);
 }
 
-void TimeSplit::count(const Job& job, Count change) {
-  if (job.computes()) working_ += change;
-  if (job.kind == CommandKind::launch) launches_ += change;
-  if (job.kind != CommandKind::write_weights) return;
+void TimeSplit::count(const ActiveCommand& active, Count change) {
+  if (active.computes()) working_ += change;
+  if (active.kind == CommandKind::launch) launches_ += change;
+  if (active.kind != CommandKind::write_weights) return;
   writes_ += change;
-  if (job.ddr_bytes == Bytes(0)) cores_written_from_sram_ += change * job.cores;
+  if (active.ddr_bytes == Bytes(0)) cores_written_from_sram_ += change * active.cores;
 }
 
-void TimeSplit::started(Job& job, Count cores_of_group) {
-  count(job, 1);
-  job.share_at_start = core_share_;
-  if (job.computes()) cores_in_use_ = cores_of_group;
+void TimeSplit::started(ActiveCommand& active, Count cores_of_group) {
+  count(active, 1);
+  active.share_at_start = core_share_;
+  if (active.computes()) cores_in_use_ = cores_of_group;
 }
 
-void TimeSplit::ended(const Job& job, Cycles now) {
-  count(job, -1);
-  if (!job.computes() || now == job.start) return;
-  const double each = (core_share_ - job.share_at_start) / (now - job.start).real();
-  const Cycles on_macros = std::min(job.array_busy, job.busy);
+void TimeSplit::ended(const ActiveCommand& active, Cycles now) {
+  count(active, -1);
+  if (!active.computes() || now == active.start) return;
+  const double each = (core_share_ - active.share_at_start) / (now - active.start).real();
+  const Cycles on_macros = std::min(active.array_busy, active.busy);
   shares_[index(Activity::compute)] += each * on_macros.real();
-  shares_[index(Activity::vector)] += each * (job.busy - on_macros).real();
-  shares_[index(job.held_by_sram ? Activity::sram : Activity::noc)] +=
-      each * (now - job.start - job.busy).real();
+  shares_[index(Activity::vector)] += each * (active.busy - on_macros).real();
+  shares_[index(active.held_by_sram ? Activity::sram : Activity::noc)] +=
+      each * (now - active.start - active.busy).real();
 }
 
 std::array<Cycles, kActivityNames.size()> apportion(const TimeSplit::Shares& shares, Cycles total) {

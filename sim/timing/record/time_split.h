@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "sim/timing/active_command.h"
 #include "sim/timing/counters.h"
-#include "sim/timing/job.h"
 
 namespace cimsim {
 
@@ -18,8 +18,8 @@ class TimeSplit {
   void advance(Cycles now) {
     if (now > time_) share_out(now);
   }
-  void started(Job& job, Count cores_of_group);
-  void ended(const Job& job, Cycles now);
+  void started(ActiveCommand& active, Count cores_of_group);
+  void ended(const ActiveCommand& active, Cycles now);
   /// Chunks wait for the DDR, the SRAM or the NoC.
   void add_chunks(Activity place, Count chunks) { chunks_[index(place)] += chunks; }
 
@@ -29,7 +29,7 @@ class TimeSplit {
  private:
   static std::size_t index(Activity activity) { return static_cast<std::size_t>(activity); }
   void share_out(Cycles now);
-  void count(const Job& job, Count change);
+  void count(const ActiveCommand& active, Count change);
 
   Shares shares_{};
   double core_share_ = 0;  ///< what a core would have earned if it had always worked

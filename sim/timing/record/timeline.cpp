@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <ostream>
 
-#include "common/json_string.h"
+#include "common/json.h"
 #include "mapper/program/command_names.h"
 #include "sim/timing/record/trace.h"
 
@@ -29,31 +30,31 @@ class Timeline : public Trace {
   Timeline(const Arch& arch, const SimulationOptions& options)
       : clock_(arch.clock),
         options_(&options),
-        track_ends_(kFirstCoreTrack + 2 * static_cast<std::size_t>(arch.core.count), kUnused) {
-    *options_->timeline << R"({"displayTimeUnit":"ns","traceEvents":[)" << '\n'
-                        << R"({"ph":"M","pid":1,"name":"process_name","args":{"name":)"
-                        << json_string(arch.name) << "}}";
+        track_ends_(kFirstCoreTrack + 2 * static_cast<std::size_t>(arch.core.count), kUnused),
+        events_(*options.timeline, {{"displayTimeUnit", "ns"}}, "traceEvents") {
+    events_.add(
+        {{"pid", 1}, {"ph", "M"}, {"name", "process_name"}, {"args", {{"name", arch.name}}}});
   }
 
-  void ended(const Job& job, Cycles now) override {
-    const std::size_t core = kFirstCoreTrack + 2 * static_cast<std::size_t>(job.first_core);
-    if (job.kind == CommandKind::launch) add_command(kSequencerTrack, job, now);
-    if (job.computes()) add_command(core, job, now);
-    if (job.kind == CommandKind::write_weights) add_command(core + 1, job, now);
-    if (job.ddr_bytes == Bytes(0)) return;
-    const Track read_track = job.kind == CommandKind::load ? kLoadTrack : kWeightTrack;
-    add_command(job.kind == CommandKind::store ? kStoreTrack : read_track, job, now);
+  void ended(const ActiveCommand& active, Cycles now) override {
+    const std::size_t core = kFirstCoreTrack + 2 * static_cast<std::size_t>(active.first_core);
+    if (active.kind == CommandKind::launch) add_command(kSequencerTrack, active, now);
+    if (active.computes()) add_command(core, active, now);
+    if (active.kind == CommandKind::write_weights) add_command(core + 1, active, now);
+    if (active.ddr_bytes == Bytes(0)) return;
+    const Track read_track = active.kind == CommandKind::load ? kLoadTrack : kWeightTrack;
+    add_command(active.kind == CommandKind::store ? kStoreTrack : read_track, active, now);
   }
 
   void occupancy_changed(Bytes occupancy, Cycles now) override {
-    add_counter("SRAM occupancy", now, fmt::format(R"("bytes":{})", occupancy.value()));
+    add_counter("SRAM occupancy", now, {{"bytes", occupancy.value()}});
   }
 
   void finish(const Counters& counters) override {
     Cycles start;
     for (int group = 0; const Tally& tally : counters.groups) {
       add_slice(kGroupTrack, name_at(options_->group_names, group), start, start + tally.cycles,
-                fmt::format(R"("group":{})", group));
+                {{"group", group}});
       start += tally.cycles;
       ++group;
     }
@@ -61,44 +62,53 @@ class Timeline : public Trace {
     for (const Sample& sample : counters.samples) {
       const Cycles length = std::min(counters.sample_period, counters.total.cycles - start);
       if (length == Cycles(0)) break;
-      const double nanoseconds = microseconds(length) * 1e3;
-      add_counter(
-          "DDR GB/s", start,
-          fmt::format(R"("read":{:.6g},"write":{:.6g})", sample.ddr_read.real() / nanoseconds,
-                      sample.ddr_written.real() / nanoseconds));
+      add_counter("DDR GB/s", start,
+                  {{"read", sample.ddr_read.real() / nanoseconds(length)},
+                   {"write", sample.ddr_written.real() / nanoseconds(length)}});
       start += length;
     }
-    add_counter("DDR GB/s", start, R"("read":0,"write":0)");
-    *options_->timeline << "\n]}\n";
+    add_counter("DDR GB/s", start, {{"read", 0}, {"write", 0}});
+    events_.finish();
+    *options_->timeline << '\n';
   }
 
  private:
   static constexpr Cycles kUnused{-1};
 
-  double microseconds(Cycles time) const { return (time / clock_).value() * 1e6; }
-  /// Viewers work in whole nanoseconds, and slices that are rounded apart could overlap.
-  double timestamp(Cycles time) const { return std::round(microseconds(time) * 1e3) / 1e3; }
+  static constexpr double kNanosecondsInMicrosecond = 1e3;
 
-  void add_command(std::size_t track, const Job& job, Cycles end) {
-    std::string details = fmt::format(R"("command":{},"group":{})", job.id,
-                                      json_string(name_at(options_->group_names, job.group)));
-    if (job.cores > 1) details += fmt::format(R"(,"cores":{})", job.cores);
-    if (job.ddr_bytes > Bytes(0)) {
-      details += fmt::format(R"(,"bytes":{},"cause":"{}","tensor":{})", job.ddr_bytes.value(),
-                             name(job.transfer.cause),
-                             json_string(name_at(options_->tensor_names, job.transfer.tensor)));
+  double nanoseconds(Cycles time) const { return (time / clock_).value() * 1e9; }
+  /// In microseconds. Viewers work in whole nanoseconds, and slices that are rounded apart could
+  /// overlap, so both ends are rounded first.
+  double time_between(Cycles start, Cycles end) const {
+    return (std::round(nanoseconds(end)) - std::round(nanoseconds(start))) /
+           kNanosecondsInMicrosecond;
+  }
+
+  void add_command(std::size_t track, const ActiveCommand& active, Cycles end) {
+    Json details{{"command", active.id}, {"group", name_at(options_->group_names, active.group)}};
+    if (active.cores > 1) details["cores"] = active.cores;
+    if (active.ddr_bytes > Bytes(0)) {
+      details["bytes"] = active.ddr_bytes.value();
+      details["cause"] = name(active.transfer.cause);
+      details["tensor"] = name_at(options_->tensor_names, active.transfer.tensor);
     }
-    add_slice(track, name(job.kind), job.start, end, details);
+    add_slice(track, name(active.kind), active.start, end, std::move(details));
   }
 
   /// Slices on a track may not overlap, so one that was pipelined starts where the last one ended.
   void add_slice(std::size_t track, std::string_view title, Cycles start, Cycles end,
-                 const std::string& details) {
+                 Json details) {
     if (track_ends_[track] == kUnused) name_track(track);
-    const double from = timestamp(std::max(start, track_ends_[track]));
+    const Cycles from = std::max(start, track_ends_[track]);
     track_ends_[track] = end;
-    add(fmt::format(R"("ph":"X","tid":{},"name":{},"ts":{:.3f},"dur":{:.3f},"args":{{{}}})",
-                    track + 1, json_string(title), from, timestamp(end) - from, details));
+    events_.add({{"pid", 1},
+                 {"ph", "X"},
+                 {"tid", track + 1},
+                 {"name", title},
+                 {"ts", time_between(Cycles(0), from)},
+                 {"dur", time_between(from, end)},
+                 {"args", std::move(details)}});
   }
 
   void name_track(std::size_t track) {
@@ -107,20 +117,25 @@ class Timeline : public Trace {
             ? std::string(kFixedTracks[track])
             : fmt::format("core {} {}", (track - kFirstCoreTrack) / 2,
                           (track - kFirstCoreTrack) % 2 == 0 ? "compute" : "weights");
-    add(fmt::format(R"("ph":"M","tid":{},"name":"thread_name","args":{{"name":"{}"}})", track + 1,
-                    title));
+    events_.add({{"pid", 1},
+                 {"ph", "M"},
+                 {"tid", track + 1},
+                 {"name", "thread_name"},
+                 {"args", {{"name", title}}}});
   }
 
-  void add_counter(std::string_view title, Cycles time, const std::string& values) {
-    add(fmt::format(R"("ph":"C","name":"{}","ts":{:.3f},"args":{{{}}})", title, timestamp(time),
-                    values));
+  void add_counter(std::string_view title, Cycles time, Json values) {
+    events_.add({{"pid", 1},
+                 {"ph", "C"},
+                 {"name", title},
+                 {"ts", time_between(Cycles(0), time)},
+                 {"args", std::move(values)}});
   }
-
-  void add(const std::string& fields) { *options_->timeline << ",\n{\"pid\":1," << fields << '}'; }
 
   Hertz clock_;
   const SimulationOptions* options_;
   std::vector<Cycles> track_ends_;
+  JsonItemWriter events_;
 };
 
 }  // namespace

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "arch/spec/arch.h"
+#include "sim/timing/active_command.h"
 #include "sim/timing/counters.h"
-#include "sim/timing/job.h"
 #include "sim/timing/simulation_options.h"
 
 namespace cimsim {
@@ -16,10 +16,10 @@ namespace cimsim {
 class Trace {
  public:
   virtual ~Trace() = default;
-  virtual void started(const Job& /*job*/, Cycles /*now*/) {}
-  virtual void ended(const Job& /*job*/, Cycles /*now*/) {}
-  /// The job's `bytes_sent` does not include this chunk yet.
-  virtual void chunk_sent(const Job& /*job*/, std::span<const StridedRuns> /*runs*/,
+  virtual void started(const ActiveCommand& /*active*/, Cycles /*now*/) {}
+  virtual void ended(const ActiveCommand& /*active*/, Cycles /*now*/) {}
+  /// The command's `bytes_sent` does not include this chunk yet.
+  virtual void chunk_sent(const ActiveCommand& /*active*/, std::span<const StridedRuns> /*runs*/,
                           Cycles /*now*/) {}
   virtual void chunk_arrived(Cycles /*now*/) {}
   virtual void occupancy_changed(Bytes /*occupancy*/, Cycles /*now*/) {}

@@ -46,14 +46,15 @@ class Waveform : public Trace {
     out << "$upscope $end\n$enddefinitions $end\n";
   }
 
-  void started(const Job& job, Cycles now) override {
-    if (job.kind == CommandKind::launch) at(kGroup, now) = job.group;
-    count(job, 1, now);
+  void started(const ActiveCommand& active, Cycles now) override {
+    if (active.kind == CommandKind::launch) at(kGroup, now) = active.group;
+    count(active, 1, now);
   }
-  void ended(const Job& job, Cycles now) override { count(job, -1, now); }
-  void chunk_sent(const Job& /*job*/, std::span<const StridedRuns> runs, Cycles now) override {
+  void ended(const ActiveCommand& active, Cycles now) override { count(active, -1, now); }
+  void chunk_sent(const ActiveCommand& /*active*/, std::span<const StridedRuns> runs,
+                  Cycles now) override {
     ++at(kDmaChunks, now);
-    for (const StridedRuns& piece : runs) at(kBytesRequested, now) += piece.bytes().value();
+    for (const StridedRuns& strided : runs) at(kBytesRequested, now) += strided.bytes().value();
   }
   void chunk_arrived(Cycles now) override { --at(kDmaChunks, now); }
   void occupancy_changed(Bytes occupancy, Cycles now) override {
@@ -66,7 +67,7 @@ class Waveform : public Trace {
   }
 
  private:
-  void count(const Job& job, Count change, Cycles now) {
+  void count(const ActiveCommand& active, Count change, Cycles now) {
     static constexpr std::array<std::pair<CommandKind, Signal>, 6> kCounted{
         {{CommandKind::launch, kLaunching},
          {CommandKind::load, kLoads},
@@ -75,10 +76,10 @@ class Waveform : public Trace {
          {CommandKind::multiply, kMultiplying},
          {CommandKind::vector, kOnVector}}};
     for (const auto& [kind, signal] : kCounted) {
-      if (job.kind == kind) at(signal, now) += change;
+      if (active.kind == kind) at(signal, now) += change;
     }
-    if (job.computes() && job.first_core < kMostCoreSignals) {
-      at(kFirstCore + static_cast<std::size_t>(job.first_core), now) += change;
+    if (active.computes() && active.first_core < kMostCoreSignals) {
+      at(kFirstCore + static_cast<std::size_t>(active.first_core), now) += change;
     }
   }
 

@@ -58,13 +58,14 @@ TEST_CASE("the timeline has a slice for each command on its engine's track, and 
       {.tensor_names = {"x\"\n\xFF"}, .group_names = {"conv"}, .timeline = &timeline});
   const std::string text = timeline.str();
   CHECK_THAT(text, has_text(R"("tid":4,"name":"thread_name","args":{"name":"dma loads"})"));
-  CHECK_THAT(text, has_text(R"("tid":4,"name":"load","ts":0.010,"dur":0.031)"));
-  CHECK_THAT(text, has_text(R"("tensor":"x\"\u000a)" + std::string("\xEF\xBF\xBD\"")));
+  CHECK_THAT(text, has_text(R"("tid":4,"name":"load","ts":0.01,"dur":0.031)"));
+  CHECK_THAT(text, has_text(R"("tensor":"x\"\n)" + std::string("\xEF\xBF\xBD\"")));
   CHECK_THAT(text, has_text(R"("tid":8,"name":"thread_name","args":{"name":"core 1 compute"})"));
   CHECK_THAT(text, has_text(R"("tid":8,"name":"multiply","ts":0.041,"dur":0.103)"));
-  CHECK_THAT(text, has_text(R"("tid":1,"name":"conv","ts":0.000,"dur":0.144)"));
-  CHECK_THAT(text, has_text(R"("name":"SRAM occupancy","ts":0.010,"args":{"bytes":64})"));
-  CHECK_THAT(text, has_text(R"("name":"DDR GB/s","ts":0.000,"args":{"read":0.444444,"write":0})"));
+  CHECK_THAT(text, has_text(R"("tid":1,"name":"conv","ts":0.0,"dur":0.144)"));
+  CHECK_THAT(text, has_text(R"("name":"SRAM occupancy","ts":0.01,"args":{"bytes":64})"));
+  CHECK_THAT(text, has_text(R"("name":"DDR GB/s","ts":0.0,"args":{"read":0.444444)"));
+  CHECK_THAT(text, has_text(R"(,"write":0.0}})"));
   CHECK(text.ends_with("}\n]}\n"));
 }
 
