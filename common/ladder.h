@@ -15,15 +15,15 @@ namespace cimsim {
 //   2 rungs:                   1, 2, 3, 4, 6, 8, 12, 16, ...
 //   4 rungs:                   1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, ...
 
-inline Count next_rung(Count rung, Count rungs_per_doubling) {
-  const auto octave = static_cast<Count>(std::bit_floor(static_cast<std::uint64_t>(rung)));
-  return rung + std::max<Count>(octave / rungs_per_doubling, 1);
+inline Count next_rung(Count count, Count rungs_per_doubling) {
+  const auto octave = static_cast<Count>(std::bit_floor(static_cast<std::uint64_t>(count)));
+  return count + std::max<Count>(octave / rungs_per_doubling, 1);
 }
 
 /// The next rung, but `top` where the ladder would step over it.
-inline Count next_rung(Count rung, Count rungs_per_doubling, Count top) {
-  const Count next = next_rung(rung, rungs_per_doubling);
-  return rung < top ? std::min(next, top) : next;
+inline Count next_rung(Count count, Count rungs_per_doubling, Count top) {
+  const Count next = next_rung(count, rungs_per_doubling);
+  return count < top ? std::min(next, top) : next;
 }
 
 }  // namespace cimsim

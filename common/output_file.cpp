@@ -20,8 +20,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// The descriptor behind /dev/stdout, /dev/fd/3 or a link to one of those, or behind the name of the
-// file that standard output or error goes to.
+// The descriptor behind /dev/stdout, /dev/fd/3 or a link to one of those.
 std::optional<int> open_descriptor(fs::path path) {
   constexpr int kMostLinks = 40;  // as in Linux
   const fs::path descriptors = "/proc/self/fd";
@@ -31,10 +30,6 @@ std::optional<int> open_descriptor(fs::path path) {
       return parse_integer(path.filename().string());
     }
     path = path.parent_path() / fs::read_symlink(path, error);
-  }
-  for (const int standard : {STDOUT_FILENO, STDERR_FILENO}) {
-    const fs::path target = descriptors / std::to_string(standard);
-    if (fs::is_regular_file(path, error) && is_same_file(path, target)) return standard;
   }
   return std::nullopt;
 }

@@ -14,6 +14,7 @@ void RunInputs::read_graph() {
   const auto path = locate_file(Bundle::kWorkloads, options.workload, "--workload");
   files.add(path);
   graph = std::make_shared<const Graph>(read_workload(path, options.reading));
+  for (const std::string& side_file : graph->side_files) files.add(side_file);
 }
 
 void RunInputs::read_chip() {

@@ -17,10 +17,18 @@ Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& opti
                const YamlNode* mapping) {
   const Dataflow flow(storage);
   check_mappable(flow, chip);
-  const SearchSpace space = mapping != nullptr
-                                ? read_mapping(*mapping, flow, chip, options)
-                                : fusion_space(flow, chip, plan_residency(flow, chip), options);
-  return best_plan(flow, chip, space, options.objective);
+  const auto best_of = [&](const SearchSpace& space) {
+    return best_plan(flow, chip, space, options.objective);
+  };
+  if (mapping == nullptr) {
+    return best_of(fusion_space(flow, chip, plan_residency(flow, chip), options));
+  }
+  try {
+    return best_of(read_mapping(*mapping, flow, chip, options, true));
+  } catch (const InputError&) {
+    // The layers that the file leaves open may have taken slots or cores that its groups need.
+    return best_of(read_mapping(*mapping, flow, chip, options, false));
+  }
 }
 
 }  // namespace cimsim

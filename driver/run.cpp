@@ -32,7 +32,7 @@ void adopt(RunResult& result, const Finalist& chosen) {
 
 RunResult complete(RunResult result, Finalist chosen, const Traces& traces, Seconds start) {
   adopt(result, chosen);
-  result.planning = host_cost_since(start);
+  result.planning = host_usage_since(start);
 
   const MappedNetwork& network = *result.network;
   const RunOptions& options = result.inputs.options;
@@ -44,7 +44,7 @@ RunResult complete(RunResult result, Finalist chosen, const Traces& traces, Seco
                                           options.inferences, options.max_commands);
   result.period = rate.period;
   result.in_flight = rate.in_flight;
-  result.simulating = host_cost_since(start + result.planning.time);
+  result.simulating = host_usage_since(start + result.planning.time);
 
   result.price = price_run(network, result.counters, {result.period, options.fps});
   return result;

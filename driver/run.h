@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/host_cost.h"
+#include "driver/host_usage.h"
 #include "driver/inputs.h"
 #include "driver/pricing.h"
 #include "driver/simulation.h"
@@ -23,8 +23,8 @@ struct RunResult {
   Seconds period;
   Count in_flight = 1;
   RunPrice price;
-  HostCost planning;
-  HostCost simulating;  ///< with lowering
+  HostUsage planning;
+  HostUsage simulating;  ///< with lowering
 
   const MappedGroup& group(std::size_t index) const { return network->groups()[index]; }
 };

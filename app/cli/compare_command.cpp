@@ -34,6 +34,7 @@ void append(std::vector<Table>& tables, std::vector<Table> more) {
 int compare(const Arguments& arguments) {
   RunInputs inputs = load_inputs(read_run_options(arguments));
   Output output(arguments, run_table_names({"verdict"}), inputs.files);
+  check_arch_file(output, inputs.chip->arch());
   tell("note", inputs.graph->notes);
   tell("warning", chip_warnings(*inputs.chip));
   std::vector<Table> tables;

@@ -10,10 +10,11 @@ namespace {
 int import_model(const Arguments& arguments) {
   const auto model = locate_file(Bundle::kWorkloads, arguments.at("MODEL").text());
   const auto target = arguments.find("--output");
+  const Graph graph = read_workload(model, read_run_options(arguments).reading);
   InputFiles inputs;
   inputs.add(model);
+  for (const std::string& side_file : graph.side_files) inputs.add(side_file);
   if (target) inputs.protect_from(output_path(*target), "--output");
-  const Graph graph = read_workload(model, read_run_options(arguments).reading);
   tell("note", graph.notes);
   if (target) {
     write_file(output_path(*target), workload_yaml(graph));

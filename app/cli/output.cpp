@@ -41,7 +41,15 @@ std::vector<Option> trace_options() {
 
 std::filesystem::path output_path(const YamlNode& option) {
   if (option.text().empty()) option.fail("is empty; name a file");
-  return option.text() == "-" ? "/dev/stdout" : option.text();
+  if (option.text() == "-") return "/dev/stdout";
+  // Replacing the file that the shell has opened for a stream would drop that stream's text.
+  for (const char* stream : {"/dev/stdout", "/dev/stderr"}) {
+    std::error_code error;
+    if (std::filesystem::is_regular_file(stream, error) && is_same_file(option.text(), stream)) {
+      return stream;
+    }
+  }
+  return option.text();
 }
 
 std::filesystem::path output_folder(const YamlNode& option) {
@@ -76,8 +84,8 @@ Output::Output(const Arguments& arguments, const std::vector<std::string_view>& 
 
 void Output::check(const std::filesystem::path& path, const std::string& option) const {
   inputs_.protect_from(path, option);
-  // Any number of outputs may go to /dev/null.
-  if (std::error_code error; std::filesystem::is_character_file(path, error)) return;
+  // Outputs to a device or a pipe cannot overwrite each other.
+  if (std::error_code error; std::filesystem::is_other(path, error)) return;
   for (const Trace& trace : traces_) {
     if (!is_same_file(trace.path, path)) continue;
     throw InputError(fmt::format("{} and {} would both write {}; give each a file of its own",
@@ -97,9 +105,14 @@ void Output::add_file(const std::string& name, std::string_view text) {
   file.finish();
 }
 
-void Output::add_replay_file(
-    const std::string& name, std::string_view text,
-    const std::function<bool(const std::filesystem::path&)>& means_the_same) {
+void Output::check_replay_file(const std::string& name, const MeansTheSame& means_the_same) const {
+  if (!folder_) return;
+  const std::filesystem::path path = *folder_ / name;
+  if (!inputs_.contains(path) || !means_the_same(path)) check(path, "--out");
+}
+
+void Output::add_replay_file(const std::string& name, std::string_view text,
+                             const MeansTheSame& means_the_same) {
   const std::filesystem::path path = folder_.value() / name;
   if (!inputs_.contains(path) || !means_the_same(path)) add_file(name, text);
 }

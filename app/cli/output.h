@@ -31,6 +31,8 @@ std::filesystem::path output_folder(const YamlNode& option);
 /// would replace one of the command's inputs, or another output, is refused.
 class Output {
  public:
+  using MeansTheSame = std::function<bool(const std::filesystem::path&)>;
+
   Output(const Arguments& arguments, const std::vector<std::string_view>& tables,
          InputFiles inputs);
 
@@ -40,7 +42,9 @@ class Output {
   /// Likewise for a file that a later run can take as its input. If this run has done so, and the
   /// file `means_the_same` as the text, it stays as the user wrote it.
   void add_replay_file(const std::string& name, std::string_view text,
-                       const std::function<bool(const std::filesystem::path&)>& means_the_same);
+                       const MeansTheSame& means_the_same);
+  /// Refuses now what `add_replay_file` would refuse after the run.
+  void check_replay_file(const std::string& name, const MeansTheSame& means_the_same) const;
   /// The file that an option such as --vcd names; null if it was not given.
   std::ostream* open(const std::optional<YamlNode>& path);
 

@@ -7,6 +7,19 @@
 #include "mapper/mapping_file/writer.h"
 
 namespace cimsim {
+namespace {
+
+Output::MeansTheSame describes(const Arch& arch) {
+  return [&arch](const std::filesystem::path& path) {
+    try {
+      return arch_to_yaml(load_arch(path)) == arch_to_yaml(arch);
+    } catch (const InputError&) {
+      return false;  // it is no whole chip without the options, or it is a file of another kind
+    }
+  };
+}
+
+}  // namespace
 
 std::vector<Option> options_of(std::initializer_list<Step> steps) {
   std::vector<Option> options;
@@ -46,15 +59,12 @@ std::vector<std::string_view> run_table_names(std::initializer_list<std::string_
   return names;
 }
 
+void check_arch_file(const Output& output, const Arch& arch) {
+  output.check_replay_file("arch.yaml", describes(arch));
+}
+
 void add_arch_file(Output& output, const Arch& arch) {
-  const std::string text = arch_to_yaml(arch);
-  output.add_replay_file("arch.yaml", text, [&text](const std::filesystem::path& path) {
-    try {
-      return arch_to_yaml(load_arch(path)) == text;
-    } catch (const InputError&) {
-      return false;  // it is no whole chip without the options, or it is a file of another kind
-    }
-  });
+  output.add_replay_file("arch.yaml", arch_to_yaml(arch), describes(arch));
 }
 
 void add_replay_files(Output& output, const RunResult& result) {

@@ -20,6 +20,8 @@ Traces open_traces(const Arguments& arguments, Output& output);
 /// The tables of a run, and then `more`.
 std::vector<std::string_view> run_table_names(std::initializer_list<std::string_view> more = {});
 
+/// Refuses, before a run, an --out folder whose arch.yaml it would have to overwrite.
+void check_arch_file(const Output& output, const Arch& arch);
 /// The output must have a folder.
 void add_arch_file(Output& output, const Arch& arch);
 /// Adds arch.yaml and mapping.yaml to the output's folder, if it has one.

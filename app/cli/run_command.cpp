@@ -10,22 +10,23 @@
 namespace cimsim {
 namespace {
 
-void tell_cost(std::string_view step, const HostCost& cost) {
+void tell_usage(std::string_view step, const HostUsage& cost) {
   tell("timing", {fmt::format("{} {:.4f} s, {:.1f} MiB", step, cost.time.value(),
                               cost.peak_memory.real() / (1 << 20))});
 }
 
 int run_once(const Arguments& arguments) {
   const RunInputs inputs = load_inputs(read_run_options(arguments));
-  const HostCost reading = host_cost_since({});
+  const HostUsage reading = host_usage_since({});
   Output output(arguments, run_table_names(), inputs.files);
+  check_arch_file(output, inputs.chip->arch());
   tell("note", inputs.graph->notes);
   const RunResult result = run(inputs, open_traces(arguments, output));
   tell("warning", run_warnings(result));
   if (arguments.has("--timings")) {
-    tell_cost("read", reading);
-    tell_cost("plan", result.planning);
-    tell_cost("simulate", result.simulating);
+    tell_usage("read", reading);
+    tell_usage("plan", result.planning);
+    tell_usage("simulate", result.simulating);
   }
   const std::vector<Table> tables = run_tables(result);
   add_replay_files(output, result);

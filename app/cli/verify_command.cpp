@@ -41,6 +41,7 @@ int verify_run(const Arguments& arguments) {
   }
   const RunInputs inputs = load_inputs(read_run_options(arguments));
   Output output(arguments, run_table_names({"verification"}), inputs.files);
+  check_arch_file(output, inputs.chip->arch());
   tell("note", inputs.graph->notes);
   const RunResult result = run(inputs, open_traces(arguments, output));
   tell("warning", run_warnings(result));

@@ -62,7 +62,7 @@ Requirement::Requirement(const YamlNode& text, const Row& sample) {
   const Column& column = sample.columns[column_];
   empty_is_endless_ = column.empty_is_endless;
   const YamlNode bound = YamlNode::scalar(std::string(trim(all.substr(end))), text.place(),
-                                          "the bound on " + column.name);
+                                          "the value for " + column.name);
   const bool is_ordered = if_less_ != if_greater_;
   if (std::holds_alternative<bool>(sample.values[column_])) {
     bound_ = bound.boolean() ? 1.0 : 0.0;

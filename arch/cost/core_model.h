@@ -33,7 +33,7 @@ double peak_tops_per_watt(const MacroSpec& macro, const Costs& costs, Count acti
                           Count weight_bits);
 
 /// One kind of core: how long its macros take, which actions that makes, and what they cost.
-/// The mapper asks this class for every time and action of a macro, and knows no circuit.
+/// The mapper knows a macro's rows and slots, and asks this class for every time and action.
 /// Cycles are of the chip's clock. No member allocates, because the search calls them in its loops.
 class CoreModel {
  public:

@@ -123,7 +123,8 @@ struct Graph {
   Count batch = 1;
   Count activation_bits = 8;  ///< the workload's defaults, for reports
   Count weight_bits = 8;
-  std::vector<std::string> notes;  ///< what the reader assumed, for standard error
+  std::vector<std::string> notes;       ///< what the reader assumed, for standard error
+  std::vector<std::string> side_files;  ///< that belong to the file which it was read from
 
   const Tensor& tensor(TensorId id) const { return tensors[static_cast<std::size_t>(id)]; }
   const Operator& op(OpId id) const { return ops[static_cast<std::size_t>(id)]; }

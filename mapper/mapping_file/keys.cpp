@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mapper/mapping_file/names.h"
+#include "mapper/mapping_file/keywords.h"
 
 namespace cimsim {
 namespace {

@@ -9,7 +9,7 @@
 #include "common/text.h"
 #include "mapper/group/group_builder.h"
 #include "mapper/mapping_file/keys.h"
-#include "mapper/mapping_file/names.h"
+#include "mapper/mapping_file/keywords.h"
 #include "mapper/mapping_file/schedule_reader.h"
 #include "mapper/search/fusion_policy.h"
 
@@ -27,7 +27,7 @@ class MappingReader {
         schedules_(chip, names_),
         group_of_(graph_.ops.size(), kNone) {}
 
-  SearchSpace read(std::optional<bool> keep_on_chip) {
+  SearchSpace read(std::optional<bool> keep_on_chip, bool fills_room) {
     document_.allow_keys(key_names(mapping_keys()));
     check_version(document_, kMappingVersion);
     const auto unlisted = document_.find("unlisted");
@@ -37,7 +37,7 @@ class MappingReader {
 
     read_groups();
     order_groups();
-    space_.residency = schedules_.residency(flow_);
+    space_.residency = schedules_.residency(flow_, fills_room);
     if (searches) add_unlisted_candidates();
     if (const auto kept = document_.find("on_chip")) read_on_chip(*kept, keep_on_chip);
     return std::move(space_);
@@ -165,8 +165,9 @@ class MappingReader {
       std::vector<OpId> ops = names_.read(name);
       std::erase_if(ops, [this](OpId op) { return !is_read_by_another_group(op); });
       if (ops.empty()) {
-        name.fail(fmt::format("names {}, which is a view or is read by no other group; remove it",
-                              excerpt(name.text())));
+        name.fail(fmt::format(
+            "names {}, but no other group reads a result of that, apart from views; remove it",
+            excerpt(name.text())));
       }
       for (const OpId op : ops) kept.insert(graph_.op(op).output);
     }
@@ -188,8 +189,8 @@ class MappingReader {
 }  // namespace
 
 SearchSpace read_mapping(const YamlNode& document, const Dataflow& flow, const Chip& chip,
-                         const PlanOptions& options) {
-  SearchSpace space = MappingReader(flow, chip, document).read(options.keep_on_chip);
+                         const PlanOptions& options, bool fills_room) {
+  SearchSpace space = MappingReader(flow, chip, document).read(options.keep_on_chip, fills_room);
   space.tiling = options.chosen_tiling();
   space.prefetch = space.prefetch && options.prefetch;
   space.room = usable_sram(chip, options);

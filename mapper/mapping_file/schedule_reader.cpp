@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/text.h"
-#include "mapper/mapping_file/names.h"
+#include "mapper/mapping_file/keywords.h"
 
 namespace cimsim {
 namespace {
@@ -148,8 +148,10 @@ void ScheduleReader::read_weights(const YamlNode& weights, const GroupGraph& gro
   }
 }
 
-Residency ScheduleReader::residency(const Dataflow& flow) const {
-  if (std::optional<Residency> found = plan_residency(flow, *chip_, residency_)) return *found;
+Residency ScheduleReader::residency(const Dataflow& flow, bool fills_room) const {
+  ResidencyLimits limits = residency_;
+  limits.fills_room = fills_room;
+  if (std::optional<Residency> found = plan_residency(flow, *chip_, limits)) return *found;
   first_resident_.value().fail(
       "is resident, but the weights that this file calls resident do not fit in the macros, beside "
       "one free slot in each core for the others; let some come from ddr");

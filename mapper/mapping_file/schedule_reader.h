@@ -17,7 +17,7 @@ class ScheduleReader {
   /// `group` has no resident weights, since they are chosen only when all entries have been read.
   ScheduleLimits read(const YamlNode& entry, const GroupGraph& group);
   /// Throws InputError if the weights that the entries call resident do not fit.
-  Residency residency(const Dataflow& flow) const;
+  Residency residency(const Dataflow& flow, bool fills_room) const;
 
  private:
   std::map<OpId, YamlNode> words_by_op(const YamlNode& weights, const GroupGraph& group) const;

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "common/yaml.h"
-#include "mapper/mapping_file/names.h"
+#include "mapper/mapping_file/keywords.h"
 
 namespace cimsim {
 namespace {

@@ -131,8 +131,8 @@ Residency plan_residency(const Dataflow& flow, const Chip& chip) {
 
 std::optional<Residency> plan_residency(const Dataflow& flow, const Chip& chip,
                                         const ResidencyLimits& limits) {
-  const Residency own = plan_residency(flow, chip);
-  if (std::ranges::all_of(limits.is_resident, [&](const auto& fixed) {
+  Residency own = plan_residency(flow, chip);
+  if (limits.fills_room && std::ranges::all_of(limits.is_resident, [&](const auto& fixed) {
         return own.placements.contains(fixed.first) == fixed.second;
       })) {
     return own;
@@ -143,7 +143,7 @@ std::optional<Residency> plan_residency(const Dataflow& flow, const Chip& chip,
   for (const Layers::Layer& layer : layers.all) {
     const auto fixed = limits.is_resident.find(layer.op);
     if (fixed == limits.is_resident.end()) {
-      open.push_back(layer);
+      if (limits.fills_room) open.push_back(layer);
     } else if (fixed->second) {
       required.push_back(layer);
     }

@@ -19,6 +19,7 @@ Residency plan_residency(const Dataflow& flow, const Chip& chip);
 struct ResidencyLimits {
   std::map<OpId, bool> is_resident;
   std::set<OpId> on_vector_units;  ///< contractions that need no slot at all
+  bool fills_room = true;          ///< with the layers that the file leaves open
 };
 
 /// Likewise within the limits; nothing if the weights that must be resident do not fit. The

@@ -34,6 +34,16 @@ void GroupSchedule::require(const Schedule& schedule) {
         "or let it go to DDR",
         excerpt(graph.tensor(group().values[value].tensor).name), to_string(schedule.tile)));
   }
+  if (pipelined_ && rotates_weights_) {
+    throw InputError(
+        "a pipeline must hold all its weights, and cannot take them from sram or ddr; if they do "
+        "not fit in the macros, on cores of their own, use cores: shared");
+  }
+  if (nest_.splits_reduction()) {
+    throw InputError(
+        "weights cannot be held, nor stages pipelined, where the tile splits the reduction; leave "
+        "it whole, or let the weights come from sram or ddr");
+  }
   throw InputError(kWeightsDoNotFit);
 }
 

@@ -8,7 +8,7 @@ namespace cimsim {
 
 inline constexpr const char* kWeightsDoNotFit =
     "the weights that this group is to hold do not fit in the macros, on cores of their own if it "
-    "is pipelined; let some come from sram or ddr";
+    "is pipelined; let some come from sram or ddr, on shared cores";
 
 /// When a value's buffers come and go. A group runs in steps: step j loads for tile j, and a stage
 /// works on tile j − lag.

@@ -106,13 +106,17 @@ const EstimatedSchedule* CutSearch::best_fitting(const Step& step,
   if (reaches(cache.lower_bound(objective, room), incumbent.score, objective)) return best;
 
   GroupSchedule scheduled(costs_, graph_of(step));
-  if (space_->tiling == Tiling::fit) {
-    cache.search(scheduled, ddr_, limits(step.group), objective, room, incumbent);
-  } else {
-    const Schedule schedule = io_only_schedule(scheduled, limits(step.group), space_->room);
-    cache.settle(scheduled.set(schedule)
-                     ? std::optional(estimate_schedule(scheduled, ddr_, schedule))
-                     : std::nullopt);
+  const auto settle = [&](const Schedule& only) {
+    cache.settle(scheduled.set(only) ? std::optional(estimate_schedule(scheduled, ddr_, only))
+                                     : std::nullopt);
+  };
+  switch (space_->tiling) {
+    case Tiling::fit:
+      cache.search(scheduled, ddr_, limits(step.group), objective, room, incumbent);
+      break;
+    case Tiling::io_only:
+      settle(io_only_schedule(scheduled, limits(step.group), space_->room));
+      break;
   }
   return cache.best_known(objective, room);
 }

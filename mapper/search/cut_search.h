@@ -4,7 +4,7 @@
 
 #include "common/cache.h"
 #include "mapper/group/group_keys.h"
-#include "mapper/search/group_search.h"
+#include "mapper/search/schedule_search.h"
 #include "mapper/search/search_space.h"
 
 namespace cimsim {

@@ -27,13 +27,13 @@ struct Score {
 inline constexpr double kPriceStep = 3;
 
 /// An objective that adds up over groups. Energy × delay does not, so it is searched as
-/// energy + `cycle_price` × time, at several prices.
+/// energy + `cycle_worth` × time, at several prices.
 struct WeightedObjective {
   Objective kind = Objective::edp;
-  Joules cycle_price;  ///< what a cycle is worth
+  Joules cycle_worth;  ///< what a cycle is worth
 
   Score score(const GroupCost& cost) const {
-    const double blend = (cost.energy + cycle_price * cost.time).value();
+    const double blend = (cost.energy + cycle_worth * cost.time).value();
     switch (kind) {
       case Objective::energy:
         return {0, cost.energy.value(), cost.time};

@@ -70,7 +70,7 @@ class Replanner {
   Plan best_plan() {
     std::ranges::sort(space_.last_resort);
     CutSearch search(flow_, base_.network.chip(), space_);
-    return search.best_plan({base_.options.objective, base_.cycle_price}).plan;
+    return search.best_plan({base_.options.objective, base_.cycle_worth}).plan;
   }
 
  private:

@@ -14,7 +14,7 @@ struct Baseline {
   const MappedNetwork& network;
   const PlanOptions& options;
   /// Near a run, energy × delay changes as energy + this × cycles does: its energy for each cycle.
-  Joules cycle_price;
+  Joules cycle_worth;
 };
 
 /// The group gets the best schedule that fits, under the objective.

@@ -39,8 +39,8 @@ void ScatteredProduct::add(const double* data, const double* weights, double* su
     });
     for (std::size_t first = 0; first < vector_sums.size(); first += kBatch) {
       const std::span<const Count> places = batch_at(vector_sums, first);
-      gather(vectors, places.size(), some.size(), [&](std::size_t vector, std::size_t row) {
-        const Count at = some[row].vectors[first + vector] + some[row].data;
+      gather(vectors, places.size(), some.size(), [&](std::size_t vector, std::size_t term) {
+        const Count at = some[term].vectors[first + vector] + some[term].data;
         return at < 0 ? 0 : data[at];
       });
       product.noalias() = vectors * matrix;

@@ -54,6 +54,19 @@ class Binding(ProgramTest):
             self.assert_refused([*words, "--tiling", tiling, "--set", "core.count=2"],
                                 "on cores of their own")
 
+    def test_a_refusal_names_what_stands_in_the_way(self) -> None:
+        for groups, message in (
+            ("{ops: [a, b], cores: pipelined, weights: sram}", "a pipeline must hold all"),
+            ("{ops: [a], tile: {reduction: 16}, weights: macros}", "splits the reduction"),
+        ):
+            self.assert_refused(self.words("layers.yaml", groups), message)
+
+    def test_the_open_layers_give_way_to_what_the_file_says(self) -> None:
+        # Left to the mapper, a takes 4 of the 6 slots, and the 4 blocks of c could not be held.
+        row = self.replayed("{ops: [c], weights: macros, tile: {features: 256}}", 6)
+        self.assertEqual(int(row["programmed_weight_bytes"]), 0)
+        self.assertIn("weights: {c: macros}", self.read("saved/mapping.yaml"))
+
     def test_a_layer_that_the_mapper_would_keep_can_be_left_out(self) -> None:
         self.assertEqual(int(self.replayed("", 16)["programmed_weight_bytes"]), 3 * LAYER_BYTES)
         for groups in ("{ops: [b], weights: ddr}", "{ops: [b], tile: {features: 64}}"):

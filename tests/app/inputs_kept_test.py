@@ -9,6 +9,28 @@ CHIP = "# My chip.\nextends: edge\nsram: {size: 128 KiB}\n"
 TRACE = "op,address,run_bytes,runs,stride_bytes\nR,0,64,1,0\n"
 
 
+def field(number: int, content: int | str | bytes) -> bytes:
+    """One field of a protocol buffer."""
+    def varint(value: int) -> bytes:
+        return bytes([value]) if value < 128 else bytes([value % 128 + 128]) + varint(value // 128)
+    if isinstance(content, int):
+        return varint(number * 8) + varint(content)
+    data = content.encode() if isinstance(content, str) else content
+    return varint(number * 8 + 2) + varint(len(data)) + data
+
+
+def model_with_side_file(name: str) -> bytes:
+    """An ONNX MatMul of 1 x 300 by a matrix that is too large for its values to be read."""
+    shape = field(1, field(1, 1)) + field(1, field(1, 300))
+    row = field(2, field(1, field(1, 1) + field(2, shape)))
+    matrix = (field(1, 300) + field(1, 300) + field(2, 1) + field(8, "w") + field(14, 1)
+              + field(13, field(1, "location") + field(2, name)))
+    node = field(1, "x") + field(1, "w") + field(2, "y") + field(4, "MatMul")
+    graph = (field(1, node) + field(5, matrix) + field(11, field(1, "x") + row)
+             + field(12, field(1, "y") + row))
+    return field(1, 8) + field(7, graph) + field(8, field(2, 17))
+
+
 class InputsAreKept(ProgramTest):
     def files(self) -> dict[str, bytes | None]:
         return {str(path): path.read_bytes() if path.is_file() else None
@@ -49,6 +71,13 @@ class InputsAreKept(ProgramTest):
         self.assert_nothing_written(["dram", "--trace", "d/summary.csv", "--out", "d/."])
         self.assert_nothing_written(["--workload", "d/mapping.yaml", "--out", "d"])
 
+    def test_the_files_that_hold_a_model_s_tensors_are_kept(self) -> None:
+        (self.folder / "m.onnx").write_bytes(model_with_side_file("weights.bin"))
+        self.write("weights.bin", "x" * 4 * 300 * 300)
+        self.assertEqual(self.row("--workload", "m.onnx")["macs"], str(300 * 300))
+        self.assert_nothing_written(["--workload", "m.onnx", "--timeline", "weights.bin"])
+        self.assert_nothing_written(["import", "m.onnx", "-o", "weights.bin"])
+
     def test_two_outputs_never_share_a_file(self) -> None:
         self.assert_nothing_written([*SMALL, "--timeline", "t", "--vcd", "./t"], "both write")
         self.assert_nothing_written([*SMALL, "--dram-trace", "d/ops.csv", "--out", "d"],
@@ -71,7 +100,7 @@ class InputsAreKept(ProgramTest):
         self.assert_nothing_written(["compare", *mapping])
         self.assert_nothing_written([*mapping, "--prefetch", "no"])
         chip = ["--arch", "q/arch.yaml", "--set", "sram.size=64KiB", "--out", "q"]
-        self.assert_nothing_written([*SMALL, *chip])
+        self.assert_nothing_written([*SMALL, *chip, "--dram-trace", "-"])
         self.assert_nothing_written(["inspect", *chip])
 
     def test_a_folder_replays_into_itself_and_keeps_its_comments(self) -> None:
@@ -100,6 +129,17 @@ class StandardOutput(ProgramTest):
                         print("earlier", file=log, flush=True)
                         self.cimsim(*SMALL, "--dram-trace", name, stdout=log)
                     self.assertEqual(self.read("log.txt"), expected)
+
+    def test_a_table_that_is_also_redirected_is_written_once(self) -> None:
+        self.write("d/summary.csv", "")
+        with open(self.folder / "d/summary.csv", "w") as table:
+            self.cimsim(*SMALL, "--out", "d", "--format", "csv", stdout=table)
+        self.assertEqual(len(parse_csv(self.read("d/summary.csv"))), 1)
+
+    def test_two_traces_may_share_a_pipe(self) -> None:
+        text = self.cimsim(*SMALL, "--dram-trace", "-", "--vcd", "-").stdout
+        self.assertIn("op,address", text)
+        self.assertIn("$timescale", text)
 
     def test_another_descriptor_is_appended_to(self) -> None:
         self.write("log.txt", "earlier\n")

@@ -108,7 +108,8 @@ void fuzz_mapping(std::string_view bytes) {
   static const Storage storage(graph, 32);
   static const Dataflow flow(storage);
   static const Chip chip(parse_arch("version: 1"));
-  const SearchSpace space = read_mapping(YamlNode::parse(bytes, "input.yaml"), flow, chip, {});
+  const SearchSpace space =
+      read_mapping(YamlNode::parse(bytes, "input.yaml"), flow, chip, {}, true);
   ensure(space.order.count() == graph.op_count(), "an operator is missing or repeated");
   for (const Operator& op : graph.ops) {
     const auto position = std::ranges::find(space.order, graph.tensor(op.output).producer);

@@ -8,7 +8,7 @@
 #include "mapper/import/workload.h"
 #include "mapper/placement/residency.h"
 #include "mapper/schedule/mapped_network.h"
-#include "mapper/search/group_search.h"
+#include "mapper/search/schedule_search.h"
 #include "mapper/search/search_space.h"
 #include "tests/properties/random_chip.h"
 #include "tests/properties/random_graph.h"

@@ -98,6 +98,7 @@ struct Model {
   Count opset = 0;  ///< of the standard operators
   Body graph;
   std::map<std::string, Function> functions;  ///< by `Node::full_type`
+  std::vector<std::string> side_files;  ///< that it names for its tensors, whether read or not
 };
 
 /// Small tensors in external files are read from `folder`, where they are there. Throws InputError

@@ -98,6 +98,7 @@ Graph import_onnx(onnx_import::Model model, const std::string& name,
   try {
     Graph graph = build(model, bound, name, options);
     if (bound.batch != bound.stored_batch) check_replaced_batch(graph, model, bound, options);
+    graph.side_files = model.side_files;
     return graph;
   } catch (const InputError& error) {
     throw InputError(error.what() + advice(bound));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 #include <limits>
+#include <set>
 
 #include "common/text.h"
 #include "common/text_file.h"
@@ -64,18 +65,32 @@ bool stays_in_folder(const fs::path& location) {
   return location.is_relative() && !location.lexically_normal().string().starts_with("..");
 }
 
-std::string external_bytes(const onnx::TensorProto& tensor, const fs::path& folder, Count size) {
-  fs::path location;
+/// The files beside a model that hold its tensors.
+struct SideFiles {
+  fs::path folder;
+  std::set<fs::path> named;
+};
+
+struct ExternalData {
+  fs::path path;  ///< empty if it would lead out of the model's folder
   Count offset = 0;
+};
+
+ExternalData locate(const onnx::TensorProto& tensor, SideFiles& files) {
+  ExternalData data;
   for (const auto& entry : tensor.external_data()) {
-    if (entry.key() == "location") location = entry.value();
-    if (entry.key() == "offset") offset = parse_integer(entry.value()).value_or(-1);
+    if (entry.key() == "offset") data.offset = parse_integer(entry.value()).value_or(-1);
+    if (entry.key() != "location" || !stays_in_folder(entry.value())) continue;
+    data.path = *files.named.insert(files.folder / entry.value()).first;
   }
-  std::error_code error;
-  if (!stays_in_folder(location) || !fs::is_regular_file(folder / location, error)) return {};
-  std::ifstream file(folder / location, std::ios::binary);
+  return data;
+}
+
+std::string external_bytes(const ExternalData& data, Count size) {
+  if (std::error_code error; !fs::is_regular_file(data.path, error)) return {};
+  std::ifstream file(data.path, std::ios::binary);
   std::string bytes(size, '\0');
-  return file.seekg(offset).read(bytes.data(), size) ? bytes : std::string();
+  return file.seekg(data.offset).read(bytes.data(), size) ? bytes : std::string();
 }
 
 std::vector<double> listed_values(const onnx::TensorProto& tensor) {
@@ -89,17 +104,17 @@ std::vector<double> listed_values(const onnx::TensorProto& tensor) {
   return values;
 }
 
-StoredTensor convert(const onnx::TensorProto& tensor, const fs::path& folder) {
+StoredTensor convert(const onnx::TensorProto& tensor, SideFiles& files) {
   StoredTensor stored{.name = tensor.name(),
                       .dims = {tensor.dims().begin(), tensor.dims().end()},
                       .type_code = tensor.data_type()};
+  const ExternalData external = locate(tensor, files);
   try {
     const Count count = element_count(stored.dims);
     if (count > kMaxKnownElements) return stored;
     if (tensor.data_location() == onnx::TensorProto::EXTERNAL) {
       const Count size = count * ElementType::from_code(stored.type_code).bits / 8;
-      stored.values =
-          decode_elements(stored.type_code, external_bytes(tensor, folder, size), count);
+      stored.values = decode_elements(stored.type_code, external_bytes(external, size), count);
     } else if (!tensor.raw_data().empty()) {
       stored.values = decode_elements(stored.type_code, tensor.raw_data(), count);
     } else {
@@ -112,13 +127,13 @@ StoredTensor convert(const onnx::TensorProto& tensor, const fs::path& folder) {
   return stored;
 }
 
-StoredTensor convert(const onnx::SparseTensorProto& tensor, const fs::path& /*folder*/) {
+StoredTensor convert(const onnx::SparseTensorProto& tensor, SideFiles& /*files*/) {
   return {.name = tensor.values().name(),
           .dims = {tensor.dims().begin(), tensor.dims().end()},
           .type_code = tensor.values().data_type()};
 }
 
-Declaration convert(const onnx::ValueInfoProto& info, const fs::path& /*folder*/) {
+Declaration convert(const onnx::ValueInfoProto& info, SideFiles& /*files*/) {
   const auto& tensor = info.type().tensor_type();
   Declaration declared{.name = info.name(),
                        .type_code = tensor.elem_type(),
@@ -135,25 +150,25 @@ Declaration convert(const onnx::ValueInfoProto& info, const fs::path& /*folder*/
   return declared;
 }
 
-Node convert(const onnx::NodeProto& proto, const fs::path& folder);
+Node convert(const onnx::NodeProto& proto, SideFiles& files);
 
 template <class Protos, class Item>
-void append_converted(const Protos& protos, const fs::path& folder, std::vector<Item>& items) {
-  for (const auto& proto : protos) items.push_back(convert(proto, folder));
+void append_converted(const Protos& protos, SideFiles& files, std::vector<Item>& items) {
+  for (const auto& proto : protos) items.push_back(convert(proto, files));
 }
 
-Body convert(const onnx::GraphProto& graph, const fs::path& folder) {
+Body convert(const onnx::GraphProto& graph, SideFiles& files) {
   Body body;
-  append_converted(graph.input(), folder, body.inputs);
-  append_converted(graph.output(), folder, body.outputs);
-  append_converted(graph.value_info(), folder, body.intermediates);
-  append_converted(graph.initializer(), folder, body.initializers);
-  append_converted(graph.sparse_initializer(), folder, body.initializers);
-  append_converted(graph.node(), folder, body.nodes);
+  append_converted(graph.input(), files, body.inputs);
+  append_converted(graph.output(), files, body.outputs);
+  append_converted(graph.value_info(), files, body.intermediates);
+  append_converted(graph.initializer(), files, body.initializers);
+  append_converted(graph.sparse_initializer(), files, body.initializers);
+  append_converted(graph.node(), files, body.nodes);
   return body;
 }
 
-NodeAttribute convert(const onnx::AttributeProto& proto, const fs::path& folder) {
+NodeAttribute convert(const onnx::AttributeProto& proto, SideFiles& files) {
   using Proto = onnx::AttributeProto;
   NodeAttribute attribute{.integers = {proto.ints().begin(), proto.ints().end()},
                           .reals = {proto.floats().begin(), proto.floats().end()},
@@ -163,9 +178,9 @@ NodeAttribute convert(const onnx::AttributeProto& proto, const fs::path& folder)
   if (proto.has_i() || proto.type() == Proto::INT) attribute.integers.push_back(proto.i());
   if (proto.has_f() || proto.type() == Proto::FLOAT) attribute.reals.push_back(proto.f());
   if (proto.has_s()) attribute.texts.push_back(proto.s());
-  if (proto.has_t()) attribute.tensor = convert(proto.t(), folder);
-  if (proto.has_sparse_tensor()) attribute.tensor = convert(proto.sparse_tensor(), folder);
-  if (proto.has_g()) attribute.body = std::make_shared<Body>(convert(proto.g(), folder));
+  if (proto.has_t()) attribute.tensor = convert(proto.t(), files);
+  if (proto.has_sparse_tensor()) attribute.tensor = convert(proto.sparse_tensor(), files);
+  if (proto.has_g()) attribute.body = std::make_shared<Body>(convert(proto.g(), files));
   for (const Count value : attribute.integers)
     attribute.reals.push_back(static_cast<double>(value));
   return attribute;
@@ -177,7 +192,7 @@ std::string overload_suffix(const Message& message, int field) {
   return names.empty() || names[0].empty() ? std::string() : ":" + printable(names[0]);
 }
 
-Node convert(const onnx::NodeProto& proto, const fs::path& folder) {
+Node convert(const onnx::NodeProto& proto, SideFiles& files) {
   Node node{.name = printable(proto.name()),
             .domain = domain_of(proto.domain()),
             .type = printable(proto.op_type()),
@@ -188,19 +203,19 @@ Node convert(const onnx::NodeProto& proto, const fs::path& folder) {
   }
   if (!node.domain.empty()) node.type += overload_suffix(proto, kNodeOverloadField);
   for (const auto& attribute : proto.attribute()) {
-    node.attributes[attribute.name()] = convert(attribute, folder);
+    node.attributes[attribute.name()] = convert(attribute, files);
   }
   return node;
 }
 
-void add_function(const onnx::FunctionProto& proto, const fs::path& folder, Model& model) {
+void add_function(const onnx::FunctionProto& proto, SideFiles& files, Model& model) {
   Function function{.inputs = {proto.input().begin(), proto.input().end()},
                     .outputs = {proto.output().begin(), proto.output().end()}};
-  append_converted(proto.node(), folder, function.nodes);
+  append_converted(proto.node(), files, function.nodes);
   for (const std::string& bytes : fields_numbered(proto, kFunctionDefaultsField)) {
     onnx::AttributeProto attribute;
     if (parse_into(attribute, bytes)) {
-      function.defaults[attribute.name()] = convert(attribute, folder);
+      function.defaults[attribute.name()] = convert(attribute, files);
     }
   }
   const Node call{.domain = domain_of(proto.domain()),
@@ -228,22 +243,25 @@ Model parse_model(std::string_view bytes, const fs::path& folder) {
   if (!parse_into(proto, bytes) || !proto.has_graph()) {
     throw InputError("this is not an ONNX model, or it is cut short; export or copy it again");
   }
+  SideFiles files{folder};
   Model model{.opset = standard_opset(proto.opset_import()),
-              .graph = convert(proto.graph(), folder)};
+              .graph = convert(proto.graph(), files)};
   for (const auto& function : proto.functions()) {
-    add_function(function, folder, model);
+    add_function(function, files, model);
     if (model.opset == 0) model.opset = standard_opset(function.opset_import());
   }
   if (proto.opset_import().empty()) {
     throw InputError("the model names no opset, so it may be cut short; export or copy it again");
   }
+  model.side_files.assign(files.named.begin(), files.named.end());
   return model;
 }
 
 StoredTensor parse_tensor(std::string_view bytes) {
   onnx::TensorProto proto;
   if (!parse_into(proto, bytes)) throw InputError("this is not an ONNX tensor");
-  return convert(proto, {});
+  SideFiles none;
+  return convert(proto, none);
 }
 
 }  // namespace cimsim::onnx_import

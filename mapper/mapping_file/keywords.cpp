@@ -1,4 +1,4 @@
-#include "mapper/mapping_file/names.h"
+#include "mapper/mapping_file/keywords.h"
 
 #include <fmt/core.h>
 

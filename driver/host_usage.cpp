@@ -1,4 +1,4 @@
-#include "driver/host_cost.h"
+#include "driver/host_usage.h"
 
 #include <ctime>
 #include <fstream>
@@ -8,7 +8,7 @@ namespace cimsim {
 
 Seconds host_time() { return Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC); }
 
-HostCost host_cost_since(Seconds start) {
+HostUsage host_usage_since(Seconds start) {
   // getrusage would also count what the parent held when it started this program.
   std::ifstream status("/proc/self/status");
   Count kibibytes = 0;

@@ -1,4 +1,4 @@
-#include "mapper/search/group_search.h"
+#include "mapper/search/schedule_search.h"
 
 #include <array>
 #include <cmath>
@@ -25,7 +25,7 @@ class Searcher {
         estimator_(totals_, ddr) {
     for (const double factor : kPriceFactors) {
       if (factor != 1 && objective.kind != Objective::edp) continue;
-      const WeightedObjective other{objective.kind, objective.cycle_price * factor};
+      const WeightedObjective other{objective.kind, objective.cycle_worth * factor};
       const bool as_given = factor == 1 || incumbent.score == Score::unreachable();
       trials_.push_back({other, as_given ? incumbent.score : other.score(incumbent.cost)});
     }
@@ -44,7 +44,7 @@ class Searcher {
     ScheduleCache::Finding finding{room_};
     const Schedule* previous = nullptr;
     for (const Trial& trial : trials_) {
-      finding.least.emplace_back(trial.objective.cycle_price.value(), trial.least);
+      finding.least.emplace_back(trial.objective.cycle_worth.value(), trial.least);
       if (!trial.best || (previous != nullptr && trial.best->schedule == *previous)) continue;
       previous = &known.emplace_back(*trial.best).schedule;
     }
@@ -153,7 +153,7 @@ Score ScheduleCache::lower_bound(const WeightedObjective& objective, Bits room) 
   Score bound;
   for (const Finding& finding : findings_) {
     if (finding.room >= room)
-      bound = std::max(bound, interpolate(finding, objective.cycle_price.value()));
+      bound = std::max(bound, interpolate(finding, objective.cycle_worth.value()));
   }
   return bound;
 }

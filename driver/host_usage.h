@@ -5,7 +5,7 @@
 namespace cimsim {
 
 /// The processor time of a step, and the most memory that the process has held by its end.
-struct HostCost {
+struct HostUsage {
   Seconds time;
   Bytes peak_memory;
 };
@@ -14,6 +14,6 @@ struct HostCost {
 Seconds host_time();
 
 /// `start` is the processor time that the process had used before the step.
-HostCost host_cost_since(Seconds start);
+HostUsage host_usage_since(Seconds start);
 
 }  // namespace cimsim
