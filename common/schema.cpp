@@ -26,6 +26,7 @@ Schema Schema::of_type(const char* type) { return Schema(Json{{"type", type}}); 
 Schema Schema::text() { return Schema(Json{{"type", Json::array({"string", "number"})}}); }
 Schema Schema::string() { return of_type("string"); }
 Schema Schema::empty() { return of_type("null"); }
+Schema Schema::anything() { return Schema(Json::object()); }
 Schema Schema::any_map() { return of_type("object"); }
 Schema Schema::whole() { return of_type("integer"); }
 Schema Schema::real() { return of_type("number"); }

@@ -23,6 +23,7 @@ class Schema {
   static Schema flag();
   static Schema choice(const std::vector<std::string_view>& words);
   static Schema empty();
+  static Schema anything();
   static Schema whole();
   static Schema whole(double least);
   static Schema whole(double least, double most);

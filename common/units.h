@@ -47,6 +47,7 @@ using Bytes = Quantity<struct BytesTag, Count>;
 using Cycles = Quantity<struct CyclesTag, Count>;
 using Seconds = Quantity<struct SecondsTag, double>;
 using Hertz = Quantity<struct HertzTag, double>;
+using BytesPerSecond = Quantity<struct BytesPerSecondTag, double>;
 using Joules = Quantity<struct JoulesTag, double>;
 using Watts = Quantity<struct WattsTag, double>;
 using Volts = Quantity<struct VoltsTag, double>;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "driver/pricing.h"
-#include "mapper/search/planner.h"
+#include "mapper/search/objective_search.h"
 
 namespace cimsim {
 namespace {
@@ -36,7 +36,7 @@ class UntilEviction : public CommandSource {
 /// With time and energy `factor` times as large. Nothing if the plan takes more SRAM than it may.
 std::optional<double> estimated_score(const Finalist& finalist, const PlanOptions& options,
                                       double factor) {
-  const Bytes sram = finalist.network->chip().arch().sram.size;
+  const Bytes sram = finalist.network->sram();
   for (const MappedGroup& group : finalist.network->groups()) {
     if (options.sram_share < 1 && group.footprint.total / sram > options.sram_share) {
       return std::nullopt;
@@ -69,9 +69,9 @@ std::vector<Finalist> challengers(const Finalist& found, const PlanOptions& aske
     PlanOptions options = asked;
     options.fusion = fusion;
     options.keep_on_chip.reset();
-    const SearchSpace space =
-        fusion_space(network.flow(), network.chip(), network.plan().residency, options);
-    Plan plan = best_plan(network.flow(), network.chip(), space, options.objective);
+    SearchSpace space = fusion_space(network.flow(), network.share(), options);
+    space.assignment = network.plan().assignment;
+    Plan plan = best_groups(network.flow(), network.share(), space, options.objective).plan;
     const auto is_same = [&](const Finalist& other) { return other.network->plan() == plan; };
     if (is_same(found) || std::ranges::any_of(close, is_same)) continue;
     Finalist challenger(network.storage(), network.chip(), std::move(plan));

@@ -65,6 +65,8 @@ std::string run_id(const RunInputs& inputs) {
          << options.inferences << options.fps << options.label;
   // A mapping file has its own default for this option.
   if (plan.mapping && plan.keep_on_chip) digest << "keep-on-chip";
+  if (plan.warm.value_or(false)) digest << "warm";
+  if (plan.replicas.value_or(1) != 1) digest << "replicas" << *plan.replicas;
   // The letter keeps spreadsheets from reading 1234e567... as a number.
   return "r" + digest.text();
 }

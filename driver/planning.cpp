@@ -1,11 +1,49 @@
 #include "driver/planning.h"
 
+#include "common/ladder.h"
 #include "mapper/mapping_file/reader.h"
-#include "mapper/placement/residency.h"
 #include "mapper/schedule/mappability.h"
 #include "mapper/search/planner.h"
 
 namespace cimsim {
+namespace {
+
+// Further replicas must raise the rate by this much, since they also lengthen each inference.
+constexpr double kWorthwhileGain = 1.02;
+
+EstimatedPlan plan_replicas(const Dataflow& flow, const Chip& chip, Count replicas,
+                            const PlanOptions& options, const YamlNode* mapping) {
+  check_replicas(chip, replicas);
+  const Chip share = chip.share(replicas);
+  check_mappable(flow, share);
+  return best_plan(flow, chip,
+                   mapping != nullptr ? read_mapping(*mapping, flow, share, options)
+                                      : fusion_space(flow, share, options),
+                   options.objective);
+}
+
+EstimatedPlan plan_best_replicas(const Dataflow& flow, const Chip& chip, const PlanOptions& options,
+                                 const YamlNode* mapping) {
+  const auto rate = [](const EstimatedPlan& found) {
+    return static_cast<double>(found.plan.assignment.replicas) / found.time;
+  };
+  EstimatedPlan best = plan_replicas(flow, chip, 1, options, mapping);
+  const Count most = chip.most_replicas();
+  for (Count replicas = 2; replicas <= most; replicas = next_rung(replicas, 1, most)) {
+    try {
+      EstimatedPlan other = plan_replicas(flow, chip, replicas, options, mapping);
+      if (other.overflow == Bits(0) && rate(other) > kWorthwhileGain * rate(best))
+        best = std::move(other);
+    } catch (const UnmappableError&) {
+      break;  // a share of the SRAM or the DDR is too small, and further ones are smaller
+    } catch (const InputError&) {
+      break;  // likewise for the cores that the mapping file needs
+    }
+  }
+  return best;
+}
+
+}  // namespace
 
 Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& options) {
   if (!options.mapping) return make_plan(storage, chip, options, nullptr);
@@ -16,19 +54,10 @@ Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& opti
 Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& options,
                const YamlNode* mapping) {
   const Dataflow flow(storage);
-  check_mappable(flow, chip);
-  const auto best_of = [&](const SearchSpace& space) {
-    return best_plan(flow, chip, space, options.objective);
-  };
-  if (mapping == nullptr) {
-    return best_of(fusion_space(flow, chip, plan_residency(flow, chip), options));
-  }
-  try {
-    return best_of(read_mapping(*mapping, flow, chip, options, true));
-  } catch (const InputError&) {
-    // The layers that the file leaves open may have taken slots or cores that its groups need.
-    return best_of(read_mapping(*mapping, flow, chip, options, false));
-  }
+  const PlanOptions asked = mapping != nullptr ? with_mapping(options, *mapping) : options;
+  const Count replicas = asked.replicas.value_or(1);
+  return replicas == kBestReplicas ? plan_best_replicas(flow, chip, asked, mapping).plan
+                                   : plan_replicas(flow, chip, replicas, asked, mapping).plan;
 }
 
 }  // namespace cimsim

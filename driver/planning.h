@@ -8,9 +8,9 @@
 
 namespace cimsim {
 
-/// Makes every decision: first which weights are resident, then the groups and their schedules.
-/// Throws UnmappableError if an operator's smallest step exceeds a buffer or the network the DDR,
-/// and InputError for a faulty mapping file.
+/// Makes every decision: first the replicas, the kinds of core and what is resident, then the
+/// groups and their schedules. Throws UnmappableError if an operator's smallest step exceeds a
+/// buffer or the network the DDR, and InputError for a faulty mapping file.
 Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& options);
 /// Likewise, with the mapping file already read; null if there is none.
 Plan make_plan(const Storage& storage, const Chip& chip, const PlanOptions& options,

@@ -10,24 +10,53 @@ namespace {
 
 constexpr double kSecondsInDay = 86400;
 
-// Writes are spread evenly over the cells that hold no resident weights.
+// Writes are spread evenly over a kind's cells that hold no resident weights. The first kind to
+// wear out ends the chip's life.
 std::optional<double> lifetime_days(const MappedNetwork& network, const Tally& total, double fps) {
-  const Chip& chip = network.chip();
-  const Arch& arch = chip.arch();
-  const std::optional<double> endurance = chip.core().endurance();
-  const double writes_a_day = static_cast<double>(total.actions.core.macro.cell_writes) * fps /
-                              static_cast<double>(network.storage().graph().batch) * kSecondsInDay;
-  if (!endurance || writes_a_day == 0) return std::nullopt;
-  const Count writable_cells = (chip.core().slots() - network.plan().residency.slots) *
-                               arch.core.count * arch.macro.rows * arch.macro.cols;
-  return *endurance * static_cast<double>(writable_cells) / writes_a_day;
+  std::optional<double> shortest;
+  for (int kind = 0; kind < std::ssize(total.kinds); ++kind) {
+    const CoreModel& core = network.share().core(kind);
+    const Count writes = total.kinds[to_index(kind)].actions.macro.cell_writes / total.replicas;
+    const double writes_a_day = static_cast<double>(writes) * fps /
+                                static_cast<double>(network.storage().graph().batch) *
+                                kSecondsInDay;
+    if (!core.endurance() || writes_a_day == 0) continue;
+    const Count writable_cells = (core.slots() - network.residency().reserved_on(kind).slots) *
+                                 core.spec().count * total.replicas * core.macro().rows *
+                                 core.macro().cols;
+    const double days = *core.endurance() * static_cast<double>(writable_cells) / writes_a_day;
+    shortest = std::min(shortest.value_or(days), days);
+  }
+  return shortest;
+}
+
+std::vector<ComponentEnergy> batch_energies(const Chip& chip, const Tally& tally) {
+  std::vector<CoreActions> by_kind;
+  by_kind.reserve(tally.kinds.size());
+  for (const KindTally& kind : tally.kinds) by_kind.push_back(kind.actions);
+  std::vector<ComponentEnergy> parts =
+      chip.energy_breakdown(tally.actions, tally.cycles / chip.arch().clock, by_kind);
+  for (ComponentEnergy& part : parts)
+    part.energy = part.energy / static_cast<double>(tally.replicas);
+  return parts;
+}
+
+KindPrice price_kind(const CoreModel& core, const CoreActions& done, Seconds time, Count replicas) {
+  KindPrice sum;
+  core.for_each_energy(done, time,
+                       [&](const char* /*component*/, Boundary /*boundary*/, double joules) {
+                         sum.energy += Joules(joules / static_cast<double>(replicas));
+                       });
+  core.for_each_area(
+      [&sum](const char* /*component*/, double area) { sum.area += SquareMillimetres(area); });
+  return sum;
 }
 
 }  // namespace
 
 Price price(const Chip& chip, const Tally& tally) {
   Price sum{.time = tally.cycles / chip.arch().clock};
-  for (const ComponentEnergy& part : chip.energy_breakdown(tally.actions, sum.time)) {
+  for (const ComponentEnergy& part : batch_energies(chip, tally)) {
     if (part.boundary <= Boundary::macro) sum.macro_energy += part.energy;
     if (part.boundary <= Boundary::chip) sum.chip_energy += part.energy;
     sum.energy += part.energy;
@@ -37,17 +66,23 @@ Price price(const Chip& chip, const Tally& tally) {
 
 RunPrice price_run(const MappedNetwork& network, const Counters& counters, const Pace& pace) {
   const Chip& chip = network.chip();
-  RunPrice run{.total = price(chip, counters.total)};
+  const Tally& total = counters.total;
+  RunPrice run{.total = price(chip, total)};
   for (const Tally& group : counters.groups) run.groups.push_back(price(chip, group));
-  run.components = chip.energy_breakdown(counters.total.actions, run.total.time);
+  run.components = batch_energies(chip, total);
+  for (int kind = 0; kind < std::ssize(total.kinds); ++kind) {
+    run.kinds.push_back(price_kind(chip.core(kind), total.kinds[to_index(kind)].actions,
+                                   run.total.time, total.replicas));
+  }
 
   const double batches_per_second = pace.fps / static_cast<double>(network.storage().graph().batch);
   const double busy_share = pace.period.value() * batches_per_second;
   run.meets_fps = busy_share <= 1;
-  // A batch's energy holds the idle power for its whole latency. Where the batches of a stream
-  // overlap, that counts it more than once, and this share is negative.
-  const double unpaid_share =
-      std::max(busy_share, 1.0) - run.total.time.value() * batches_per_second;
+  // A batch's energy holds the idle power for its whole latency, shared among the replicas. Where
+  // the batches of a stream overlap, that counts it more than once, and this share is negative.
+  const double unpaid_share = std::max(busy_share, 1.0) - run.total.time.value() *
+                                                              batches_per_second /
+                                                              static_cast<double>(total.replicas);
   run.power_at_fps =
       Watts(run.total.energy.value() * batches_per_second) + chip.idle_power() * unpaid_share;
   run.lifetime_days = lifetime_days(network, counters.total, pace.fps);

@@ -24,6 +24,12 @@ struct Price {
 
 Price price(const Chip& chip, const Tally& tally);
 
+/// Of the cores of one kind, for one batch.
+struct KindPrice {
+  Joules energy;
+  SquareMillimetres area;
+};
+
 /// How often batches come.
 struct Pace {
   Seconds period;  ///< from one batch to the next, when the chip runs flat out
@@ -34,6 +40,7 @@ struct RunPrice {
   Price total;
   std::vector<Price> groups;
   std::vector<ComponentEnergy> components;  ///< of the total
+  std::vector<KindPrice> kinds;
   bool meets_fps = false;
   Watts power_at_fps;
   /// Until the cells wear out at that frame rate; nothing if none does.

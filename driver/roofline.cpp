@@ -11,8 +11,8 @@ Seconds time_at_array_peak(const Graph& graph, const Operator& op, const Chip& c
   const auto bits = [&](int input) {
     return graph.tensor(op.inputs[static_cast<std::size_t>(input)]).bits;
   };
-  const double peak = chip.core().peak_macs_per_second(bits(op.contraction->moving),
-                                                       bits(op.contraction->stationary));
+  const double peak =
+      chip.peak_macs_per_second(bits(op.contraction->moving), bits(op.contraction->stationary));
   // `inspect` also shows networks whose weights are too wide for any macro.
   return Seconds(peak == 0 ? 0 : static_cast<double>(macs(op)) / peak);
 }
@@ -20,17 +20,18 @@ Seconds time_at_array_peak(const Graph& graph, const Operator& op, const Chip& c
 std::string roofline_bound(const Graph& graph, const Operator& op, const Chip& chip, Bytes bytes) {
   const Arch& arch = chip.arch();
   const double arrays = time_at_array_peak(graph, op, chip).value();
-  const double vector_units =
-      static_cast<double>(op.vector_operations) *
-      static_cast<double>(elements(graph.tensor(op.output).shape)) /
-      (static_cast<double>(arch.core.count * arch.core.vector_lanes) * arch.clock.value());
+  Count lanes = 0;
+  for (const CoreModel& kind : chip.cores()) lanes += kind.spec().count * kind.spec().vector_lanes;
+  const double vector_units = static_cast<double>(op.vector_operations) *
+                              static_cast<double>(elements(graph.tensor(op.output).shape)) /
+                              (static_cast<double>(lanes) * arch.clock.value());
   if (bytes.real() / arch.ddr.peak_bytes_per_second() > std::max(arrays, vector_units))
     return "ddr";
   return arrays >= vector_units ? "compute" : "vector";
 }
 
 double ridge_point(const Graph& graph, const Chip& chip) {
-  return 2 * chip.core().peak_macs_per_second(graph.activation_bits, graph.weight_bits) /
+  return 2 * chip.peak_macs_per_second(graph.activation_bits, graph.weight_bits) /
          chip.arch().ddr.peak_bytes_per_second();
 }
 

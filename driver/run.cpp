@@ -9,10 +9,9 @@ namespace {
 
 RunResult prepare(RunInputs inputs) {
   inputs.read_mapping();  // for a caller that has changed the options since it loaded them
-  const Count parameter_bits = inputs.chip->arch().core.accumulator_bits;
   return {.inputs = inputs,
           .id = run_id(inputs),
-          .storage = std::make_shared<const Storage>(*inputs.graph, parameter_bits)};
+          .storage = std::make_shared<const Storage>(*inputs.graph, inputs.chip->parameter_bits())};
 }
 
 Finalist planned(const RunResult& result) {
@@ -26,8 +25,9 @@ void adopt(RunResult& result, const Finalist& chosen) {
   result.network = chosen.network;
   result.plan = chosen.network->plan();
   result.estimates = chosen.estimates;
-  result.resident_weights = resident_weight_bytes(*result.storage, result.plan.residency);
-  result.floor = traffic_floor(*result.storage) - result.resident_weights;
+  const Residency& residency = result.network->residency();
+  result.resident_weights = resident_weight_bytes(*result.storage, residency);
+  result.floor = traffic_floor(*result.storage, residency);
 }
 
 RunResult complete(RunResult result, Finalist chosen, const Traces& traces, Seconds start) {
@@ -69,7 +69,8 @@ RunResult run(const RunInputs& inputs, Plan plan, const Traces& traces) {
 RunResult blank_result(const RunInputs& inputs) {
   RunResult result = prepare(inputs);
   adopt(result, planned(result));
-  result.counters.groups.resize(result.plan.groups.size());
+  result.counters.total.kinds.resize(inputs.chip->cores().size());
+  result.counters.groups.resize(result.plan.groups.size(), result.counters.total);
   result.counters.ops.resize(inputs.graph->ops.size());
   result.price = price_run(*result.network, result.counters, {{}, inputs.options.fps});
   return result;

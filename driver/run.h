@@ -19,7 +19,7 @@ struct RunResult {
   Bytes resident_weights;
   Bytes floor;  ///< the DDR traffic that no schedule avoids
   Counters counters;
-  /// From one batch to the next in a steady stream; the latency if there is no stream.
+  /// From one batch to the next in a steady stream; without one, the latency over the replicas.
   Seconds period;
   Count in_flight = 1;
   RunPrice price;

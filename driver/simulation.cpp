@@ -22,14 +22,15 @@ Counters simulate_program(const MappedNetwork& network, CommandSource& program,
   options.dram_trace = traces.dram;
   options.timeline = traces.timeline;
   options.vcd = traces.vcd;
-  return simulate(network.chip().arch(), program, options);
+  return per_replica(simulate(network.chip().arch(), program, options), network.replicas());
 }
 
 StreamRate simulate_stream(const MappedNetwork& network,
                            const std::vector<GroupEstimate>& estimates, const Tally& single,
                            Count inferences, Count command_limit) {
   const Hertz clock = network.chip().arch().clock;
-  if (inferences == 1) return {single.cycles / clock};
+  const auto replicas = static_cast<double>(network.replicas());
+  if (inferences == 1) return {single.cycles / clock / replicas};
   if (inferences > command_limit / std::max<Count>(single.commands, 1)) {
     refuse_long_program(command_limit);
   }
@@ -43,7 +44,7 @@ StreamRate simulate_stream(const MappedNetwork& network,
   // The stream is timed against a shorter one, so that the filling and the draining cancel.
   const Count shorter = stream.in_flight + inferences % stream.in_flight;
   const Cycles whole = time_of(inferences);
-  return {(whole - time_of(shorter)) / clock / static_cast<double>(inferences - shorter),
+  return {(whole - time_of(shorter)) / clock / static_cast<double>(inferences - shorter) / replicas,
           stream.in_flight};
 }
 

@@ -25,7 +25,8 @@ struct StreamRate {
   Count in_flight = 1;  ///< batches that run at once
 };
 
-/// Simulates a stream of this many batches. `single` is what one batch alone has counted.
+/// Simulates a stream of this many batches on each replica. `single` is what one batch alone has
+/// counted.
 StreamRate simulate_stream(const MappedNetwork& network,
                            const std::vector<GroupEstimate>& estimates, const Tally& single,
                            Count inferences, Count command_limit);

@@ -30,11 +30,11 @@ class Offer {
     if (takes.names == Names::sweep) add_files_and(Bundle::kSweeps);
     if (takes.names == Names::file) from_shell_ = "files";
     if (takes.names == Names::folder) from_shell_ = "folders";
-    if (takes.names == Names::setting) add_assignments(hardware_keys(), false);
-    if (takes.names == Names::varied_key) add_assignments(variable_keys(), true);
+    if (takes.names == Names::setting) add_assignments(hardware_keys_near(typed_), false);
+    if (takes.names == Names::varied_key) add_assignments(variable_keys(typed_), true);
     if (takes.names == Names::sweep_key) {
       pass_listed();
-      for (const FileKey& key : variable_keys()) add(key.name, key.help);
+      for (const FileKey& key : variable_keys(typed_)) add(key.name, key.help);
     }
   }
 

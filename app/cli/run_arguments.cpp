@@ -54,7 +54,7 @@ Traces open_traces(const Arguments& arguments, Output& output) {
 }
 
 std::vector<std::string_view> run_table_names(std::initializer_list<std::string_view> more) {
-  std::vector<std::string_view> names = {"summary", "groups", "ops", "energy", "area"};
+  std::vector<std::string_view> names = {"summary", "groups", "ops", "energy", "area", "cores"};
   for (const std::string_view name : more) names.push_back(name);
   return names;
 }

@@ -31,7 +31,7 @@ int run_once(const Arguments& arguments) {
   const std::vector<Table> tables = run_tables(result);
   add_replay_files(output, result);
   if (output.has_folder()) output.add_file("report.html", ReportPage().add(result, tables).html());
-  output.deliver(tables, run_headline(tables[0], tables[1], *inputs.chip));
+  output.deliver(tables, run_headline(tables[0], tables[1], tables.back(), *inputs.chip));
   return 0;
 }
 

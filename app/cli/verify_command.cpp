@@ -17,9 +17,14 @@ Verification execute(const RunResult& result, VerifyOptions options) {
   options.progress = [&progress](std::string_view phase, double done) {
     progress.show(phase, done);
   };
+  options.warm = result.plan.assignment.warm;
   const Chip& chip = *result.inputs.chip;
   const auto program = lower(*result.network, {}, result.inputs.options.max_commands);
-  return verify(*result.storage, chip.arch(), *program, options);
+  Verification verification = verify(*result.storage, chip.arch(), *program, options);
+  // Like the report's bytes, these are for one batch.
+  verification.ddr_read = verification.ddr_read / result.network->replicas();
+  verification.ddr_written = verification.ddr_written / result.network->replicas();
+  return verification;
 }
 
 std::string verified_text(const Table& summary, const Verification& verification) {

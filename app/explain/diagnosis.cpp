@@ -40,9 +40,9 @@ Matrices fetched_matrices(const RunResult& result, std::size_t group) {
     const Operator& op = graph.op(id);
     if (!op.contraction) continue;
     if (*home++ == WeightHome::resident) continue;
-    const Tensor& held =
-        graph.tensor(op.inputs[static_cast<std::size_t>(op.contraction->stationary)]);
-    if (!held.is_constant()) continue;
+    const TensorId matrix = op.inputs[static_cast<std::size_t>(op.contraction->stationary)];
+    const Tensor& held = graph.tensor(matrix);
+    if (!held.is_constant() || result.network->residency().warm_tensors.contains(matrix)) continue;
     const Bytes size = to_bytes(Bits(elements(held.shape) * held.bits));
     ++matrices.count;
     matrices.total += size;
@@ -60,7 +60,7 @@ Trap largest_trap(const RunResult& result, std::size_t group) {
   }
   const Matrices matrices = fetched_matrices(result, group);
   const bool compete =
-      matrices.count > 1 && matrices.largest <= result.inputs.chip->core().array_capacity();
+      matrices.count > 1 && matrices.largest <= result.network->share().array_capacity();
   // Evictions come first: the reloads that they cause are also among the later entries.
   using Suspect = std::pair<Trap, Bytes>;
   const std::array<Suspect, 5> suspects{
@@ -79,7 +79,7 @@ std::string overflow_sentence(const RunResult& result, std::size_t group) {
   const Bytes written = tally.traffic[Cause::write_spill];
   return fmt::format("A tile needs {} and the SRAM has {}, so {}; evictions add {} in all.",
                      capacity_text(result.group(group).footprint.total),
-                     capacity_text(result.inputs.chip->arch().sram.size),
+                     capacity_text(result.network->sram()),
                      written > Bytes(0) ? amount(written) + " of intermediates spill to DDR"
                                         : "inputs or weights are dropped and read again",
                      amount(tally.eviction_bytes));
@@ -88,7 +88,7 @@ std::string overflow_sentence(const RunResult& result, std::size_t group) {
 std::string reload_sentence(const RunResult& result, std::size_t group, Trap trap) {
   const Traffic& traffic = result.counters.groups[group].traffic;
   const Matrices matrices = fetched_matrices(result, group);
-  const std::string macros = capacity_text(result.inputs.chip->core().array_capacity());
+  const std::string macros = capacity_text(result.network->share().array_capacity());
   const std::string effect = fmt::format(
       "so {} tiles read them {} times, which adds {}.", result.group(group).tile_count(),
       rounded(reads_per_weight_byte(traffic)), amount(traffic[Cause::read_weight_reload]));

@@ -17,8 +17,11 @@ namespace {
 
 constexpr double kGiga = 1e9;
 
-RunResult run_unfused(RunInputs inputs) {
+RunResult run_unfused(const RunResult& fused) {
+  RunInputs inputs = fused.inputs;
   PlanOptions& planning = inputs.options.planning;
+  planning.warm = fused.plan.assignment.warm;
+  planning.replicas = fused.plan.assignment.replicas;
   planning.fusion = Fusion::none;
   planning.tiling.reset();
   planning.keep_on_chip.reset();
@@ -32,7 +35,13 @@ double idle_share(double used, double offered) {
 }
 
 void add_use(Row& row, const Chip& chip, const Tally& tally, double macs) {
-  const CoreSpec& core = chip.arch().core;
+  double macro_cycles_a_second = 0;
+  Count lanes = 0;
+  for (const CoreModel& kind : chip.cores()) {
+    macro_cycles_a_second +=
+        kind.macro_clock().value() * static_cast<double>(kind.spec().count * kind.spec().macros);
+    lanes += kind.spec().count * kind.spec().vector_lanes;
+  }
   const double seconds = (tally.cycles / chip.arch().clock).value();
   row.add("reads_per_input_byte", reads_per_input_byte(tally.traffic),
           "1 if every input is read from DDR once; 0 if none is");
@@ -41,12 +50,11 @@ void add_use(Row& row, const Chip& chip, const Tally& tally, double macs) {
           "2 x `macs` / `ddr_total_bytes`");
   row.add("macro_idle_fraction",
           idle_share(static_cast<double>(tally.actions.core.macro.cycles),
-                     seconds * chip.core().macro_clock().value() *
-                         static_cast<double>(core.count * core.macros)),
+                     seconds * macro_cycles_a_second),
           "The share of the group's time in which the average macro does not compute");
   row.add("vector_idle_fraction",
           idle_share(static_cast<double>(tally.actions.core.vector_operations),
-                     tally.cycles.real() * static_cast<double>(core.count * core.vector_lanes)),
+                     tally.cycles.real() * static_cast<double>(lanes)),
           "Likewise for vector lanes");
 }
 
@@ -145,7 +153,7 @@ Table budget_table(const Explanation& explanation) {
 Explanation explain_groups(RunResult result, const std::vector<std::size_t>& groups,
                            std::size_t advised, std::string_view cut_by) {
   Explanation explanation;
-  const RunResult unfused = run_unfused(result.inputs);
+  const RunResult unfused = run_unfused(result);
   for (const std::size_t group : groups) {
     explanation.groups.push_back({group, tally_of(unfused, result.plan.groups[group].ops)});
     if (explanation.groups.size() <= advised) {

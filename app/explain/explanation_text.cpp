@@ -139,7 +139,7 @@ std::string group_text(const Explanation& explanation, const Table& diagnosis, s
   return fmt::format("\nGroup {}: {}\n", group, printable(shortened_list(cell("op_names")))) +
          item("Diagnosis", trap + ". " + cell("diagnosis")) +
          item("Tiles", cell("tile_count") + " of " + cell("tile")) +
-         item("Footprint", footprint_text(result.group(group).footprint, arch.sram.size)) +
+         item("Footprint", footprint_text(result.group(group).footprint, result.network->sram())) +
          traffic_text(tally, unfused, arch.clock) +
          item("Reuse", reuse_text(tally.traffic, unfused.traffic)) +
          use_text(result, diagnosis, row) + item("Why it ends", advice->seam) +

@@ -37,7 +37,7 @@ class Adviser {
     const Tally& tally = result_.counters.groups[group_];
     const Trap trap = diagnose(result_, group_).trap;
     if (tally.spill_count > 0) enlarge_sram();
-    if (result_.group(group_).footprint.total > result_.inputs.chip->arch().sram.size) {
+    if (result_.group(group_).footprint.total > result_.network->sram()) {
       shrink_tile();
     }
     if (trap != Trap::none) {
@@ -134,7 +134,7 @@ class Adviser {
     if (!op.view) return;
     op.view->always_copies = false;
     graph->tensors[static_cast<std::size_t>(op.output)].layout = Layout::automatic;
-    if (!Storage(*graph, result_.inputs.chip->arch().core.accumulator_bits).is_view(copy)) return;
+    if (!Storage(*graph, result_.inputs.chip->parameter_bits()).is_view(copy)) return;
     RunInputs inputs = result_.inputs;
     inputs.graph = graph;
     add("layout", fmt::format("Keep one layout, so that {} copies nothing", op.name), run(inputs))
@@ -175,7 +175,7 @@ class Adviser {
                       name_of(joined.plan.groups[group_].ops.back())),
           joined);
     }
-    const bool fits = joined.group(group_).footprint.total <= result_.inputs.chip->arch().sram.size;
+    const bool fits = joined.group(group_).footprint.total <= result_.network->sram();
     return fmt::format(
         " Joined with the next{}, the network would see: DDR {}, time {}, energy {}.",
         fits ? "" : " (no schedule fits the SRAM)",

@@ -63,7 +63,8 @@ ReportPage& ReportPage::add(const RunResult& result, const std::vector<Table>& t
            {"samples", json_grid(samples_table(result.counters))}};
   for (const Table& table : tables) {
     if (table.name == "groups") run[table.name] = json_grid(with_diagnoses(table, result));
-    if (table.name == "summary" || table.name == "energy") run[table.name] = json_grid(table);
+    if (table.name == "summary" || table.name == "energy" || table.name == "cores")
+      run[table.name] = json_grid(table);
   }
   (*data_)["chip"] = chip_json(result.inputs);
   (*data_)["runs"].push_back(std::move(run));

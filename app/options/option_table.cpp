@@ -58,6 +58,15 @@ void add_input_shape(RunOptions& options, const YamlNode& value) {
   }
 }
 
+void read_replicas(RunOptions& options, const YamlNode& value) {
+  const bool best = lower_case(trim(value.text())) == "auto";
+  if (!best && parse_integer(trim(value.text())).value_or(0) < 1) {
+    value.fail(
+        fmt::format("must be auto or a whole number above 0, not {}", excerpt(value.text())));
+  }
+  options.planning.replicas = best ? kBestReplicas : value.positive_integer();
+}
+
 double positive_up_to(const YamlNode& value, double most) {
   if (value.real() <= 0 || value.real() > most) {
     value.fail(fmt::format("must be above 0 and at most {}, not {}", most, value.text()));
@@ -107,6 +116,11 @@ const std::vector<RunOption>& run_option_table() {
        [](O o, V v) { o.planning.sram_share = positive_up_to(v, 1); }},
       {"prefetch", "yes|no", "Write the next group's weights early; default yes", Step::mapping,
        flag, [](O o, V v) { o.planning.prefetch = v.boolean(); }},
+      {"warm", "yes|no",
+       "Keep weights and state on chip between inferences, as far as they fit; default no",
+       Step::mapping, flag, [](O o, V v) { o.planning.warm = v.boolean(); }},
+      {"replicas", "N|auto", "Copies of the network on separate cores; default 1", Step::mapping,
+       Schema::any_of({count, Schema::choice({"auto"})}), read_replicas},
       {"mapping", "FILE", "Run a saved or edited plan", Step::mapping, Names::file,
        [](O o, V v) { o.planning.mapping = v.text(); }},
       {"inferences", "N", "Also simulate a stream of N batches, for the steady rate; default 1",

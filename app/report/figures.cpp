@@ -83,21 +83,26 @@ void Figures::add_columns(Row& row) const {
   add_time_split(row);
   add_ddr_quality(row);
   if (whole_run_) add_residency(row);
+  add_memories(row);
 }
 
 void Figures::add_speed(Row& row) const {
   const MacroActions& macro = tally_.actions.core.macro;
-  const double cell_cycles = static_cast<double>(macro.cycles) *
-                             static_cast<double>(arch().macro.rows * arch().macro.cols);
+  double cell_cycles = 0;
+  for (int kind = 0; kind < std::ssize(tally_.kinds); ++kind) {
+    const MacroSpec& spec = result_.inputs.chip->core(kind).macro();
+    cell_cycles += static_cast<double>(tally_.kinds[to_index(kind)].actions.macro.cycles) *
+                   static_cast<double>(spec.rows * spec.cols);
+  }
   const Cycles computing = tally_.time[static_cast<std::size_t>(Activity::compute)] +
                            tally_.time[static_cast<std::size_t>(Activity::vector)];
   row.add("cycles", tally_.cycles, "Cycles of the chip's clock, for one batch");
   row.add("latency_ms", seconds() * 1e3, "The time for one batch");
   if (whole_run_) {
     row.add("inferences_per_s", ratio(batch(), result_.period.value()),
-            "Batch / latency, or the steady rate under `--inferences`");
+            "Batch x `replicas` / latency, or the steady rate under `--inferences`");
   }
-  row.add("array_utilization", ratio(time_at_peak_.value(), seconds()),
+  row.add("array_utilization", ratio(time_at_peak_.value(), batch_seconds()),
           "MACs done in macros over their peak in that time, from 0 to 1");
   row.add("array_fill", ratio(static_cast<double>(macro.cell_cycles_in_use), cell_cycles),
           "The share of a working macro's cells that hold weights");
@@ -107,7 +112,9 @@ void Figures::add_speed(Row& row) const {
 
 void Figures::add_traffic(Row& row) const {
   const Traffic& traffic = tally_.traffic;
-  const auto achieved = [this](Bytes bytes) { return ratio(bytes.real(), seconds()) / kGiga; };
+  const auto achieved = [this](Bytes bytes) {
+    return ratio(bytes.real(), batch_seconds()) / kGiga;
+  };
   row.add("ddr_read_bytes", traffic.read(), "Useful bytes read: the sum of the `read_` columns");
   row.add("ddr_write_bytes", traffic.written(),
           "Useful bytes written: the sum of the `write_` columns");
@@ -118,10 +125,12 @@ void Figures::add_traffic(Row& row) const {
     row.add("ddr_floor_bytes", result_.floor,
             "What no schedule avoids: touched inputs, weight matrices and outputs");
   }
-  row.add("ddr_read_gb_per_s", achieved(traffic.read()), "Achieved: bytes read / latency");
-  row.add("ddr_write_gb_per_s", achieved(traffic.written()), "Achieved: bytes written / latency");
+  row.add("ddr_read_gb_per_s", achieved(traffic.read()),
+          "Achieved: bytes read x `replicas` / latency");
+  row.add("ddr_write_gb_per_s", achieved(traffic.written()),
+          "Achieved: bytes written x `replicas` / latency");
   row.add("ddr_total_gb_per_s", achieved(traffic.total()),
-          "Achieved: bytes read and written / latency");
+          "Achieved: bytes read and written x `replicas` / latency");
 }
 
 void Figures::add_frame_rate(Row& row) const {
@@ -149,18 +158,19 @@ void Figures::add_causes(Row& row) const {
   row.add("spill_count", tally_.spill_count, "Evictions of data that was still needed");
   row.add("eviction_bytes", tally_.eviction_bytes,
           "All DDR bytes that evictions caused, with reloads of clean data");
-  row.add("sram_peak_bytes", tally_.sram_peak, "The most that the SRAM held");
+  row.add("sram_peak_bytes", tally_.sram_peak,
+          "The most that the shared SRAM held, for all replicas");
   row.add("array_write_bytes", tally_.array_write_bytes, "Written into macros, with all copies");
   row.add("recomputed_macs", tally_.recomputed_macs, "MACs repeated for halos");
 }
 
 void Figures::add_efficiency(Row& row) const {
   const double tera_operations = 2 * static_cast<double>(macs_) / kTera;
-  const double tops = ratio(tera_operations, seconds());
+  const double tops = ratio(tera_operations, batch_seconds());
   const double energy = price_.energy.value();
   row.add("energy_uj", energy * 1e6, "Energy for one batch, with the DDR's");
-  row.add("power_w", ratio(energy, seconds()), "Energy / latency");
-  row.add("tops", tops, "2 x `macs` / latency, in 10^12 a second");
+  row.add("power_w", ratio(energy, batch_seconds()), "Energy x `replicas` / latency");
+  row.add("tops", tops, "2 x `macs` x `replicas` / latency, in 10^12 a second");
   row.add("system_tops_per_w", ratio(tera_operations, energy),
           "Operations over all energy, the DDR's included");
   row.add("chip_tops_per_w", ratio(tera_operations, price_.chip_energy.value()),
@@ -191,11 +201,32 @@ void Figures::add_residency(Row& row) const {
   row.add("inferences", options.inferences, "Batches in the simulated stream");
   row.add("inferences_in_flight", result_.in_flight, "Of those, how many ran at once");
   row.add("programmed_weight_bytes", result_.resident_weights,
-          "Weights that stay in non-volatile macros, and cost no traffic");
+          "Weights that stay in macros between inferences, and cost no traffic");
   row.add_or_endless(
       "lifetime_days", result_.price.lifetime_days,
       "At `fps`, with writes spread evenly over the cells that are not resident; empty if "
       "nothing wears");
+}
+
+void Figures::add_memories(Row& row) const {
+  if (whole_run_) {
+    const Assignment& assignment = result_.plan.assignment;
+    Bits warm;
+    for (const auto& [memory, size] : assignment.residency.warm_sizes) warm += size;
+    row.add("warm", assignment.warm, "From `--warm`, or the mapping file");
+    row.add("replicas", assignment.replicas,
+            "Copies of the network that ran at once. Bytes and energy are for one batch, and rates "
+            "for the chip");
+    row.add("warm_sram_bytes", to_bytes(warm),
+            "Constants and state that each replica keeps in the SRAMs between inferences");
+  }
+  row.add("sram_traffic_bytes",
+          (tally_.actions.sram_read + tally_.actions.sram_written) / tally_.replicas,
+          "The shared SRAM's reads and writes");
+  row.add("local_sram_peak_bytes", tally_.local_sram_peak,
+          "The most that any core's local SRAM held");
+  row.add("core_to_core_bytes", tally_.core_to_core_bytes,
+          "Passed from one core to another over the NoC");
 }
 
 void Figures::add_ddr_quality(Row& row) const {

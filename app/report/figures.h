@@ -24,10 +24,13 @@ class Figures {
   void add_efficiency(Row& row) const;
   void add_time_split(Row& row) const;
   void add_ddr_quality(Row& row) const;
+  void add_memories(Row& row) const;
   void add_residency(Row& row) const;
 
   const Arch& arch() const { return result_.inputs.chip->arch(); }
   double seconds() const { return price_.time.value(); }
+  /// The time that each batch takes of the chip, since every replica has one.
+  double batch_seconds() const { return seconds() / static_cast<double>(tally_.replicas); }
   double batch() const { return static_cast<double>(result_.inputs.graph->batch); }
 
   const RunResult& result_;

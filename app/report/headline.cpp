@@ -51,10 +51,11 @@ std::string overview(const Table& summary, const Arch& arch) {
   const bool spills = figure("spill_count") > 0;
   return aligned(
       {{"Latency", with_prefix(figure("latency_ms") / 1e3, "s"),
-        fmt::format("{} inferences/s{}, which {} {} fps", rounded(figure("inferences_per_s")),
-                    figure("inferences") > 1 ? " in a stream" : "",
-                    summary.text(0, "meets_fps") == "true" ? "meets" : "MISSES",
-                    summary.text(0, "fps"))},
+        fmt::format(
+            "{} inferences/s{}{}, which {} {} fps", rounded(figure("inferences_per_s")),
+            figure("replicas") > 1 ? " on " + summary.text(0, "replicas") + " replicas" : "",
+            figure("inferences") > 1 ? " in a stream" : "",
+            summary.text(0, "meets_fps") == "true" ? "meets" : "MISSES", summary.text(0, "fps"))},
        {"Throughput", rounded(figure("tops")) + " TOPS",
         fmt::format("arrays at {} of peak; time: {}", percent(figure("array_utilization")),
                     largest_shares(time))},
@@ -72,15 +73,37 @@ std::string overview(const Table& summary, const Arch& arch) {
       "lll");
 }
 
-std::string residency(const Table& summary, const Arch& arch) {
-  if (!arch.macro.is_non_volatile()) return "";
+std::string residency(const Table& summary, const Chip& chip) {
+  const auto wears_out = [](const CoreModel& kind) { return kind.macro().is_non_volatile(); };
+  if (std::ranges::none_of(chip.cores(), wears_out)) return "";
   const bool wears = !summary.text(0, "lifetime_days").empty();
   return fmt::format(
       "{} of weights stay in the macros; {}.\n",
       with_prefix(summary.number(0, "programmed_weight_bytes"), "B"),
       wears ? fmt::format("other writes wear the cells out in {} days at {} fps",
                           rounded(summary.number(0, "lifetime_days")), summary.text(0, "fps"))
-            : "nothing is written at run time");
+      : chip.cores().count() > 1 ? "no non-volatile cell is written at run time"
+                                 : "nothing is written at run time");
+}
+
+std::string warmth(const Table& summary) {
+  if (summary.text(0, "warm") != "true") return "";
+  return fmt::format("Warm: {} stay in the macros between inferences, and {} in SRAM.\n",
+                     with_prefix(summary.number(0, "programmed_weight_bytes"), "B"),
+                     with_prefix(summary.number(0, "warm_sram_bytes"), "B"));
+}
+
+std::string kinds_of_core(const Table& cores) {
+  if (cores.rows.size() < 2) return "";
+  TextRows rows = {{"Cores", "count", "macros", "busy", "MACs", "energy", "area"}};
+  for (std::size_t kind = 0; kind < cores.rows.size(); ++kind) {
+    rows.push_back({"  " + cores.text(kind, "core_kind"), cores.text(kind, "core_count"),
+                    cores.text(kind, "macro_kind"), percent(cores.number(kind, "utilization")),
+                    percent(cores.number(kind, "mac_fraction")),
+                    with_prefix(cores.number(kind, "energy_uj") / 1e6, "J"),
+                    rounded(cores.number(kind, "area_mm2")) + " mm2"});
+  }
+  return aligned(rows, "lrlrrrr") + "\n";
 }
 
 std::string traffic(const Table& summary, const Arch& arch) {
@@ -128,13 +151,14 @@ std::string title(const Table& summary) {
                      cell("batch"), cell("activation_bits"), cell("weight_bits"));
 }
 
-std::string run_headline(const Table& summary, const Table& groups, const Chip& chip) {
+std::string run_headline(const Table& summary, const Table& groups, const Table& cores,
+                         const Chip& chip) {
   const Arch& arch = chip.arch();
   return fmt::format("{}fusion {}, tiling {}, objective {}\n\n{}\n{}\n{}\n{}\n", title(summary),
                      summary.text(0, "fusion"), summary.text(0, "tiling"),
                      summary.text(0, "objective"), overview(summary, arch), traffic(summary, arch),
-                     costliest_groups(summary, groups),
-                     residency(summary, arch) + macro_cost_basis(chip).sentence);
+                     kinds_of_core(cores) + costliest_groups(summary, groups),
+                     warmth(summary) + residency(summary, chip) + macro_cost_basis(chip).sentence);
 }
 
 }  // namespace cimsim

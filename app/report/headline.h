@@ -9,6 +9,7 @@ namespace cimsim {
 std::string title(const Table& summary);
 
 /// One screen about one run, from its tables.
-std::string run_headline(const Table& summary, const Table& groups, const Chip& chip);
+std::string run_headline(const Table& summary, const Table& groups, const Table& cores,
+                         const Chip& chip);
 
 }  // namespace cimsim

@@ -15,9 +15,8 @@ namespace {
 constexpr Count kSchemaVersion = 1;
 constexpr std::array kKindNames{"contraction", "elementwise", "window", "reduction", "layout"};
 
-Bytes size_of(const Tensor& tensor, const Arch& arch) {
-  const Count bits =
-      tensor.role == TensorRole::parameter ? arch.core.accumulator_bits : tensor.bits;
+Bytes size_of(const Tensor& tensor, const Chip& chip) {
+  const Count bits = tensor.role == TensorRole::parameter ? chip.parameter_bits() : tensor.bits;
   return to_bytes(Bits(elements(tensor.shape) * bits));
 }
 
@@ -27,12 +26,12 @@ struct Operands {
   Count weight_elements = 0;
 };
 
-Operands operands_of(const Graph& graph, const Operator& op, const Arch& arch) {
+Operands operands_of(const Graph& graph, const Operator& op, const Chip& chip) {
   const std::set<TensorId> distinct(op.inputs.begin(), op.inputs.end());
   Operands operands;
   for (const TensorId id : distinct) {
     const Tensor& tensor = graph.tensor(id);
-    (tensor.is_constant() ? operands.constants : operands.data) += size_of(tensor, arch);
+    (tensor.is_constant() ? operands.constants : operands.data) += size_of(tensor, chip);
     if (tensor.role == TensorRole::weight) operands.weight_elements += elements(tensor.shape);
   }
   return operands;
@@ -84,9 +83,15 @@ void add_area(Row& row, const Chip& chip) {
 }
 
 void add_macro_limits(Row& row, const Chip& chip) {
-  row.add("macro_clock_mhz", chip.core().macro_clock().value() / 1e6,
-          "The chip's clock, or less if a macro cannot reach it");
-  row.add("adc_bits_lost", chip.core().adc_bits_lost(), "Bits short of a lossless conversion");
+  Hertz slowest = chip.arch().clock;
+  Count most_lost = 0;
+  for (const CoreModel& kind : chip.cores()) {
+    slowest = std::min(slowest, kind.macro_clock());
+    most_lost = std::max(most_lost, kind.adc_bits_lost());
+  }
+  row.add("macro_clock_mhz", slowest.value() / 1e6,
+          "The chip's clock, or less if a macro cannot reach it; of the slowest kind");
+  row.add("adc_bits_lost", most_lost, "Bits short of a lossless conversion; of the worst kind");
   const MacroCostBasis basis = macro_cost_basis(chip);
   row.add_word("macro_cost_basis", basis.name, kCostBasisNames,
                "`blind` (from the circuit model alone), `calibrated` or `overridden`");
@@ -94,8 +99,8 @@ void add_macro_limits(Row& row, const Chip& chip) {
 
 Row op_row(const std::string& id, const RunInputs& inputs, const Operator& op) {
   const Graph& graph = *inputs.graph;
-  const Operands operands = operands_of(graph, op, inputs.chip->arch());
-  const Bytes output = size_of(graph.tensor(op.output), inputs.chip->arch());
+  const Operands operands = operands_of(graph, op, *inputs.chip);
+  const Bytes output = size_of(graph.tensor(op.output), *inputs.chip);
   const Bytes bytes = operands.data + operands.constants + output;
   Row row = row_of_run(id);
   row.add("op", op.name, "The operator's name");
@@ -139,7 +144,7 @@ std::vector<Table> workload_tables(const RunInputs& inputs) {
   row.add("weight_elements", weight_elements(graph), "Of the constant matrices, each counted once");
   row.add("input_shapes", shapes_text(graph, graph.inputs), "Joined by `;`");
   row.add("output_shapes", shapes_text(graph, graph.outputs), "Such as `1x1000;1x4`");
-  const Storage storage(graph, inputs.chip->arch().core.accumulator_bits);
+  const Storage storage(graph, inputs.chip->parameter_bits());
   const std::optional<Count> macros = macros_for_residency(Dataflow(storage), *inputs.chip);
   row.add("macros_to_be_resident", macros ? Value(*macros) : Value(),
           "Macros of this chip that one copy of every constant matrix fills");
@@ -156,7 +161,8 @@ std::vector<Table> chip_tables(const RunInputs& inputs) {
   Graph widths;
   widths.activation_bits = inputs.options.reading.activation_bits.value_or(widths.activation_bits);
   widths.weight_bits = inputs.options.reading.weight_bits.value_or(widths.weight_bits);
-  if (chip.core().outputs_per_macro(widths.weight_bits) == 0) {
+  const double peak = chip.peak_macs_per_second(widths.activation_bits, widths.weight_bits);
+  if (peak == 0) {
     throw UnmappableError(fmt::format("a weight of {} bits is wider than a macro of {} columns",
                                       widths.weight_bits, arch.macro.cols));
   }
@@ -166,15 +172,14 @@ std::vector<Table> chip_tables(const RunInputs& inputs) {
   row.add("arch", arch.name, "The chip's name");
   row.add("activation_bits", widths.activation_bits, "For the peak figures");
   row.add("weight_bits", widths.weight_bits, "For the peak figures");
-  row.add("peak_tops",
-          2e-12 * chip.core().peak_macs_per_second(widths.activation_bits, widths.weight_bits),
-          "With every macro full and busy");
+  row.add("peak_tops", 2e-12 * peak, "With every macro full and busy");
   row.add("macro_peak_tops_per_w",
-          chip.core().macro_peak_tops_per_watt(widths.activation_bits, widths.weight_bits),
-          "Of one full, busy macro");
-  row.add("macro_area_mm2", chip.core().macro_area().value(), "Of one macro");
+          chip.macro_peak_tops_per_watt(widths.activation_bits, widths.weight_bits),
+          "Of one full, busy macro; with several kinds, of all together");
+  row.add("macro_area_mm2", chip.mean_macro_area().value(),
+          "Of one macro; with several kinds, the mean");
   add_area(row, chip);
-  row.add("array_bytes", chip.core().array_capacity(), "What all macros hold");
+  row.add("array_bytes", chip.array_capacity(), "What all macros hold");
   row.add("sram_bytes", arch.sram.size, "The shared SRAM");
   row.add("ddr_peak_gb_per_s", arch.ddr.peak_bytes_per_second() / 1e9, "Of all channels");
   add_macro_limits(row, chip);

@@ -15,7 +15,8 @@ void add_footprint(Row& row, const FootprintParts& footprint) {
   row.add("resident_intermediate_bytes", footprint.intermediates, "Results within the group");
   row.add("resident_partial_sum_bytes", footprint.partial_sums, "Sums that no accumulator holds");
   row.add("resident_output_bytes", footprint.outputs, "Output tiles");
-  row.add("resident_kept_bytes", footprint.kept, "Tensors that wait on chip between groups");
+  row.add("resident_kept_bytes", footprint.kept,
+          "Tensors that wait on chip between groups, or between inferences");
 }
 
 Table ops_table(const RunResult& result) {
@@ -38,6 +39,41 @@ Table ops_table(const RunResult& result) {
             "inlined into it, which show 0");
     row.add("recomputed_macs", tally.recomputed_macs, "MACs repeated for halos");
     row.add("array_write_bytes", tally.array_write_bytes, "Written into macros, with all copies");
+    const int kind = result.plan.assignment.kind_of(static_cast<OpId>(op));
+    row.add(
+        "core_kind",
+        result.storage->is_view(static_cast<OpId>(op)) ? "" : result.inputs.chip->core(kind).name(),
+        "The kind of core that runs it: `core` on a chip that names none, and empty for a view");
+    table.add(std::move(row));
+  }
+  return table;
+}
+
+Table cores_table(const RunResult& result) {
+  const Tally& total = result.counters.total;
+  Table table{.name = "cores",
+              .brief = {"core_kind", "macro_kind", "core_count", "utilization", "mac_fraction",
+                        "energy_uj", "area_mm2"}};
+  for (std::size_t kind = 0; kind < total.kinds.size(); ++kind) {
+    const CoreModel& core = result.inputs.chip->cores().at(kind);
+    const KindTally& tally = total.kinds[kind];
+    Row row = row_of_run(result.id);
+    row.add("core_kind", core.name(), "Its name under `cores`, or `core`");
+    row.add_word("macro_kind",
+                 std::string(kMacroKindNames[static_cast<std::size_t>(core.macro().kind)]),
+                 kMacroKindNames, "Its `macro.kind`");
+    row.add("core_count", core.spec().count, "On the chip");
+    row.add("utilization",
+            ratio(tally.busy.real(), total.cycles.real() * static_cast<double>(core.spec().count)),
+            "The share of the time in which the average core computes, from 0 to 1");
+    row.add("mac_fraction",
+            ratio(static_cast<double>(tally.executed_macs),
+                  static_cast<double>(total.executed_macs * total.replicas)),
+            "Its share of the MACs that were executed");
+    row.add("cell_writes", tally.actions.macro.cell_writes / total.replicas, "For one batch");
+    row.add("energy_uj", result.price.kinds[kind].energy.value() * 1e6,
+            "Of these cores for one batch, with their memories and leakage");
+    row.add("area_mm2", result.price.kinds[kind].area.value(), "Of all these cores");
     table.add(std::move(row));
   }
   return table;
@@ -115,8 +151,12 @@ Table groups_table(const RunResult& result) {
 }
 
 std::vector<Table> run_tables(const RunResult& result) {
-  return {single_row("summary", summary_row(result)), groups_table(result), ops_table(result),
-          energy_table(result), area_table(result.id, *result.inputs.chip)};
+  return {single_row("summary", summary_row(result)),
+          groups_table(result),
+          ops_table(result),
+          energy_table(result),
+          area_table(result.id, *result.inputs.chip),
+          cores_table(result)};
 }
 
 }  // namespace cimsim

@@ -10,7 +10,7 @@ Row identity_row(const RunInputs& inputs);
 Row summary_row(const RunResult& result);
 Table groups_table(const RunResult& result);
 
-/// summary, groups, ops, energy and area.
+/// summary, groups, ops, energy, area and cores.
 std::vector<Table> run_tables(const RunResult& result);
 
 }  // namespace cimsim

@@ -37,7 +37,8 @@ SweepKey::SweepKey(const std::string& name, const std::string& place) : name_(na
     if (!option.repeatable) known.push_back(key);
   }
   for (const SettingInfo& setting : hardware_settings()) known.push_back(setting.key);
-  if (std::ranges::find(known, name) == known.end()) {
+  // The keys of a kind of core are checked with their values.
+  if (std::ranges::find(known, name) == known.end() && !name.starts_with("cores.")) {
     const auto nearest = nearest_name(name, {known.begin(), known.end()});
     throw InputError(place, excerpt(name) + " is neither a hardware setting nor an option; " +
                                 (nearest ? "did you mean " + *nearest + "?"

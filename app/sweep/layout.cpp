@@ -13,7 +13,7 @@ void describe_values(const Axis& axis, Count checked, Column& column) {
   for (Count index = 0; index < checked && !column.has_numbers; ++index) {
     column.has_numbers = !std::holds_alternative<std::string>(axis.cell(index).value);
   }
-  for (const FileKey& key : hardware_keys()) {
+  for (const FileKey& key : hardware_keys_near(axis.key().name())) {
     if (key.name == axis.key().name()) column.words = key.takes.words();
   }
 }

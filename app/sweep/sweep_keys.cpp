@@ -23,11 +23,15 @@ Schema dotted_or_nested(std::vector<FileKey> keys) {
   return Schema::map_with(keys);
 }
 
+/// Kinds of core have names of the user's choice, so their keys are checked only by the reader.
+constexpr const char* kKindKeys = "^cores([.]|$)";
+
 Schema fixed_settings() {
   std::vector<FileKey> keys;
   for (const FileKey& key : hardware_keys())
     keys.push_back({key.name, Schema::defined_as(key.name)});
-  return dotted_or_nested(keys);
+  return dotted_or_nested(keys).with("patternProperties",
+                                     std::vector<FileKey>{{kKindKeys, Schema::anything()}});
 }
 
 Schema varied_keys() {
@@ -35,7 +39,7 @@ Schema varied_keys() {
   for (const FileKey& key : variable_keys()) {
     keys.push_back({key.name, values_of(Schema::defined_as(key.name))});
   }
-  std::vector<FileKey> patterns;
+  std::vector<FileKey> patterns{{kKindKeys, Schema::anything()}};
   for (const RunOption& option : run_option_table()) {
     if (!option.repeatable || option.step != Step::workload) continue;
     const Schema values = values_of(option.takes.schema);
@@ -79,13 +83,13 @@ std::vector<FileKey> sweep_file_keys() {
   return keys;
 }
 
-std::vector<FileKey> variable_keys() {
+std::vector<FileKey> variable_keys(std::string_view near) {
   std::vector<FileKey> keys;
   for (const RunOption& option : run_option_table()) {
     if (option.repeatable) continue;
     keys.push_back({key_of_option(option.name), option.takes.schema, std::string(option.help)});
   }
-  for (FileKey& key : hardware_keys()) keys.push_back(std::move(key));
+  for (FileKey& key : hardware_keys_near(near)) keys.push_back(std::move(key));
   return keys;
 }
 

@@ -10,7 +10,8 @@ inline constexpr Count kSweepVersion = 1;
 
 std::vector<FileKey> sweep_file_keys();
 /// What can vary, but for `param.NAME` and `input.NAME`: options of `run`, and hardware settings.
-std::vector<FileKey> variable_keys();
+/// If `near` starts with the section of a kind of core, that kind's keys are among them.
+std::vector<FileKey> variable_keys(std::string_view near = {});
 
 std::string sweep_schema();
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
 #include "arch/cost/core_model.h"
+#include "arch/spec/noc_layout.h"
 
 namespace cimsim {
 
@@ -24,30 +26,56 @@ class Chip {
   explicit Chip(Arch arch);
 
   const Arch& arch() const { return arch_; }
-  const CoreModel& core() const { return core_; }
+  /// One for each kind of core.
+  const List<CoreModel>& cores() const { return cores_; }
+  const CoreModel& core(int kind) const { return cores_[kind]; }
+  const NocLayout& noc() const { return noc_; }
+  /// The width of a stored bias.
+  Count parameter_bits() const { return CoreKinds(arch_).parameter_bits(); }
+  /// `run_overhead`, in whole cycles.
+  Cycles run_overhead() const;
+
+  /// What each of several replicas of a network has to itself: an equal share of every kind's
+  /// cores, of the SRAM and of the idle power. Every action costs what it does on the whole chip.
+  Chip share(Count replicas) const;
+  /// How many such shares make the chip.
+  Count replicas() const { return replicas_; }
+  /// The count of the most numerous kind.
+  Count most_replicas() const;
+
+  /// Of all kinds together.
+  double peak_macs_per_second(Count activation_bits, Count weight_bits) const;
+  double macro_peak_tops_per_watt(Count activation_bits, Count weight_bits) const;
+  SquareMillimetres mean_macro_area() const;
+  Bytes array_capacity() const;
+  Bytes local_sram_capacity() const;
 
   /// Linear in the actions and in the time, and equal to the sum of the breakdown. Unlike the
-  /// breakdown it does not allocate, so the search can call it in its loops.
-  Joules energy(const Actions& actions, Seconds elapsed) const;
-  /// The same components, in the same order, for every chip.
-  std::vector<ComponentEnergy> energy_breakdown(const Actions& actions, Seconds elapsed) const;
+  /// breakdown it does not allocate, so the search can call it in its loops. `actions.core` are
+  /// those of cores of this kind.
+  Joules energy(const Actions& actions, Seconds elapsed, int kind = 0) const;
+  /// The same components, in the same order, for every chip. `by_kind` divides `actions.core` among
+  /// the kinds; without it they are the first one's.
+  std::vector<ComponentEnergy> energy_breakdown(const Actions& actions, Seconds elapsed,
+                                                std::span<const CoreActions> by_kind = {}) const;
   /// Between frames: leakage, and the DDR with its banks closed, refreshing.
   Watts idle_power() const;
 
   SquareMillimetres area() const;
   std::vector<ComponentArea> area_breakdown() const;
 
-  /// With the file's factors and overrides applied.
-  double cost(Cost which) const { return costs_[which]; }
+  /// With the file's factors and overrides applied. That of a part of a core is the first kind's.
+  double cost(Cost which) const { return cores_.front().cost(which); }
 
  private:
-  /// Calls `add(component, boundary, joules)` for each part of the energy.
+  /// Calls `add(component, boundary, joules)` for each part of the energy outside the cores.
   template <class Add>
-  void for_each_energy(const Actions& actions, Seconds elapsed, Add add) const;
+  void for_each_shared_energy(const Actions& actions, Seconds elapsed, Add add) const;
 
   Arch arch_;
-  Costs costs_;
-  CoreModel core_;
+  NocLayout noc_;
+  List<CoreModel> cores_;
+  Count replicas_ = 1;
 };
 
 }  // namespace cimsim

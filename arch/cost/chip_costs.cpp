@@ -5,19 +5,15 @@
 #include <span>
 
 #include "arch/cost/core_model.h"
+#include "arch/cost/mac_array_model.h"
 #include "arch/cost/macro_model.h"
 #include "arch/cost/macro_work.h"
 #include "arch/cost/sram_model.h"
 #include "arch/cost/technology.h"
+#include "arch/spec/core_kinds.h"
 
 namespace cimsim {
 namespace {
-
-// Horowitz, ISSCC 2014, as quoted; the supply is an assumption. The register is Aladdin's.
-constexpr Technology kLogicTechnology{Nanometres(45), Volts(0.9)};
-constexpr double kMultiply8Bits = 0.2 * kPico;
-constexpr double kAddPerBit = 0.1 * kPico / 32;
-constexpr double kRegisterPerBit = 0.009 * kPico;
 
 // ISAAC's router; the supply is an assumption.
 constexpr Technology kRouterTechnology{Nanometres(32), Volts(0.9)};
@@ -35,14 +31,34 @@ constexpr Bytes kBufferWord{32};
 /// Later costs build on earlier ones, such as leakage on area, so each is overridden as it is set.
 class CostBuilder {
  public:
-  explicit CostBuilder(const Arch& arch) : arch_(arch) {
+  /// `arch` has one kind of core. The NoC is left out, since it depends on all kinds.
+  explicit CostBuilder(Arch arch) : arch_(std::move(arch)) {
     add_macro();
     add_core();
     add_sram();
-    add_noc();
   }
 
-  const Costs& costs() const { return costs_; }
+  double core_area() const {
+    return costs_[Cost::macro_area] * static_cast<double>(arch_.core.macros) +
+           costs_[Cost::input_buffer_area] + costs_[Cost::accumulator_area] +
+           costs_[Cost::vector_unit_area] + costs_[Cost::local_sram_area];
+  }
+
+  /// A mesh hop is a router and a wire across one core. A bus has no routers, but its wire passes
+  /// every second core (the cores lie on both sides), and it has a tap for each.
+  const Costs& with_noc(double cores, double mean_core_area) {
+    const bool bus = arch_.noc.topology == Topology::bus;
+    const double length = std::sqrt(mean_core_area) * (bus ? std::ceil(cores / 2) : 1);
+    const double vdd = arch_.technology.vdd.value();
+    const double wire = 8 * kWireActivity * kWirePerMillimetre * length * vdd * vdd;
+    const Scaling router(kRouterTechnology, arch_.technology);
+    const double share = bus ? kBusTapShareOfRouter : 1;
+    set(Cost::noc_hop, wire + share * kRouterPerByte * router.energy());
+    set(Cost::noc_area, share * kRouterAreaPerByte * arch_.noc.width.real() * router.area() *
+                            (cores + static_cast<double>(arch_.dma.ports)));
+    set(Cost::noc_leakage, logic_leakage(costs_[Cost::noc_area], arch_.technology));
+    return costs_;
+  }
 
  private:
   void set(Cost cost, double modelled) { costs_[cost] = arch_.overrides[cost].value_or(modelled); }
@@ -61,21 +77,34 @@ class CostBuilder {
     return sram_costs(capacity, word, arch_.sram.device, arch_.technology);
   }
 
+  /// An access pays for the way to its bank too, so its energy follows the whole capacity.
+  SramCosts banked_memory(Bytes capacity, Count banks, Bytes word) const {
+    SramCosts whole = memory(capacity, word);
+    whole.area =
+        std::max(whole.area, memory(capacity / banks, word).area * static_cast<double>(banks));
+    return whole;
+  }
+
   void add_macro() {
     const MacroSpec& macro = arch_.macro;
-    model_macro_energy(macro, arch_.technology, kFittedConstants, costs_);
+    if (macro.is_mac_array()) {
+      model_mac_array_energy(macro, arch_.technology, costs_);
+      model_mac_array_area(macro, arch_.technology, costs_);
+    } else {
+      model_macro_energy(macro, arch_.technology, kFittedConstants, costs_);
+      model_macro_area(macro, arch_.technology, costs_);
+      model_macro_writes(arch_, costs_);
+    }
     set_whole(Cost::macro_cycle_energy, kMacroEnergyParts, [&] {
       const Count weight_bits = std::min<Count>(8, macro.cols * macro.bits_per_cell);
       const MacroActions actions = vector_actions(macro, full_block(macro, 8, weight_bits));
       return compute_energy(actions, costs_).value() / static_cast<double>(actions.cycles);
     });
-    model_macro_area(macro, arch_.technology, costs_);
     set_whole(Cost::macro_area, kMacroAreaParts, [&] {
       double area = 0;
       for (const Cost part : kMacroAreaParts) area += costs_[part];
       return area;
     });
-    model_macro_writes(arch_, costs_);
     for (const Cost cost : {Cost::cell_write, Cost::macro_write_time}) set(cost, costs_[cost]);
     set(Cost::macro_cycle_time, macro_cycle_time(macro, arch_.technology).value());
     set(Cost::macro_leakage, macro_leakage(arch_, costs_).value());
@@ -100,46 +129,44 @@ class CostBuilder {
     set(Cost::vector_unit_area, lane * static_cast<double>(core.vector_lanes));
     set(Cost::input_buffer_area, buffer.area.value());
     set(Cost::accumulator_area, sums.area.value());
-    set(Cost::core_leakage, (buffer.leakage + sums.leakage).value() +
+
+    const LocalSramSpec& own = core.local_sram;
+    const SramCosts local = banked_memory(own.size, own.banks, own.width);
+    set(Cost::local_sram_read, local.read.value() / own.width.real());
+    set(Cost::local_sram_write, local.write.value() / own.width.real());
+    set(Cost::local_sram_area, local.area.value());
+    set(Cost::core_leakage, (buffer.leakage + sums.leakage + local.leakage).value() +
                                 logic_leakage(costs_[Cost::vector_unit_area], arch_.technology));
   }
 
-  /// An access pays for the way to its bank too, so its energy follows the whole capacity.
   void add_sram() {
     const SramSpec& sram = arch_.sram;
-    const SramCosts whole = memory(sram.size, sram.width);
-    const SramCosts bank = memory(sram.size / sram.banks, sram.width);
+    const SramCosts whole = banked_memory(sram.size, sram.banks, sram.width);
     set(Cost::sram_read, whole.read.value() / sram.width.real());
     set(Cost::sram_write, whole.write.value() / sram.width.real());
-    set(Cost::sram_area, std::max(whole.area, bank.area * static_cast<double>(sram.banks)).value());
+    set(Cost::sram_area, whole.area.value());
     set(Cost::sram_leakage, whole.leakage.value());
   }
 
-  /// A mesh hop is a router and a wire across one core. A bus has no routers, but its wire passes
-  /// every second core (the cores lie on both sides), and it has a tap for each.
-  void add_noc() {
-    const bool bus = arch_.noc.topology == Topology::bus;
-    const auto cores = static_cast<double>(arch_.core.count);
-    const double core_area = costs_[Cost::macro_area] * static_cast<double>(arch_.core.macros) +
-                             costs_[Cost::input_buffer_area] + costs_[Cost::accumulator_area] +
-                             costs_[Cost::vector_unit_area];
-    const double length = std::sqrt(core_area) * (bus ? std::ceil(cores / 2) : 1);
-    const double vdd = arch_.technology.vdd.value();
-    const double wire = 8 * kWireActivity * kWirePerMillimetre * length * vdd * vdd;
-    const Scaling router(kRouterTechnology, arch_.technology);
-    const double share = bus ? kBusTapShareOfRouter : 1;
-    set(Cost::noc_hop, wire + share * kRouterPerByte * router.energy());
-    set(Cost::noc_area, share * kRouterAreaPerByte * arch_.noc.width.real() * router.area() *
-                            (cores + static_cast<double>(arch_.dma.ports)));
-    set(Cost::noc_leakage, logic_leakage(costs_[Cost::noc_area], arch_.technology));
-  }
-
-  const Arch& arch_;
+  Arch arch_;
   Costs costs_;
 };
 
 }  // namespace
 
-Costs derive_costs(const Arch& arch) { return CostBuilder(arch).costs(); }
+std::vector<Costs> derive_costs(const Arch& arch) {
+  const CoreKinds kinds(arch);
+  const auto cores = static_cast<double>(kinds.cores());
+  std::vector<CostBuilder> builders;
+  double mean_core_area = 0;
+  for (int kind = 0; kind < kinds.count(); ++kind) {
+    mean_core_area += builders.emplace_back(with_only(arch, kinds[kind])).core_area() *
+                      (static_cast<double>(kinds[kind].core.count) / cores);
+  }
+  std::vector<Costs> costs;
+  costs.reserve(builders.size());
+  for (CostBuilder& builder : builders) costs.push_back(builder.with_noc(cores, mean_core_area));
+  return costs;
+}
 
 }  // namespace cimsim

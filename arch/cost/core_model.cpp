@@ -30,12 +30,30 @@ double peak_tops_per_watt(const MacroSpec& macro, const Costs& costs, Count acti
   return 2 * static_cast<double>(block.weights) / energy.value() * kPico;
 }
 
-CoreModel::CoreModel(const Arch& arch, const Costs& costs)
-    : core_(arch.core), macro_(arch.macro), clock_(arch.clock), costs_(costs) {
+CoreModel::CoreModel(const CoreKind& kind, Count first_core, Hertz clock, const Costs& costs)
+    : name_(kind.name),
+      first_core_(first_core),
+      core_(kind.core),
+      macro_(kind.macro),
+      clock_(clock),
+      costs_(costs) {
   const double cycle = costs_[Cost::macro_cycle_time] * clock_.value();
   if (cycle > kTolerance) cycles_per_macro_cycle_ = cycle;
   const double write = costs_[Cost::macro_write_time] * clock_.value() / kTolerance;
   cycles_per_write_ = std::max(Cycles(1), Cycles(static_cast<Count>(std::ceil(write))));
+}
+
+CoreModel CoreModel::share(Count replicas) const {
+  CoreModel part = *this;
+  part.core_.count /= replicas;
+  return part;
+}
+
+Cycles CoreModel::fill_time(const BlockUse& block) const {
+  if (!macro_.is_mac_array()) return {};
+  const Count elements = block.rows + block.outputs * ceil_div(block.weight_bits, kMultiplierBits);
+  const auto steps = static_cast<double>(elements + macro_.pipeline_stages - 2);
+  return Cycles(static_cast<Count>(std::ceil(steps * cycles_per_macro_cycle_)));
 }
 
 Count CoreModel::outputs_per_macro(Count weight_bits) const {

@@ -37,7 +37,16 @@ double peak_tops_per_watt(const MacroSpec& macro, const Costs& costs, Count acti
 /// Cycles are of the chip's clock. No member allocates, because the search calls them in its loops.
 class CoreModel {
  public:
-  CoreModel(const Arch& arch, const Costs& costs);
+  CoreModel(const CoreKind& kind, Count first_core, Hertz clock, const Costs& costs);
+
+  const std::string& name() const { return name_; }
+  const CoreSpec& spec() const { return core_; }
+  const MacroSpec& macro() const { return macro_; }
+  /// The chip's number for the first of these cores.
+  Count first_core() const { return first_core_; }
+  double cost(Cost which) const { return costs_[which]; }
+  /// The first replica's share of these cores, which may be none.
+  CoreModel share(Count replicas) const;
 
   /// The places for blocks of weights in one core: each weight set of each macro is a slot.
   Count slots() const { return core_.macros * macro_.weight_sets; }
@@ -45,6 +54,8 @@ class CoreModel {
   Count outputs_per_macro(Count weight_bits) const;
   /// For one input vector. Fractional where the macro runs slower than the chip.
   double cycles_per_vector(const BlockUse& block) const;
+  /// From a command's last input vector to its last sums: the way through a systolic array.
+  Cycles fill_time(const BlockUse& block) const;
   MacroActions multiply_actions(const BlockUse& block, Count vectors) const;
   /// For writing the block into one macro, if nothing holds up its data.
   Cycles write_time(const BlockUse& block) const;
@@ -82,6 +93,9 @@ class CoreModel {
             priced(done.accumulator_accesses, costs_[Cost::accumulator_access]));
     add("vector_unit", Boundary::chip,
         priced(done.vector_operations, costs_[Cost::vector_operation]));
+    add("local_sram", Boundary::chip,
+        priced(done.local_sram_read.value(), costs_[Cost::local_sram_read]) +
+            priced(done.local_sram_written.value(), costs_[Cost::local_sram_write]));
     add("core_leakage", Boundary::chip, core_seconds * costs_[Cost::core_leakage]);
   }
 
@@ -98,9 +112,12 @@ class CoreModel {
     add("input_buffer", priced(core_.count, costs_[Cost::input_buffer_area]));
     add("accumulator", priced(core_.count, costs_[Cost::accumulator_area]));
     add("vector_unit", priced(core_.count, costs_[Cost::vector_unit_area]));
+    add("local_sram", priced(core_.count, costs_[Cost::local_sram_area]));
   }
 
  private:
+  std::string name_;
+  Count first_core_;
   CoreSpec core_;
   MacroSpec macro_;
   Hertz clock_;

@@ -10,14 +10,10 @@
 namespace cimsim {
 namespace {
 
-// Assumptions, in femtofarads: a transistor's gate with its stretch of wire; a clock and a decoder.
+/// An assumption, in femtofarads: a transistor's gate with its stretch of wire.
 constexpr double kWordLinePerCell = 0.3;
-constexpr double kControlPerCycle = 100;
 /// From the hwcomponents-adc regression over published ADCs (arXiv 2404.06553).
 constexpr double kAdcNodeExponent = 1.88;
-// The energy of logic, in gates. These are assumptions; the gate itself is fitted.
-constexpr double kFullAdderGates = 6;
-constexpr double kFlipFlopGates = 3;
 /// The share of an adder's or a register's bits that switch when it takes a new sum.
 constexpr double kSumActivity = 0.5;
 /// Shift-and-add units are sized for weights and inputs of this width.
@@ -175,6 +171,9 @@ Seconds macro_cycle_time(const MacroSpec& macro, const Technology& technology) {
         (1 + s.input_bits) / 2;
     path += settle + kAdcDecision * s.adc_bits;
     indivisible = std::max(settle, kAdcDecision * s.adc_bits);
+  } else if (macro.is_mac_array()) {
+    // The partial products of one multiplier pass through a tree like a macro's.
+    path += kAdderLevel * std::log2(kMultiplierBits * kMultiplierBits);
   } else {
     path += kDrive + kAdderLevel * std::log2(s.active * s.input_bits * s.cell_bits);
   }
@@ -197,6 +196,8 @@ void model_macro_writes(const Arch& arch, Costs& costs) {
 }
 
 Watts macro_leakage(const Arch& arch, const Costs& costs) {
+  if (arch.macro.is_mac_array())
+    return Watts(logic_leakage(costs[Cost::macro_area], arch.technology));
   double logic = 0;
   for (const Cost part : kMacroAreaParts) logic += part == Cost::cells_area ? 0 : costs[part];
   const Watts periphery(logic_leakage(logic, arch.technology));

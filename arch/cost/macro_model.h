@@ -34,6 +34,12 @@ constexpr FittedConstants kFittedConstants{
     .node_exponent = 0.842,
 };
 
+// The energy of logic, in gates. These are assumptions; the gate itself is fitted.
+constexpr double kFullAdderGates = 6;
+constexpr double kFlipFlopGates = 3;
+/// An assumption, in femtofarads: a clock and a decoder.
+constexpr double kControlPerCycle = 100;
+
 /// Sets the parts of Cost::macro_cycle_energy.
 void model_macro_energy(const MacroSpec& macro, const Technology& technology,
                         const FittedConstants& fitted, Costs& costs);

@@ -12,11 +12,24 @@ Count parts(Count whole, Count part) {
   return whole <= part ? std::min<Count>(whole, 1) : (whole + part - 1) / part;
 }
 
+/// A wide operand takes several multipliers or steps. A narrow one still takes a whole one.
+MacroActions mac_array_actions(const BlockUse& block) {
+  const Count steps = parts(block.activation_bits, kMultiplierBits);
+  const Count multipliers = parts(block.weight_bits, kMultiplierBits);
+  const Count cells = block.weights * multipliers * kMultiplierBits;
+  return {.cycles = steps,
+          .row_drives = block.rows * steps,
+          .cell_operations = cells * steps,
+          .shift_adds = block.outputs * multipliers * steps,
+          .cell_cycles_in_use = cells * steps};
+}
+
 double largest_value(Count bits) { return std::exp2(static_cast<double>(bits)) - 1; }
 
 }  // namespace
 
 Count columns_per_weight(const MacroSpec& macro, Count weight_bits) {
+  if (macro.is_mac_array()) return parts(weight_bits, kMultiplierBits) * kMultiplierBits;
   return parts(weight_bits, macro.bits_per_cell);
 }
 
@@ -26,6 +39,7 @@ BlockUse full_block(const MacroSpec& macro, Count activation_bits, Count weight_
 }
 
 MacroActions vector_actions(const MacroSpec& macro, const BlockUse& block) {
+  if (macro.is_mac_array()) return mac_array_actions(block);
   const Count sign = macro.input_encoding == InputEncoding::sign_magnitude ? 1 : 0;
   const Count steps =
       parts(std::max<Count>(block.activation_bits - sign, 1), macro.input_bits_per_cycle);

@@ -8,7 +8,7 @@
 #include "arch/file/cost_info.h"
 #include "arch/file/ddr_presets.h"
 #include "arch/file/hardware_file.h"
-#include "arch/file/settings.h"
+#include "arch/file/kind_settings.h"
 
 namespace cimsim {
 namespace {
@@ -29,7 +29,7 @@ double factor_of(const MacroFactors& factors, Cost cost) {
 }
 
 std::string source_of(const Arch& arch, const CostInfo& info) {
-  if (!applies_to(info.applies, arch.macro)) return "this kind of macro has none";
+  if (!applies_to(info.applies, arch)) return "this kind of macro has none";
   if (arch.overrides[info.cost]) return std::string(kStated);
   if (arch.overrides[Cost::macro_cycle_energy] && contains(kMacroEnergyParts, info.cost)) {
     return "its modelled share of macro.cycle_energy";
@@ -38,8 +38,14 @@ std::string source_of(const Arch& arch, const CostInfo& info) {
     return "its modelled share of macro.area";
   }
   const double factor = factor_of(arch.macro.factors, info.cost);
-  if (factor == 1) return std::string(info.source);
-  return fmt::format("{}; times a factor of {}", info.source, factor);
+  const bool of_mac_array = arch.macro.is_mac_array() &&
+                            (contains(kMacroEnergyParts, info.cost) ||
+                             contains(kMacroAreaParts, info.cost) || info.cost == Cost::cell_write);
+  const std::string_view source =
+      of_mac_array ? "gate count, with a digital macro's gates and Aladdin's register"
+                   : info.source;
+  if (factor == 1) return std::string(source);
+  return fmt::format("{}; times a factor of {}", source, factor);
 }
 
 CostFigure figure(std::string_view key, double amount, Dimension dimension,
@@ -64,21 +70,8 @@ void add_ddr_figures(Arch arch, std::vector<CostFigure>& figures) {
   }
 }
 
-}  // namespace
-
-std::vector<CostFigure> cost_figures(const Chip& chip) {
-  std::vector<CostFigure> figures;
-  for (const CostInfo& info : cost_table()) {
-    figures.push_back(figure(info.key, chip.cost(info.cost), info.dimension, info.help,
-                             source_of(chip.arch(), info)));
-  }
-  add_ddr_figures(chip.arch(), figures);
-  return figures;
-}
-
-MacroCostBasis macro_cost_basis(const Chip& chip) {
-  const Arch& arch = chip.arch();
-  const auto is_overridden = [&arch](Cost cost) { return arch.overrides[cost].has_value(); };
+MacroCostBasis basis_of(const CoreKind& kind) {
+  const auto is_overridden = [&kind](Cost cost) { return kind.overrides[cost].has_value(); };
   if (is_overridden(Cost::macro_cycle_energy) ||
       std::ranges::any_of(kMacroEnergyParts, is_overridden)) {
     return {"overridden",
@@ -86,14 +79,21 @@ MacroCostBasis macro_cost_basis(const Chip& chip) {
                         "{:.0f}x off in the parts left to the model.",
                         kBlindError)};
   }
-  const MacroFactors& factors = arch.macro.factors;
+  const MacroFactors& factors = kind.macro.factors;
+  if (kind.macro.is_mac_array()) {
+    return {
+        "blind",
+        fmt::format("MAC arrays are priced by gate count: published chips need about {:.0f}x the "
+                    "energy of such a chip.",
+                    kMacArrayShortfall)};
+  }
   if (factors.drivers != 1 || factors.cells != 1 || factors.readout != 1) {
     return {"calibrated",
             fmt::format("Macro energy is calibrated: typically within {:.0f}% of the measured "
                         "macro, and {:.0f}% for the worst reference chip.",
                         100 * (kCalibratedError - 1), 100 * (kWorstCalibratedError - 1))};
   }
-  if (arch.macro.kind == MacroKind::pcm) {
+  if (kind.macro.kind == MacroKind::pcm) {
     return {"blind",
             fmt::format("Macro energy is blind, and PCM is barely checked: about {:.0f}x off on "
                         "two published chips.",
@@ -105,27 +105,69 @@ MacroCostBasis macro_cost_basis(const Chip& chip) {
                   kBlindError)};
 }
 
-std::vector<std::string> chip_warnings(const Chip& chip) {
-  const Arch& arch = chip.arch();
-  std::vector<std::string> warnings;
-  if (const Count lost = chip.core().adc_bits_lost(); lost > 0) {
-    warnings.push_back(fmt::format(
-        "the ADC has {} bits and a lossless conversion needs {}, so results lose precision; raise "
-        "macro.adc_bits or lower macro.rows_active",
-        arch.macro.adc_bits, arch.macro.adc_bits + lost));
+/// A key as the user must write it for this kind of core.
+std::string key_for(const Arch& arch, const CoreKind& kind, std::string_view key) {
+  return arch.named_kinds.empty() ? std::string(key) : key_of_kind(kind.name, key);
+}
+
+void add_warnings(const Arch& arch, const CoreKind& kind, const CoreModel& core,
+                  std::vector<std::string>& warnings) {
+  const auto key = [&](std::string_view name) { return key_for(arch, kind, name); };
+  const std::string whose = arch.named_kinds.empty() ? "" : " of " + kind.name;
+  if (const Count lost = core.adc_bits_lost(); lost > 0) {
+    warnings.push_back(
+        fmt::format("the ADC{} has {} bits and a lossless conversion needs {}, so results lose "
+                    "precision; raise "
+                    "{} or lower {}",
+                    whose, kind.macro.adc_bits, kind.macro.adc_bits + lost, key("macro.adc_bits"),
+                    key("macro.rows_active")));
   }
-  if (chip.core().macro_clock() < arch.clock) {
-    const Technology& technology = arch.technology;
-    MacroSpec deeper = arch.macro;
-    ++deeper.pipeline_stages;
-    const bool stages_help =
-        macro_cycle_time(deeper, technology) < macro_cycle_time(arch.macro, technology);
-    const char* remedy = stages_help ? "raise macro.pipeline_stages or lower the clock"
-                                     : "raise technology.vdd or lower the clock";
-    warnings.push_back(fmt::format(
-        "the macros cannot reach the clock of {:.4g} MHz and run at {:.4g} MHz; {}",
-        arch.clock.value() / 1e6, chip.core().macro_clock().value() / 1e6,
-        arch.overrides[Cost::macro_cycle_time] ? "macro.cycle_time sets that" : remedy));
+  if (core.macro_clock() >= arch.clock) return;
+  MacroSpec deeper = kind.macro;
+  ++deeper.pipeline_stages;
+  const bool stages_help =
+      macro_cycle_time(deeper, arch.technology) < macro_cycle_time(kind.macro, arch.technology);
+  const std::string remedy = fmt::format(
+      "raise {} or lower the clock", stages_help ? key("macro.pipeline_stages") : "technology.vdd");
+  warnings.push_back(fmt::format(
+      "the macros{} cannot reach the clock of {:.4g} MHz and run at {:.4g} MHz; {}", whose,
+      arch.clock.value() / 1e6, core.macro_clock().value() / 1e6,
+      kind.overrides[Cost::macro_cycle_time] ? key("macro.cycle_time") + " sets that" : remedy));
+}
+
+}  // namespace
+
+std::vector<CostFigure> cost_figures(const Chip& chip) {
+  const CoreKinds kinds(chip.arch());
+  std::vector<CostFigure> figures;
+  for (const CostInfo& info : cost_table()) {
+    const bool shared = contains(kSharedCosts, info.cost);
+    for (int kind = 0; kind < (shared ? 1 : kinds.count()); ++kind) {
+      figures.push_back(figure(shared ? info.key : key_for(chip.arch(), kinds[kind], info.key),
+                               chip.core(kind).cost(info.cost), info.dimension, info.help,
+                               source_of(with_only(chip.arch(), kinds[kind]), info)));
+    }
+  }
+  add_ddr_figures(chip.arch(), figures);
+  return figures;
+}
+
+MacroCostBasis macro_cost_basis(const Chip& chip) {
+  const CoreKinds kinds(chip.arch());
+  MacroCostBasis all = basis_of(kinds[0]);
+  for (int kind = 1; kind < kinds.count(); ++kind) {
+    const MacroCostBasis own = basis_of(kinds[kind]);
+    if (all.name == "calibrated" || own.name == "blind") all.name = own.name;
+    if (all.sentence.find(own.sentence) == std::string::npos) all.sentence += " " + own.sentence;
+  }
+  return all;
+}
+
+std::vector<std::string> chip_warnings(const Chip& chip) {
+  const CoreKinds kinds(chip.arch());
+  std::vector<std::string> warnings;
+  for (int kind = 0; kind < kinds.count(); ++kind) {
+    add_warnings(chip.arch(), kinds[kind], chip.core(kind), warnings);
   }
   return warnings;
 }

@@ -48,6 +48,12 @@ constexpr double kFullAdderArea = 4.9;
 constexpr double kFlipFlopArea = 3.4;
 constexpr double kGateArea = 0.6;
 
+// Horowitz, ISSCC 2014, as quoted; the supply is an assumption. The register is Aladdin's.
+constexpr Technology kLogicTechnology{Nanometres(45), Volts(0.9)};
+constexpr double kMultiply8Bits = 0.2 * kPico;
+constexpr double kAddPerBit = 0.1 * kPico / 32;
+constexpr double kRegisterPerBit = 0.009 * kPico;
+
 /// An assumption: low-power logic leaks 2 mW for each square millimetre at 1 V.
 inline double logic_leakage(double area, const Technology& technology) {
   return 2e-3 * area * technology.vdd.value();

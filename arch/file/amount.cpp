@@ -61,6 +61,8 @@ const std::vector<DimensionInfo>& dimensions() {
        {"mm2", "_mm2", 1}},
       {{{{"mV"}, 1, 1e3}, {{"V", "v"}}}, {"V", "_v", 1}, true},
       {{{{"nm"}}}, {"nm", "_nm", 1}, true},
+      {{{{"B/s"}}, {{"kB/s"}, 1e3}, {{"MB/s"}, 1e6}, {{"GB/s"}, 1e9}, {{"TB/s"}, 1e12}},
+       {"GB/s", "_gb_per_s", 1e-9}},
   };
   return table;
 }

@@ -11,7 +11,19 @@
 
 namespace cimsim {
 
-enum class Dimension { none, cycles, size, frequency, time, energy, power, area, voltage, length };
+enum class Dimension {
+  none,
+  cycles,
+  size,
+  frequency,
+  time,
+  energy,
+  power,
+  area,
+  voltage,
+  length,
+  rate
+};
 
 /// How reports give amounts of a dimension.
 struct ReportUnit {

@@ -112,7 +112,20 @@ energy: {activate: 828 pJ, read_burst: 804 pJ, write_burst: 1068 pJ, refresh: 60
          active_background: 66 mW, idle_background: 48 mW, io_per_bit: 1.9 pJ}
 )";
 
-constexpr std::array<DdrPreset, 5> kPresets{{
+// All are assumptions; the I/O energy and the area are those of one LPDDR4X channel. The geometry
+// only makes each byte a burst, in a capacity of 256 TiB.
+constexpr std::string_view kPort = R"(
+rate: 4 GB/s
+latency: 50 ns
+interface_area: 1 mm2
+energy: {io_per_bit: 1.25 pJ}
+clock_period: 1 ns
+burst: 1 B
+row_size: 1 MiB
+rows: 268435456
+)";
+
+constexpr std::array<DdrPreset, 6> kPresets{{
     {"ddr4-3200", "64-bit channels of 25.6 GB/s and 8 GiB",
      "DRAMsim3's DDR4 currents; I/O from Lee et al.", kDdr4},
     {"ddr5-4800", "32-bit channels of 19.2 GB/s and 8 GiB",
@@ -123,6 +136,7 @@ constexpr std::array<DdrPreset, 5> kPresets{{
      "assumption: DRAMsim3's LPDDR4 currents, scaled by voltage", kLpddr5},
     {"hbm2", "128-bit channels of 32 GB/s and 1 GiB",
      "DRAMsim3's HBM2 currents; I/O is an assumption, after O'Connor et al.", kHbm2},
+    {"port", "A plain link with a rate and a latency, and no DRAM", "assumption", kPort},
 }};
 
 }  // namespace

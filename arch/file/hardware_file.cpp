@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "arch/file/ddr_presets.h"
-#include "arch/file/settings.h"
-#include "arch/file/stated_settings.h"
+#include "arch/file/kind_settings.h"
+#include "arch/file/resolution.h"
 #include "common/bundled.h"
 #include "common/error.h"
 #include "common/text.h"
@@ -18,11 +17,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kLongestChain = 64;
+constexpr std::size_t kMostKinds = 16;
 
-/// Gathers what files and the command line say, then fills an Arch from it.
+/// Gathers what files and the command line say.
 class HardwareReader {
  public:
-  HardwareReader() : settings_(settings_of(arch_)) {}
+  HardwareReader() : settings_(settings_of(unused_)), kind_settings_(kind_settings_of(unused_)) {}
   HardwareReader(const HardwareReader&) = delete;
   HardwareReader& operator=(const HardwareReader&) = delete;
 
@@ -30,8 +30,8 @@ class HardwareReader {
     chain_.push_back(path);
     add_document(YamlNode::read_file(path), path.parent_path());
     // Were the name inherited, a report would pass off the changed chip as its base.
-    if (layer_of("name") != layer_) stated_.erase("name");
-    default_name_ = path.stem().string();
+    if (layer_of(stated_.settings, "name") != layer_) stated_.settings.erase("name");
+    stated_.default_name = path.stem().string();
   }
 
   void add_document(const YamlNode& document, const fs::path& folder) {
@@ -40,36 +40,30 @@ class HardwareReader {
     if (const auto base = document.find("extends")) add_base(*base, folder);
     ++layer_;
     for (const auto& [key, value] : document.entries()) {
-      if (key != "version" && key != "extends") add_entry(key, value, stated_);
+      if (key != "version" && key != "extends") add_entry(key, value);
     }
   }
 
   void add_overrides(const std::vector<std::string>& overrides) {
     ++layer_;
+    const bool files_name_kinds = !stated_.kinds.empty();
     for (const std::string& text : overrides) {
       const std::size_t equals = text.find('=');
       if (equals == std::string::npos) {
         throw InputError("--set", excerpt(text) + " has no value; write KEY=VALUE");
       }
       const std::string key(trim(std::string_view(text).substr(0, equals)));
-      const Setting& setting = find_setting(settings_, key, "--set");
       const YamlNode node = YamlNode::scalar(text.substr(equals + 1), "--set", key);
-      setting.domain.read(node);
-      stated_.insert_or_assign(key, Stated{node, layer_});
+      if (const auto in_kind = split_kind_key(key); in_kind && files_name_kinds) {
+        require_kind(in_kind->kind);
+      }
+      const auto [stated, name] = checked_place(key, node);
+      stated->insert_or_assign(name, Stated{node, layer_});
     }
   }
 
   const std::vector<fs::path>& files() const { return chain_; }
-
-  Arch resolve() {
-    apply_defaults();
-    apply_preset();
-    apply(stated_);
-    if (!stated_.contains("macro.rows_active")) arch_.macro.rows_active = arch_.macro.rows;
-    drop_settings_of_other_kinds();
-    check_consistency(arch_, stated_);
-    return arch_;
-  }
+  Arch arch() const { return resolve(stated_); }
 
  private:
   void add_base(const YamlNode& base, const fs::path& folder) {
@@ -87,87 +81,78 @@ class HardwareReader {
     add_file(path);
   }
 
-  bool is_section(const std::string& key) const {
-    return std::ranges::any_of(
-        settings_, [prefix = key + "."](const Setting& s) { return s.key.starts_with(prefix); });
+  /// A slip of the finger on the command line must not add cores.
+  void require_kind(const std::string& name) const {
+    std::vector<std::string_view> names;
+    for (const StatedKind& kind : stated_.kinds) names.emplace_back(kind.name);
+    if (std::ranges::count(names, name) > 0) return;
+    throw InputError("--set", fmt::format("the chip has no kind of core {}; {}", excerpt(name),
+                                          suggestion(name, names)));
   }
 
-  void add_entry(const std::string& key, const YamlNode& node, StatedSettings& stated) const {
-    if (!node.is_scalar() && is_section(key)) {
-      if (node.is_null()) return;
-      for (const auto& [name, value] : node.entries()) {
-        add_entry(fmt::format("{}.{}", key, name), value, stated);
+  StatedKind& kind_named(const std::string& name, const std::string& place) {
+    const auto known = std::ranges::find(stated_.kinds, name, &StatedKind::name);
+    if (known != stated_.kinds.end()) return *known;
+    check_kind_name(name, place);
+    if (stated_.kinds.size() == kMostKinds) {
+      throw InputError(place, fmt::format("a chip can have at most {} kinds of core", kMostKinds));
+    }
+    return stated_.kinds.emplace_back(StatedKind{name});
+  }
+
+  /// Where the value belongs, and under which key. One that a later layer replaces must be valid
+  /// too.
+  std::pair<StatedSettings*, std::string> checked_place(const std::string& key,
+                                                        const YamlNode& node) {
+    const std::optional<KindKey> in_kind = split_kind_key(key);
+    if (!in_kind) {
+      if (key == "cores")
+        node.fail("takes kinds of core by name; for their number, use core.count");
+      find_setting(settings_, key, node.place()).domain.read(node);
+      return {&stated_.settings, key};
+    }
+    find_kind_setting(kind_settings_, *in_kind, node.place()).domain.read(node);
+    return {&kind_named(in_kind->kind, node.place()).settings, top_level_key(in_kind->rest)};
+  }
+
+  void add_value(const std::string& key, const YamlNode& node) {
+    const auto [stated, name] = checked_place(key, node);
+    if (layer_of(*stated, name) == layer_) {
+      node.fail(fmt::format("is also set at {}; keep one", stated->at(name).node.place()));
+    }
+    stated->insert_or_assign(name, Stated{node, layer_});
+  }
+
+  void add_entries(const std::string& section, const YamlNode& map) {
+    if (map.is_null()) return;
+    for (const auto& [name, value] : map.entries()) add_entry(section + name, value);
+  }
+
+  void add_entry(const std::string& key, const YamlNode& node) {
+    const std::optional<KindKey> in_kind = split_kind_key(key);
+    if (key == "cores" && !node.is_scalar()) {
+      if (node.is_null() || node.entries().empty()) {
+        node.fail("is empty, so the chip has no cores; name a kind of core, or remove it");
       }
-      return;
-    }
-    // A value that a later layer replaces must be valid too.
-    find_setting(settings_, key, node.place()).domain.read(node);
-    if (const auto earlier = stated.find(key);
-        earlier != stated.end() && earlier->second.layer == layer_) {
-      node.fail(fmt::format("is also set at {}; keep one", earlier->second.node.place()));
-    }
-    stated.insert_or_assign(key, Stated{node, layer_});
-  }
-
-  int layer_of(std::string_view key) const {
-    const auto found = stated_.find(key);
-    return found == stated_.end() ? 0 : found->second.layer;
-  }
-
-  void apply(const StatedSettings& stated) {
-    for (const Setting& setting : settings_) {
-      const auto found = stated.find(setting.key);
-      if (found != stated.end()) setting.field.set(setting.domain.read(found->second.node));
+      add_entries("cores.", node);
+    } else if (in_kind && in_kind->rest.empty() && !node.is_scalar()) {
+      kind_named(in_kind->kind, node.place());
+      add_entries(in_kind->section(), node);
+    } else {
+      const std::string section = in_kind ? in_kind->section() : "";
+      for_each_leaf(in_kind ? kind_settings_ : settings_,
+                    key.substr(std::min(section.size(), key.size())), node,
+                    [&](const std::string& leaf, const YamlNode& value) {
+                      add_value(section + leaf, value);
+                    });
     }
   }
 
-  static void reset(const Setting& setting) {
-    setting.field.set(setting.domain.read(
-        YamlNode::scalar(std::string(setting.fallback), "default", std::string(setting.key))));
-  }
-
-  void apply_defaults() {
-    arch_.name = default_name_;
-    for (const Setting& setting : settings_) {
-      if (setting.has_fixed_default()) reset(setting);
-    }
-  }
-
-  /// Naming a preset starts the device afresh, or it would change nothing in a resolved file.
-  void apply_preset() {
-    std::erase_if(stated_, [layer = layer_of("ddr.preset")](const auto& entry) {
-      return entry.first.starts_with("ddr.") && entry.first != "ddr.channels" &&
-             entry.second.layer < layer;
-    });
-    apply(stated_);
-    StatedSettings preset;
-    add_entry("ddr", YamlNode::parse(ddr_preset(arch_.ddr.preset).yaml, arch_.ddr.preset), preset);
-    apply(preset);
-  }
-
-  /// What a base file says about its own kind of macro lapses when the kind is changed.
-  void drop_settings_of_other_kinds() {
-    for (const Setting& setting : settings_) {
-      const auto found = stated_.find(setting.key);
-      if (found == stated_.end() || applies_to(setting.applies, arch_.macro)) continue;
-      const std::string given = setting.domain.write(setting.field.get());
-      reset(setting);
-      const bool inherited = found->second.layer < layer_of("macro.kind");
-      if (inherited || (given == setting.fallback && setting.key != "macro.adc_bits")) continue;
-      const Setting& kind = find_setting(settings_, "macro.kind", {});
-      found->second.node.fail(
-          fmt::format("is {}, but means nothing where macro.kind is {}; "
-                      "remove it or change the kind",
-                      given, kind.domain.write(kind.field.get())));
-    }
-    if (!arch_.macro.is_analog()) arch_.macro.adc_bits = 0;
-  }
-
-  Arch arch_;
-  std::vector<Setting> settings_;  ///< bound to `arch_`
-  StatedSettings stated_;
+  Arch unused_;  ///< only the settings' keys and domains are needed here
+  std::vector<Setting> settings_;
+  std::vector<Setting> kind_settings_;
+  StatedChip stated_;
   std::vector<fs::path> chain_;
-  std::string default_name_ = "chip";
   int layer_ = 0;
 };
 
@@ -178,7 +163,7 @@ LoadedArch read_hardware_file(const std::string& path_or_name,
   HardwareReader reader;
   reader.add_file(locate_file(Bundle::kHardware, path_or_name));
   reader.add_overrides(overrides);
-  return {reader.resolve(), reader.files()};
+  return {reader.arch(), reader.files()};
 }
 
 Arch load_arch(const std::string& path_or_name, const std::vector<std::string>& overrides) {
@@ -189,7 +174,7 @@ Arch parse_arch(std::string_view yaml, const std::vector<std::string>& overrides
   HardwareReader reader;
   reader.add_document(YamlNode::parse(yaml, "chip.yaml"), {});
   reader.add_overrides(overrides);
-  return reader.resolve();
+  return reader.arch();
 }
 
 }  // namespace cimsim

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "arch/file/settings.h"
+#include "arch/file/kind_settings.h"
 
 namespace cimsim {
 namespace {
@@ -34,14 +34,33 @@ Schema domain_schema(const Domain& domain) {
   return amount_schema(domain);
 }
 
+std::vector<FileKey> keys_of(const std::vector<Setting>& settings, const std::string& section) {
+  std::vector<FileKey> keys;
+  keys.reserve(settings.size());
+  for (const Setting& setting : settings) {
+    keys.push_back({section + std::string(setting.key), domain_schema(setting.domain),
+                    fmt::format("{}. Default: {}", setting.help, setting.fallback)});
+  }
+  return keys;
+}
+
 }  // namespace
 
 std::vector<FileKey> hardware_keys() {
   Arch arch;
-  std::vector<FileKey> keys;
-  for (const Setting& setting : settings_of(arch)) {
-    keys.push_back({std::string(setting.key), domain_schema(setting.domain),
-                    fmt::format("{}. Default: {}", setting.help, setting.fallback)});
+  return keys_of(settings_of(arch), "");
+}
+
+std::vector<FileKey> kind_keys(const std::string& section) {
+  Arch arch;
+  return keys_of(kind_settings_of(arch), section);
+}
+
+std::vector<FileKey> hardware_keys_near(std::string_view key) {
+  std::vector<FileKey> keys = hardware_keys();
+  const std::optional<KindKey> in_kind = split_kind_key(key);
+  if (in_kind && key.starts_with(in_kind->section())) {
+    for (FileKey& own : kind_keys(in_kind->section())) keys.push_back(std::move(own));
   }
   return keys;
 }
@@ -51,6 +70,10 @@ std::string hardware_schema() {
   keys.insert(keys.begin(),
               {version_key(kHardwareVersion),
                {"extends", Schema::string(), "A file or a bundled chip to start from"}});
+  keys.push_back({"cores",
+                  Schema::map_of(Schema::any_of(
+                      {Schema::map_with(nested_keys(kind_keys())), Schema::empty()})),
+                  "Kinds of core, by name. What a kind leaves out comes from `core` and `macro`"});
   return Schema::map_with(keys).document("cimsim hardware file", {});
 }
 

@@ -5,37 +5,70 @@
 
 #include "arch/file/ddr_presets.h"
 #include "arch/file/hardware_file.h"
-#include "arch/file/settings.h"
+#include "arch/file/kind_settings.h"
+#include "arch/spec/core_kinds.h"
 #include "common/text.h"
 
 namespace cimsim {
+namespace {
+
+/// Nests dotted keys. Those of one section must follow each other.
+class SettingsWriter {
+ public:
+  void add(std::string_view key, const Setting& setting) {
+    const std::vector<std::string> path = split(key, '.');
+    auto depth =
+        static_cast<std::size_t>(std::ranges::mismatch(path, previous_).in1 - path.begin());
+    for (; depth + 1 < path.size(); ++depth) {
+      yaml_ += fmt::format("{:{}}{}:\n", "", 2 * depth, yaml_quote(path[depth]));
+    }
+    yaml_ += fmt::format("{:{}}{}: {}\n", "", 2 * depth, path.back(),
+                         setting.domain.write(setting.field.get()));
+    previous_ = path;
+  }
+
+  const std::string& yaml() const { return yaml_; }
+
+ private:
+  std::string yaml_ = fmt::format("version: {}\n", kHardwareVersion);
+  std::vector<std::string> previous_;
+};
+
+std::string_view scope_of(Applies applies) {
+  constexpr std::array<std::string_view, 7> kScopes{"",
+                                                    " (analog kinds)",
+                                                    " (digital kinds)",
+                                                    " (`rram`, `pcm`)",
+                                                    " (not `mac-array`)",
+                                                    " (not `port`)",
+                                                    " (`port`)"};
+  return kScopes[static_cast<std::size_t>(applies)];
+}
+
+}  // namespace
 
 std::string arch_to_yaml(const Arch& arch) {
+  SettingsWriter writer;
   Arch copy = arch;
-  std::string yaml = fmt::format("version: {}\n", kHardwareVersion);
-  std::vector<std::string> previous;
   for (const Setting& setting : settings_of(copy)) {
-    if (!applies_to(setting.applies, arch.macro)) continue;
-    const std::vector<std::string> path = split(setting.key, '.');
-    auto depth = static_cast<std::size_t>(std::ranges::mismatch(path, previous).in1 - path.begin());
-    for (; depth + 1 < path.size(); ++depth) {
-      yaml += fmt::format("{:{}}{}:\n", "", 2 * depth, path[depth]);
-    }
-    yaml += fmt::format("{:{}}{}: {}\n", "", 2 * depth, path.back(),
-                        setting.domain.write(setting.field.get()));
-    previous = path;
+    const bool left_to_kinds = setting.per_kind && !arch.named_kinds.empty();
+    if (!left_to_kinds && applies_to(setting.applies, arch)) writer.add(setting.key, setting);
   }
-  return yaml;
+  for (const CoreKind& kind : arch.named_kinds) {
+    Arch alone = with_only(arch, kind);
+    for (const Setting& setting : kind_settings_of(alone)) {
+      if (applies_to(setting.applies, alone))
+        writer.add(key_of_kind(kind.name, setting.key), setting);
+    }
+  }
+  return writer.yaml();
 }
 
 std::vector<SettingInfo> hardware_settings() {
   Arch arch;
   std::vector<SettingInfo> infos;
   for (const Setting& setting : settings_of(arch)) {
-    std::string help(setting.help);
-    if (setting.applies == Applies::analog) help += " (analog kinds)";
-    if (setting.applies == Applies::digital) help += " (`sram-digital`)";
-    if (setting.applies == Applies::non_volatile) help += " (`rram`, `pcm`)";
+    const std::string help = fmt::format("{}{}", setting.help, scope_of(setting.applies));
     infos.push_back(
         {std::string(setting.key), setting.domain.describe(), std::string(setting.fallback), help});
   }
@@ -45,8 +78,11 @@ std::vector<SettingInfo> hardware_settings() {
 SettingValue check_setting(const std::string& key, const std::string& value,
                            const std::string& place) {
   Arch arch;
-  const std::vector<Setting> settings = settings_of(arch);
-  const Domain& domain = find_setting(settings, key, place).domain;
+  const std::optional<KindKey> in_kind = split_kind_key(key);
+  const std::vector<Setting> settings = in_kind ? kind_settings_of(arch) : settings_of(arch);
+  const Domain& domain =
+      (in_kind ? find_kind_setting(settings, *in_kind, place) : find_setting(settings, key, place))
+          .domain;
   const Value read = domain.read(YamlNode::scalar(value, place, key));
   const ReportUnit unit = report_unit(domain.dimension);
   SettingValue result{.column = key + std::string(unit.column_suffix),

@@ -66,6 +66,7 @@ Settings chip_settings(Arch& a) {
     {"name", &a.name, {Form::text}, "(the file's name)", "The chip's name in reports"},
     {"clock", &a.clock, amount(Dimension::frequency, 1e3, 1e11), "500 MHz", "The clock of everything but the DDR"},
     {"launch_overhead", &a.launch_overhead, cycles(0), "100 cycles", "Setting up one group; the default is an assumption"},
+    {"run_overhead", &a.run_overhead, amount(Dimension::time, 0, 1), "0 ns", "Paid once for each inference, before its first group"},
     {"technology.node", &a.technology.node, amount(Dimension::length, 4, 180), "22 nm", "The process"},
     {"technology.vdd", &a.technology.vdd, amount(Dimension::voltage, 0.3, 5), "0.8 V", "The supply of everything but the DDR"},
   };
@@ -74,43 +75,45 @@ Settings chip_settings(Arch& a) {
 Settings ddr_settings(DdrSpec& d) {
   return {
     {"ddr.preset", preset_field(d.preset), choice(ddr_preset_names()), "lpddr4x-4266", "The device that the other `ddr` keys start from"},
-    {"ddr.channels", &d.channels, count(1024), kPreset, "Channels, each with one rank and its own controller"},
-    {"ddr.clock_period", &d.clock_period, amount(Dimension::time, 1e-11, 1e-6), kPreset, "tCK, the command clock's period"},
-    {"ddr.burst", &d.burst, size(kMany), kPreset, "What one read or write command moves"},
-    {"ddr.burst_cycles", &d.burst_cycles, count(kMany), kPreset, "Cycles for which a burst holds the bus"},
-    {"ddr.bank_groups", &d.bank_groups, count(64), kPreset, "Bank groups in a channel"},
-    {"ddr.banks_per_group", &d.banks_per_group, count(64), kPreset, "Banks in a group"},
-    {"ddr.rows", &d.rows, count(1e9), kPreset, "Rows in a bank"},
-    {"ddr.row_size", &d.row_size, size(kMillion), kPreset, "One row, across the channel"},
-    {"ddr.address_mapping", mapping_field(d.address_mapping), choice({"channel", "group", "bank", "row", "column"}, Form::choice_list), kPreset, "Address fields above the burst, least significant first"},
-    {"ddr.dual_command", &d.dual_command, {Form::flag}, kPreset, "Whether a row and a column command can share a cycle"},
-    {"ddr.read_queue", &d.read_queue, count(4096), "32", "Read bursts that a controller holds"},
-    {"ddr.write_queue", &d.write_queue, count(4096), "32", "Write bursts that a controller holds"},
-    {"ddr.bank_queue", &d.bank_queue, count(4096), "8", "Bursts queued for each bank"},
+    {"ddr.rate", &d.rate, amount(Dimension::rate, 1e3, 1e15), kPreset, "What the link moves, in both directions together", Applies::port},
+    {"ddr.latency", &d.latency, amount(Dimension::time, 0, 1e-3), kPreset, "From a request to its first data", Applies::port},
+    {"ddr.channels", &d.channels, count(1024), kPreset, "Channels, each with one rank and its own controller", Applies::dram},
+    {"ddr.clock_period", &d.clock_period, amount(Dimension::time, 1e-11, 1e-6), kPreset, "tCK, the command clock's period", Applies::dram},
+    {"ddr.burst", &d.burst, size(kMany), kPreset, "What one read or write command moves", Applies::dram},
+    {"ddr.burst_cycles", &d.burst_cycles, count(kMany), kPreset, "Cycles for which a burst holds the bus", Applies::dram},
+    {"ddr.bank_groups", &d.bank_groups, count(64), kPreset, "Bank groups in a channel", Applies::dram},
+    {"ddr.banks_per_group", &d.banks_per_group, count(64), kPreset, "Banks in a group", Applies::dram},
+    {"ddr.rows", &d.rows, count(1e9), kPreset, "Rows in a bank", Applies::dram},
+    {"ddr.row_size", &d.row_size, size(kMillion), kPreset, "One row, across the channel", Applies::dram},
+    {"ddr.address_mapping", mapping_field(d.address_mapping), choice({"channel", "group", "bank", "row", "column"}, Form::choice_list), kPreset, "Address fields above the burst, least significant first", Applies::dram},
+    {"ddr.dual_command", &d.dual_command, {Form::flag}, kPreset, "Whether a row and a column command can share a cycle", Applies::dram},
+    {"ddr.read_queue", &d.read_queue, count(4096), "32", "Read bursts that a controller holds", Applies::dram},
+    {"ddr.write_queue", &d.write_queue, count(4096), "32", "Write bursts that a controller holds", Applies::dram},
+    {"ddr.bank_queue", &d.bank_queue, count(4096), "8", "Bursts queued for each bank", Applies::dram},
     {"ddr.interface_area", &d.interface_area, cost_domain(Dimension::area), kPreset, "One channel's PHY and controller"},
   };
 }
 
 Settings ddr_timing_settings(DdrTiming& t) {
   return {
-    {"ddr.timing.cl", &t.cl, cycles(1), kPreset, "Read command to data"},
-    {"ddr.timing.cwl", &t.cwl, cycles(1), kPreset, "Write command to data"},
-    {"ddr.timing.rcd", &t.rcd, cycles(1), kPreset, "Activate to read or write"},
-    {"ddr.timing.rp", &t.rp, cycles(1), kPreset, "Precharge to activate"},
-    {"ddr.timing.ras", &t.ras, cycles(1), kPreset, "Activate to precharge"},
-    {"ddr.timing.ccd_s", &t.ccd_s, cycles(1), kPreset, "Column to column, in another bank group"},
-    {"ddr.timing.ccd_l", &t.ccd_l, cycles(1), kPreset, "Column to column, in the same bank group"},
-    {"ddr.timing.rrd_s", &t.rrd_s, cycles(1), kPreset, "Activate to activate, in another bank group"},
-    {"ddr.timing.rrd_l", &t.rrd_l, cycles(1), kPreset, "Activate to activate, in the same bank group"},
-    {"ddr.timing.faw", &t.faw, cycles(0), kPreset, "The window that holds at most four activates"},
-    {"ddr.timing.wtr_s", &t.wtr_s, cycles(0), kPreset, "End of write data to a read in another bank group"},
-    {"ddr.timing.wtr_l", &t.wtr_l, cycles(0), kPreset, "End of write data to a read in the same bank group"},
-    {"ddr.timing.wr", &t.wr, cycles(0), kPreset, "End of write data to precharge"},
-    {"ddr.timing.rtp", &t.rtp, cycles(0), kPreset, "Read to precharge"},
-    {"ddr.timing.rtrs", &t.rtrs, cycles(0), kPreset, "Turning the bus from read to write"},
-    {"ddr.timing.ppd", &t.ppd, cycles(0), kPreset, "Precharge to precharge"},
-    {"ddr.timing.rfc", &t.rfc, cycles(1), kPreset, "One refresh of all banks"},
-    {"ddr.timing.refi", &t.refi, cycles(1), kPreset, "From one refresh to the next"},
+    {"ddr.timing.cl", &t.cl, cycles(1), kPreset, "Read command to data", Applies::dram},
+    {"ddr.timing.cwl", &t.cwl, cycles(1), kPreset, "Write command to data", Applies::dram},
+    {"ddr.timing.rcd", &t.rcd, cycles(1), kPreset, "Activate to read or write", Applies::dram},
+    {"ddr.timing.rp", &t.rp, cycles(1), kPreset, "Precharge to activate", Applies::dram},
+    {"ddr.timing.ras", &t.ras, cycles(1), kPreset, "Activate to precharge", Applies::dram},
+    {"ddr.timing.ccd_s", &t.ccd_s, cycles(1), kPreset, "Column to column, in another bank group", Applies::dram},
+    {"ddr.timing.ccd_l", &t.ccd_l, cycles(1), kPreset, "Column to column, in the same bank group", Applies::dram},
+    {"ddr.timing.rrd_s", &t.rrd_s, cycles(1), kPreset, "Activate to activate, in another bank group", Applies::dram},
+    {"ddr.timing.rrd_l", &t.rrd_l, cycles(1), kPreset, "Activate to activate, in the same bank group", Applies::dram},
+    {"ddr.timing.faw", &t.faw, cycles(0), kPreset, "The window that holds at most four activates", Applies::dram},
+    {"ddr.timing.wtr_s", &t.wtr_s, cycles(0), kPreset, "End of write data to a read in another bank group", Applies::dram},
+    {"ddr.timing.wtr_l", &t.wtr_l, cycles(0), kPreset, "End of write data to a read in the same bank group", Applies::dram},
+    {"ddr.timing.wr", &t.wr, cycles(0), kPreset, "End of write data to precharge", Applies::dram},
+    {"ddr.timing.rtp", &t.rtp, cycles(0), kPreset, "Read to precharge", Applies::dram},
+    {"ddr.timing.rtrs", &t.rtrs, cycles(0), kPreset, "Turning the bus from read to write", Applies::dram},
+    {"ddr.timing.ppd", &t.ppd, cycles(0), kPreset, "Precharge to precharge", Applies::dram},
+    {"ddr.timing.rfc", &t.rfc, cycles(1), kPreset, "One refresh of all banks", Applies::dram},
+    {"ddr.timing.refi", &t.refi, cycles(1), kPreset, "From one refresh to the next", Applies::dram},
   };
 }
 
@@ -118,12 +121,12 @@ Settings ddr_energy_settings(DdrEnergy& e) {
   const Domain energy = cost_domain(Dimension::energy);
   const Domain power = cost_domain(Dimension::power);
   return {
-    {"ddr.energy.activate", &e.activate, energy, kPreset, "An activate with its precharge"},
-    {"ddr.energy.read_burst", &e.read_burst, energy, kPreset, "Reading a burst, without I/O"},
-    {"ddr.energy.write_burst", &e.write_burst, energy, kPreset, "Writing a burst, without I/O"},
-    {"ddr.energy.refresh", &e.refresh, energy, kPreset, "One refresh of a channel"},
-    {"ddr.energy.active_background", &e.active_background, power, kPreset, "A channel with any bank open"},
-    {"ddr.energy.idle_background", &e.idle_background, power, kPreset, "A channel with all banks closed"},
+    {"ddr.energy.activate", &e.activate, energy, kPreset, "An activate with its precharge", Applies::dram},
+    {"ddr.energy.read_burst", &e.read_burst, energy, kPreset, "Reading a burst, without I/O", Applies::dram},
+    {"ddr.energy.write_burst", &e.write_burst, energy, kPreset, "Writing a burst, without I/O", Applies::dram},
+    {"ddr.energy.refresh", &e.refresh, energy, kPreset, "One refresh of a channel", Applies::dram},
+    {"ddr.energy.active_background", &e.active_background, power, kPreset, "A channel with any bank open", Applies::dram},
+    {"ddr.energy.idle_background", &e.idle_background, power, kPreset, "A channel with all banks closed", Applies::dram},
     {"ddr.energy.io_per_bit", &e.io_per_bit, energy, kPreset, "Moving one bit over the bus"},
   };
 }
@@ -152,25 +155,28 @@ Settings core_settings(CoreSpec& c) {
     {"core.vector_lanes", &c.vector_lanes, count(kMillion), "32", "Elements that the vector unit takes in a cycle"},
     {"core.accumulator.size", &c.accumulator, size(0x1p40).or_word("none"), "16 KiB", "Holds partial sums in the core"},
     {"core.accumulator.bits", &c.accumulator_bits, count(64), "32", "The width of a partial sum"},
+    {"core.local_sram.size", &c.local_sram.size, size(0x1p40).or_word("none"), "none", "A core's own memory, for data that only this core reads"},
+    {"core.local_sram.banks", &c.local_sram.banks, count(kMany), "2", "Its banks that work at the same time"},
+    {"core.local_sram.width", &c.local_sram.width, size(kMillion), "32 B", "What one of them reads or writes in a cycle"},
   };
 }
 
 Settings macro_settings(MacroSpec& m) {
   return {
-    {"macro.kind", &m.kind, choice({"sram-digital", "sram-analog", "rram", "pcm"}), "sram-digital", "The cell and its read-out; all but the first are analog"},
+    {"macro.kind", &m.kind, choice({kMacroKindNames.begin(), kMacroKindNames.end()}), "sram-digital", "The cell and its read-out. `sram-analog`, `rram` and `pcm` are analog, and `mac-array` has `rows` x (`cols` / 8) plain multipliers"},
     {"macro.rows", &m.rows, count(kMillion), "128", "Rows of cells, one for each input"},
     {"macro.cols", &m.cols, count(kMillion), "256", "Columns of cells"},
     {"macro.weight_sets", &m.weight_sets, count(kMany), "1", "Stored arrays of weights, of which one computes at a time"},
-    {"macro.bits_per_cell", &m.bits_per_cell, count(16), "1", "Weight bits in a cell"},
-    {"macro.rows_active", &m.rows_active, count(kMillion), "(macro.rows)", "Rows that are summed at once"},
-    {"macro.input_bits_per_cycle", &m.input_bits_per_cycle, count(32), "1", "Input bits that are applied in one step"},
+    {"macro.bits_per_cell", &m.bits_per_cell, count(16), "1", "Weight bits in a cell", Applies::in_memory},
+    {"macro.rows_active", &m.rows_active, count(kMillion), "(macro.rows)", "Rows that are summed at once", Applies::in_memory},
+    {"macro.input_bits_per_cycle", &m.input_bits_per_cycle, count(32), "1", "Input bits that are applied in one step", Applies::in_memory},
     {"macro.write_width", &m.write_width, size(kMillion), "32 B", "What one write puts into a macro"},
     {"macro.pipeline_stages", &m.pipeline_stages, count(64), "1", "More stages shorten the cycle, and cost registers"},
     {"macro.adc_bits", &m.adc_bits, count(24), "8", "An ADC's resolution", Applies::analog},
     {"macro.adc_count", &m.adc_count, count(kMillion).or_word("auto"), "auto", "ADCs that the columns share; `auto` is one for each conversion", Applies::analog},
     {"macro.columns_per_conversion", &m.columns_per_conversion, count(32), "1", "Columns of one weight that are combined before an ADC", Applies::analog},
     {"macro.steps_per_conversion", &m.steps_per_conversion, count(32), "1", "Input steps that are integrated before an ADC", Applies::analog},
-    {"macro.input_encoding", &m.input_encoding, choice({"bit-serial", "sign-magnitude"}), "bit-serial", "With `sign-magnitude`, an input's sign takes no step"},
+    {"macro.input_encoding", &m.input_encoding, choice({"bit-serial", "sign-magnitude"}), "bit-serial", "With `sign-magnitude`, an input's sign takes no step", Applies::in_memory},
     {"macro.signed_weights", &m.signed_weights, choice({"twos-complement", "differential"}), "twos-complement", "With `differential`, each cell is a pair of devices", Applies::analog},
     {"macro.input_activity", &m.input_activity, real(0, 1), "0.5", "The share of input bits that switch a row"},
     {"macro.weight_sparsity", &m.weight_sparsity, real(0, 1), "0", "The share of weights that are zero"},
@@ -198,8 +204,8 @@ Settings cost_settings(Arch& arch, bool whole_macro) {
     // Reports divide by these.
     if (info.cost == Cost::macro_cycle_energy) domain.least = 1e-18;
     if (info.cost == Cost::macro_area) domain.least = 1e-6;
-    settings.push_back(
-        {info.key, &arch.overrides[info.cost], domain, "auto", info.help, info.applies});
+    settings.push_back({info.key, &arch.overrides[info.cost], domain, "auto", info.help,
+                        info.applies, std::ranges::count(kSharedCosts, info.cost) == 0});
   }
   return settings;
 }
@@ -216,7 +222,7 @@ std::vector<std::string_view> names_in(const Settings& settings, std::string_vie
   return names;
 }
 
-std::string remedy_for_key(const Settings& settings, const std::string& key) {
+std::string remedy_for_key(const Settings& settings, const std::string& key, bool top_level) {
   if (const auto inner = names_in(settings, key + "."); !inner.empty()) {
     return fmt::format("it is a section, with keys such as {}.{}", key, inner.front());
   }
@@ -224,7 +230,8 @@ std::string remedy_for_key(const Settings& settings, const std::string& key) {
   const std::string section = key.substr(0, key.rfind('.') + 1);
   const std::string name = key.substr(section.size());
   auto siblings = names_in(settings, section);
-  if (section.empty()) siblings.insert(siblings.end(), {"version", "extends"});
+  if (section.empty() && top_level)
+    siblings.insert(siblings.end(), {"version", "extends", "cores"});
   std::erase(siblings, name);
   std::vector<std::string_view> keys;
   std::vector<std::string_view> namesakes;
@@ -250,17 +257,27 @@ Settings settings_of(Arch& arch) {
         cost_settings(arch, false)}) {
     all.insert(all.end(), part.begin(), part.end());
   }
+  for (Setting& setting : all) {
+    if (setting.key.starts_with("core.") || setting.key.starts_with("macro."))
+      setting.per_kind = true;
+  }
   return all;
 }
 
 const Setting& find_setting(const Settings& settings, const std::string& key,
-                            const std::string& place) {
+                            const std::string& place, const std::string& section) {
   const auto found = std::ranges::find(settings, key, &Setting::key);
   if (found != settings.end()) return *found;
-  const bool plain = key.size() < 60 && std::ranges::all_of(key, [](char c) { return c > ' '; });
-  throw InputError(
-      place, fmt::format("{} is not a setting; {}", plain && !key.empty() ? key : excerpt(key),
-                         remedy_for_key(settings, key)));
+  const std::string whole = section + key;
+  const bool plain =
+      whole.size() < 60 && std::ranges::all_of(whole, [](char c) { return c > ' '; });
+  throw InputError(place, fmt::format("{} is not a setting; {}",
+                                      plain && !whole.empty() ? whole : excerpt(whole),
+                                      remedy_for_key(settings, key, section.empty())));
+}
+
+bool is_section(const Settings& settings, const std::string& key) {
+  return !names_in(settings, key + ".").empty();
 }
 
 }  // namespace cimsim

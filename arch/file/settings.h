@@ -64,6 +64,7 @@ struct Setting {
   std::string_view fallback;
   std::string_view help;
   Applies applies = Applies::always;
+  bool per_kind = false;  ///< each kind of core can have a value of its own
 
   bool has_fixed_default() const { return !fallback.starts_with('('); }
 };
@@ -71,9 +72,12 @@ struct Setting {
 /// Every key, bound to the members of `arch`. The keys of a section are adjacent.
 std::vector<Setting> settings_of(Arch& arch);
 
-/// Throws InputError, starting with `place`, if there is no such key.
+/// Throws InputError, starting with `place`, if there is no such key. Its message puts `section`
+/// before the key.
 const Setting& find_setting(const std::vector<Setting>& settings, const std::string& key,
-                            const std::string& place);
+                            const std::string& place, const std::string& section = {});
+
+bool is_section(const std::vector<Setting>& settings, const std::string& key);
 
 constexpr Count kHardwareVersion = 1;
 

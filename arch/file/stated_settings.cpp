@@ -23,6 +23,13 @@ class Checker {
     at_most("macro.rows_active", macro.rows_active, "macro.rows", macro.rows);
     at_most("macro.adc_count", macro.adc_count, "macro.cols", macro.cols);
     at_most("macro.columns_per_conversion", macro.columns_per_conversion, "macro.cols", macro.cols);
+    if (macro.is_mac_array() && macro.cols % kMultiplierBits != 0) {
+      fail({"macro.cols", "macro.kind"},
+           fmt::format(
+               "macro.cols is {}, but each multiplier of a mac-array takes {} columns; use a "
+               "multiple of that",
+               macro.cols, kMultiplierBits));
+    }
     if (product({arch_.core.count, arch_.core.macros, macro.weight_sets, macro.rows, macro.cols,
                  macro.bits_per_cell}) > kLargestCapacity) {
       fail({"core.count", "core.macros", "macro.weight_sets", "macro.rows", "macro.cols"},
@@ -104,7 +111,7 @@ class Checker {
 
   void whole_or_parts(Cost whole, std::span<const Cost> parts) const {
     const auto is_free = [this](Cost part) {
-      return !applies_to(cost_info(part).applies, arch_.macro) || arch_.overrides[part] == 0.0;
+      return !applies_to(cost_info(part).applies, arch_) || arch_.overrides[part] == 0.0;
     };
     if (std::ranges::all_of(parts, is_free)) {
       fail({cost_info(parts.front()).key},
@@ -133,9 +140,26 @@ class Checker {
 
 }  // namespace
 
+int layer_of(const StatedSettings& stated, std::string_view key) {
+  const auto found = stated.find(key);
+  return found == stated.end() ? 0 : found->second.layer;
+}
+
+void for_each_leaf(const std::vector<Setting>& settings, const std::string& key,
+                   const YamlNode& node, const LeafVisitor& visit) {
+  if (node.is_scalar() || !is_section(settings, key)) {
+    visit(key, node);
+  } else if (!node.is_null()) {
+    for (const auto& [name, value] : node.entries()) {
+      for_each_leaf(settings, fmt::format("{}.{}", key, name), value, visit);
+    }
+  }
+}
+
 void check_consistency(const Arch& arch, const StatedSettings& stated) {
   const Checker checker(arch, stated);
   checker.check_macro();
+  if (arch.ddr.is_port()) return;
   checker.check_ddr();
   checker.check_refresh();
 }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
-#include "arch/spec/arch.h"
+#include "arch/file/settings.h"
 #include "common/yaml.h"
 
 namespace cimsim {
@@ -17,6 +18,14 @@ struct Stated {
 
 /// By key. A later layer replaces what an earlier one says.
 using StatedSettings = std::map<std::string, Stated, std::less<>>;
+
+/// Zero if the key is not stated.
+int layer_of(const StatedSettings& stated, std::string_view key);
+
+using LeafVisitor = std::function<void(const std::string& key, const YamlNode& node)>;
+/// Opens the maps that stand for sections of `settings`, and visits all else under its dotted key.
+void for_each_leaf(const std::vector<Setting>& settings, const std::string& key,
+                   const YamlNode& node, const LeafVisitor& visit);
 
 /// Throws InputError if values that are each in range do not go together. The message names the
 /// place of the one that was stated last.

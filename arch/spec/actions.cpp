@@ -23,6 +23,8 @@ CoreActions& CoreActions::operator+=(const CoreActions& other) {
   accumulator_accesses += other.accumulator_accesses;
   input_buffer_written += other.input_buffer_written;
   input_buffer_read += other.input_buffer_read;
+  local_sram_read += other.local_sram_read;
+  local_sram_written += other.local_sram_written;
   return *this;
 }
 

@@ -25,6 +25,8 @@ struct CoreActions {
   Bytes input_buffer_written;
   Bytes input_buffer_read;
   Count accumulator_accesses = 0;  ///< a sum read or written, because it outlasts a command
+  Bytes local_sram_read;
+  Bytes local_sram_written;
 
   CoreActions& operator+=(const CoreActions& other);
 };

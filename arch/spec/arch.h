@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "arch/spec/cost.h"
 #include "arch/spec/ddr_spec.h"
@@ -12,9 +15,14 @@ namespace cimsim {
 enum class SramDevice { low_standby, high_performance };
 enum class Eviction { lru, farthest };
 enum class Topology { mesh, bus };
-enum class MacroKind { sram_digital, sram_analog, rram, pcm };
+enum class MacroKind { sram_digital, sram_analog, rram, pcm, mac_array };
 enum class InputEncoding { bit_serial, sign_magnitude };
 enum class SignedWeights { twos_complement, differential };
+
+inline constexpr std::array<std::string_view, 5> kMacroKindNames{"sram-digital", "sram-analog",
+                                                                 "rram", "pcm", "mac-array"};
+/// Both operands of one multiplier of a MAC array have this width.
+inline constexpr Count kMultiplierBits = 8;
 
 struct Technology {
   Nanometres node;
@@ -41,6 +49,13 @@ struct DmaSpec {
   Bytes chunk;
 };
 
+/// A core's own memory.
+struct LocalSramSpec {
+  Bytes size;  ///< zero if there is none
+  Count banks = 1;
+  Bytes width{1};
+};
+
 struct CoreSpec {
   Count count = 1;
   Count macros = 1;
@@ -48,6 +63,7 @@ struct CoreSpec {
   Bytes accumulator;   ///< zero if there is none
   Count accumulator_bits = 32;
   Count vector_lanes = 1;
+  LocalSramSpec local_sram;
 };
 
 /// Multipliers that bring the circuit model to one measured macro.
@@ -80,8 +96,17 @@ struct MacroSpec {
   std::optional<double> endurance;
   MacroFactors factors;
 
-  bool is_analog() const { return kind != MacroKind::sram_digital; }
+  bool is_analog() const { return kind == MacroKind::sram_analog || is_non_volatile(); }
   bool is_non_volatile() const { return kind == MacroKind::rram || kind == MacroKind::pcm; }
+  bool is_mac_array() const { return kind == MacroKind::mac_array; }
+};
+
+/// Cores that are alike.
+struct CoreKind {
+  std::string name;
+  CoreSpec core;
+  MacroSpec macro;
+  PerCost<std::optional<double>> overrides;
 };
 
 /// A hardware file with every default filled in.
@@ -89,6 +114,7 @@ struct Arch {
   std::string name;
   Hertz clock;
   Cycles launch_overhead;
+  Seconds run_overhead;
   Technology technology;
   DdrSpec ddr;
   DmaSpec dma;
@@ -97,6 +123,9 @@ struct Arch {
   CoreSpec core;
   MacroSpec macro;
   PerCost<std::optional<double>> overrides;
+  /// Those of a file with `cores`; the three members above then only repeat the first of them. Ask
+  /// CoreKinds, which also serves a chip without any.
+  std::vector<CoreKind> named_kinds;
 };
 
 }  // namespace cimsim

@@ -21,6 +21,8 @@ enum class Cost {
   accumulator_access,
   input_buffer_read,
   input_buffer_write,
+  local_sram_read,
+  local_sram_write,
   sram_read,
   sram_write,
   noc_hop,
@@ -33,6 +35,7 @@ enum class Cost {
   input_buffer_area,
   accumulator_area,
   vector_unit_area,
+  local_sram_area,
   sram_area,
   noc_area,
   macro_leakage,
@@ -54,6 +57,11 @@ inline constexpr std::array<Cost, 7> kMacroEnergyParts{
 inline constexpr std::array<Cost, 6> kMacroAreaParts{Cost::cells_area,      Cost::drivers_area,
                                                      Cost::adder_tree_area, Cost::adc_area,
                                                      Cost::shift_add_area,  Cost::write_area};
+
+/// The costs of what all cores share. Each kind of core has its own value for every other one.
+inline constexpr std::array<Cost, 7> kSharedCosts{
+    Cost::sram_read, Cost::sram_write,   Cost::noc_hop,    Cost::sram_area,
+    Cost::noc_area,  Cost::sram_leakage, Cost::noc_leakage};
 
 template <class T>
 class PerCost {

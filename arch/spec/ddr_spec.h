@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/units.h"
@@ -29,7 +30,10 @@ struct DdrEnergy {
   Joules io_per_bit;
 };
 
-/// Every channel has one rank and a controller of its own.
+inline constexpr std::string_view kPortPreset = "port";
+
+/// Every channel has one rank and a controller of its own. A port in the DDR's place has only a
+/// rate, a latency, an area and the energy of its I/O, and counts each byte as a burst.
 struct DdrSpec {
   static constexpr Count kMostBanks = 64;  ///< in a channel
 
@@ -52,9 +56,13 @@ struct DdrSpec {
   DdrTiming timing;
   DdrEnergy energy;
   SquareMillimetres interface_area;  ///< on the chip, for one channel
+  BytesPerSecond rate;               ///< of a port, for both directions together
+  Seconds latency;                   ///< of a port
 
+  bool is_port() const { return preset == kPortPreset; }
   Bytes capacity() const { return row_size * (channels * bank_groups * banks_per_group * rows); }
   double peak_bytes_per_second() const {
+    if (is_port()) return rate.value();
     return (burst * channels).real() / (clock_period.value() * static_cast<double>(burst_cycles));
   }
 };

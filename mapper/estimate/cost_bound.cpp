@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "arch/spec/noc_layout.h"
+#include "mapper/placement/interconnect.h"
 #include "mapper/tiling/group_traffic.h"
 
 namespace cimsim {
@@ -11,13 +11,15 @@ CostBound::CostBound(const GroupSchedule& schedule, const DdrPace& ddr)
     : arch_(&schedule.costs().arch()),
       ddr_(&ddr),
       group_(&schedule.group()),
-      latency_(command_latency(*arch_)),
-      weight_pace_(1 / (arch_->noc.width * NocLayout(*arch_).spokes()).real()) {
+      latency_(command_latency(schedule.costs().chip(), schedule.kinds().front())),
+      weight_pace_(1 / (arch_->noc.width * schedule.costs().chip().noc().spokes()).real()),
+      overlaps_freely_(schedule.kinds().count() > 1),
+      has_local_sram_(schedule.has_local_sram()) {
   CostCache& costs = schedule.costs();
   for (int index = 0; index < group_->stages.count(); ++index) {
     const Stage& stage = group_->stages[index];
     const StageId id = schedule.stage(index).id;
-    has_residents_ = has_residents_ || stage.resident != nullptr;
+    overlaps_freely_ = overlaps_freely_ || stage.resident != nullptr;
     StageFigures& bound = stages_.emplace_back();
     bound.on_vector_units = costs.lower_bound(stage, id, false);
     if (!stage.is_contraction()) continue;
@@ -25,25 +27,25 @@ CostBound::CostBound(const GroupSchedule& schedule, const DdrPace& ddr)
     bound.untiled_time = bound.on_macros.time;
     const Count bits = stage.operands[stage.stationary].bits;
     const Contraction& contraction = *stage.op->contraction;
-    const Arch& arch = costs.arch();
+    const CoreModel& core = costs.chip().core(stage.core_kind);
     if (contraction.column_axis != kNone &&
         elements(contraction.axis_work) == elements(stage.shape) * contraction.taps) {
-      bound.block_time = costs.chip().core().cycles_per_vector(
-                             {1, 1, 1, stage.operands[stage.moving].bits, bits}) /
-                         static_cast<double>(stage.shape[contraction.column_axis] *
-                                             arch.core.count * arch.core.macros);
+      bound.block_time =
+          core.cycles_per_vector({1, 1, 1, stage.operands[stage.moving].bits, bits}) /
+          static_cast<double>(stage.shape[contraction.column_axis] * core.spec().count *
+                              core.spec().macros);
     }
     if (bits % 8 != 0) continue;
-    const MacroActions writes = costs.chip().core().write_actions({1, 1, 1, 8, bits});
-    bound.writing = costs.chip().energy({.core = {.macro = writes}}, Seconds(0)) /
+    const MacroActions writes = core.write_actions({1, 1, 1, 8, bits});
+    bound.writing = costs.chip().energy({.core = {.macro = writes}}, Seconds(0), stage.core_kind) /
                     (static_cast<double>(bits) / 8);
   }
 }
 
 // In a pipeline with resident weights the other stages have no cores of their own, and the estimate
-// lets them overlap on all.
+// lets them overlap on all. Stages on different kinds of core can overlap too.
 double CostBound::combined_time(double earlier, double own) const {
-  return has_residents_ ? std::max(earlier, own) : earlier + own;
+  return overlaps_freely_ ? std::max(earlier, own) : earlier + own;
 }
 
 GroupCost CostBound::total(Bytes traffic, double time, Joules energy) const {
@@ -106,7 +108,10 @@ GroupCost CostBound::of(const Schedule& schedule) {
     double own_time = least.time * bound.outputs;
     energy += least.energy * bound.outputs;
     if (home == WeightHome::sram || home == WeightHome::ddr) {
-      const bool whole_bytes = bound.writing > Joules(0);
+      const std::optional<int>& warm_in =
+          group_->values[stage.operands[stage.stationary].value].warm_in;
+      const bool crosses_noc = stage.can_bypass_sram || warm_in == kSharedSram || !has_local_sram_;
+      const bool whole_bytes = bound.writing > Joules(0) && crosses_noc;
       own_time =
           std::max(own_time, whole_bytes ? bound.rotating.real() * weight_pace_ - waits_ : 0);
       energy += bound.writing * bound.rotating.real();

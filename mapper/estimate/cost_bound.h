@@ -37,9 +37,10 @@ class CostBound {
   double latency_;
   double waits_ = 0;    ///< the latencies of all commands that follow each other
   double weight_pace_;  ///< cycles for a byte, with every spoke carrying different weights
+  bool overlaps_freely_;
+  bool has_local_sram_;
   List<StageFigures> stages_;
   Bytes traffic_;
-  bool has_residents_ = false;
   bool knows_weights_ = false;
 };
 

@@ -38,7 +38,35 @@ double values_met(const DdrSpec& ddr, AddressField field, const RunShape& shape)
 
 }  // namespace
 
-DdrPace::DdrPace(const Chip& chip) : arch_(&chip.arch()) {
+DdrPace::DdrPace(const Chip& chip)
+    : arch_(&chip.arch()), replicas_(static_cast<double>(chip.replicas())) {
+  const DdrSpec& ddr = arch_->ddr;
+  const auto price = [&](const Actions& actions) { return chip.energy(actions, Seconds(0)); };
+  activate_ = price({.ddr = {.activates = 1}});
+  read_burst_ = price({.ddr = {.read_bursts = 1}});
+  write_burst_ = price({.ddr = {.write_bursts = 1}});
+  hop_ = price({.noc_byte_hops = 1});
+  sram_read_ = price({.sram_read = Bytes(1)});
+  sram_write_ = price({.sram_written = Bytes(1)});
+  const Seconds cycle = Cycles(1) / arch_->clock;
+  if (ddr.is_port()) {
+    latency_ = ddr.latency.value() * arch_->clock.value() + arch_->noc.hop_latency.real();
+    upkeep_ = chip.energy({}, cycle);
+  } else {
+    set_dram_timing();
+    const double ddr_cycle = ddr.clock_period.value() * arch_->clock.value();
+    const double channels = static_cast<double>(ddr.channels) / replicas_;
+    upkeep_ = chip.energy({.ddr = {.open_time = cycle * (channels * ddr_cycle / tick_)}}, cycle) +
+              price({.ddr = {.refreshes = 1}}) *
+                  (channels / (ddr_cycle * static_cast<double>(ddr.timing.refi)));
+  }
+
+  const RunShape endless{.runs = 1, .run = Bytes(kEndlessRun), .stride = 0};
+  sequential_ = per_byte(endless, false);
+  cheapest_ = {sequential_.time, std::min(sequential_.energy, per_byte(endless, true).energy)};
+}
+
+void DdrPace::set_dram_timing() {
   const DdrSpec& ddr = arch_->ddr;
   const DdrTiming& timing = ddr.timing;
   const double ddr_cycle = ddr.clock_period.value() * arch_->clock.value();
@@ -50,28 +78,20 @@ DdrPace::DdrPace(const Chip& chip) : arch_(&chip.arch()) {
 
   refresh_pause_ = refresh_pause * ddr_cycle;
   refresh_period_ = static_cast<double>(timing.refi) * ddr_cycle;
-  turnaround_ = static_cast<double>(timing.cl + timing.rtrs + timing.wtr_l + timing.rp) * tick_ /
-                (ddr.burst * (ddr.write_queue * ddr.channels)).real();
-
-  const auto price = [&](const Actions& actions) { return chip.energy(actions, Seconds(0)); };
-  activate_ = price({.ddr = {.activates = 1}});
-  read_burst_ = price({.ddr = {.read_bursts = 1}});
-  write_burst_ = price({.ddr = {.write_bursts = 1}});
-  hop_ = price({.noc_byte_hops = 1});
-  sram_read_ = price({.sram_read = Bytes(1)});
-  sram_write_ = price({.sram_written = Bytes(1)});
-  const Seconds cycle = Cycles(1) / arch_->clock;
-  const auto channels = static_cast<double>(ddr.channels);
-  upkeep_ = chip.energy({.ddr = {.open_time = cycle * (channels * ddr_cycle / tick_)}}, cycle) +
-            price({.ddr = {.refreshes = 1}}) *
-                (channels / (ddr_cycle * static_cast<double>(timing.refi)));
-
-  const RunShape endless{.runs = 1, .run = Bytes(kEndlessRun), .stride = 0};
-  sequential_ = per_byte(endless, false);
-  cheapest_ = {sequential_.time, std::min(sequential_.energy, per_byte(endless, true).energy)};
+  turnaround_ = static_cast<double>(timing.cl + timing.rtrs + timing.wtr_l + timing.rp) * tick_ *
+                replicas_ / (ddr.burst * (ddr.write_queue * ddr.channels)).real();
 }
 
 DdrCost DdrPace::per_byte(const RunShape& shape, bool write) const {
+  const DdrSpec& ddr = arch_->ddr;
+  const DdrCost memory = ddr.is_port() ? DdrCost{arch_->clock.value() / ddr.rate.value(),
+                                                 write ? write_burst_ : read_burst_}
+                                       : dram_per_byte(shape, write);
+  const double dma_time = 1 / (arch_->noc.width * arch_->dma.ports).real();
+  return {std::max(memory.time, dma_time) * replicas_, memory.energy + hop_};
+}
+
+DdrCost DdrPace::dram_per_byte(const RunShape& shape, bool write) const {
   const DdrSpec& ddr = arch_->ddr;
   const DdrTiming& timing = ddr.timing;
   const Count burst = ddr.burst.value();
@@ -93,9 +113,8 @@ DdrCost DdrPace::per_byte(const RunShape& shape, bool write) const {
        static_cast<double>(timing.ras + timing.rp + (write ? timing.wr : 0)) / banks});
   const double time = std::max(bursts * burst_gap, activates * activate_gap) * tick_ /
                       values_met(ddr, AddressField::channel, shape) / static_cast<double>(run);
-  const double port_time = 1 / (arch_->noc.width * arch_->dma.ports).real();
   const Joules energy = (write ? write_burst_ : read_burst_) * bursts + activate_ * activates;
-  return {std::max(time, port_time), energy / static_cast<double>(run) + hop_};
+  return {time, energy / static_cast<double>(run)};
 }
 
 }  // namespace cimsim

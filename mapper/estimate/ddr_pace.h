@@ -38,12 +38,16 @@ class DdrPace {
   Joules sram_write() const { return sram_write_; }
 
  private:
+  void set_dram_timing();
+  DdrCost dram_per_byte(const RunShape& shape, bool write) const;
+
   const Arch* arch_;
-  double tick_;  ///< a DDR clock cycle, stretched by the time lost to refresh
-  double latency_;
-  double refresh_pause_;
-  double refresh_period_;
-  double turnaround_;
+  double replicas_;  ///< each has an equal share of the time
+  double tick_ = 0;  ///< a DDR clock cycle, stretched by the time lost to refresh
+  double latency_ = 0;
+  double refresh_pause_ = 0;
+  double refresh_period_ = 1;
+  double turnaround_ = 0;
   Joules activate_, read_burst_, write_burst_, hop_, sram_read_, sram_write_, upkeep_;
   DdrCost sequential_;
   DdrCost cheapest_;

@@ -65,6 +65,7 @@ void GroupEstimator::add_stage(int index) {
   for (const Joules energy : sum.energies) cost_.energy += energy;
   TileTimes::StageTimes& times = times_.stages.emplace_back();
   times.depth = nest.stage_depth(stage);
+  times.core_kind = stage.core_kind;
   times.compute = sum.time / occurrences(nest, times.depth);
   times.feed = sum.feed / occurrences(nest, times.depth);
   noc_time_ += sum.feed;
@@ -123,7 +124,8 @@ GroupCost GroupEstimator::estimate(const PrefetchSlack& before) {
   times_.refresh_pause = ddr_->refresh_pause();
   times_.refresh_period = ddr_->refresh_period();
   times_.double_buffered = schedule.double_buffered();
-  times_.pipelined = schedule.pipelined();
+  times_.pipelined = schedule.pipelined() && !schedule.by_kind();
+  times_.by_kind = schedule.by_kind();
   if (std::exchange(loops_version_, nest.version()) != nest.version()) {
     paces_.assign(nest.group().values.size(), std::nullopt);
   }

@@ -1,6 +1,7 @@
 #include "mapper/estimate/overlap.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace cimsim {
@@ -28,6 +29,14 @@ class Clocks {
   }
 
  private:
+  /// While the stages work on one tile each.
+  struct Step {
+    int changed = kNone;
+    double slots_free = 0;
+    double noc = 0;
+    double slowest = 0;  ///< of a pipeline's stages
+  };
+
   // `changed` is the outermost loop that has just advanced; kNone for the first tile.
   void follow_loop(int depth, int changed) {
     if (depth == times_.tile_counts.count()) {
@@ -89,37 +98,59 @@ class Clocks {
   }
 
   void follow_stages(int changed, double start) {
-    const double slots_free = cores_;
-    double noc = slots_free;
-    double slowest = 0;
+    Step step{.changed = changed, .slots_free = cores_, .noc = cores_};
     cores_ = start;
-    for (const TileTimes::StageTimes& stage : times_.stages) {
-      if (stage.held && stage.matrix_depth >= changed) {
-        const double early = after_head_start(stage.fetch, stage.fetch);
-        const double left = stage.fetch > 0 ? 1 - early / stage.fetch : 1;
-        if (stage.fetch > early) {
-          const double begin = std::max(ddr_, slots_free);
-          noc = std::max(noc, begin);
-          ddr_ = begin + stage.fetch - early;
-        }
-        early_writes_ += stage.write * (1 - left);
-        // Held weights share the NoC with the inputs of the stages before.
-        noc += stage.write * left;
-        cores_ = std::max({cores_, noc, stage.fetch > early ? ddr_ : 0});
-      }
-      if (stage.depth < changed) continue;
-      if (times_.pipelined) {
-        if (changed == kNone) fill_ += std::min(slowest, stage.compute);
-        slowest = std::max(slowest, stage.compute);
-      } else if (stage.held || stage.fetch == 0) {
-        cores_ += stage.compute;
-        noc += stage.feed;
-      } else {
-        rotate(stage);
-      }
+    if (times_.by_kind) {
+      follow_kinds(step);
+    } else {
+      for (const TileTimes::StageTimes& stage : times_.stages) follow_stage(stage, step);
     }
-    cores_ += slowest;
+    cores_ += step.slowest;
     head_start_ = 0;
+  }
+
+  // Each kind has a clock of its own until the step ends.
+  void follow_kinds(Step& step) {
+    const double start = cores_;
+    std::map<int, double> clocks;
+    for (const TileTimes::StageTimes& stage : times_.stages) {
+      double& clock = clocks.try_emplace(stage.core_kind, start).first->second;
+      cores_ = clock;
+      follow_stage(stage, step);
+      clock = cores_;
+    }
+    double in_turn = start;
+    for (const auto& [kind, clock] : clocks) {
+      cores_ = std::max(cores_, clock);
+      in_turn += clock - start;
+    }
+    if (step.changed == kNone) fill_ = in_turn - cores_;
+  }
+
+  void follow_stage(const TileTimes::StageTimes& stage, Step& step) {
+    if (stage.held && stage.matrix_depth >= step.changed) {
+      const double early = after_head_start(stage.fetch, stage.fetch);
+      const double left = stage.fetch > 0 ? 1 - early / stage.fetch : 1;
+      if (stage.fetch > early) {
+        const double begin = std::max(ddr_, step.slots_free);
+        step.noc = std::max(step.noc, begin);
+        ddr_ = begin + stage.fetch - early;
+      }
+      early_writes_ += stage.write * (1 - left);
+      // Held weights share the NoC with the inputs of the stages before.
+      step.noc += stage.write * left;
+      cores_ = std::max({cores_, step.noc, stage.fetch > early ? ddr_ : 0});
+    }
+    if (stage.depth < step.changed) return;
+    if (times_.pipelined) {
+      if (step.changed == kNone) fill_ += std::min(step.slowest, stage.compute);
+      step.slowest = std::max(step.slowest, stage.compute);
+    } else if (stage.held || stage.fetch == 0) {
+      cores_ += stage.compute;
+      step.noc += stage.feed;
+    } else {
+      rotate(stage);
+    }
   }
 
   void rotate(const TileTimes::StageTimes& stage) {

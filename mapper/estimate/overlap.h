@@ -15,6 +15,7 @@ struct TileTimes {
   };
   struct StageTimes {
     int depth = kNone;
+    int core_kind = 0;
     double compute = 0;
     double feed = 0;      ///< of `compute`, the time in which it uses the NoC
     double last_job = 0;  ///< of `compute`, what is left when the last weights have arrived
@@ -41,7 +42,8 @@ struct TileTimes {
   double refresh_pause = 0;
   double refresh_period = 1;
   bool double_buffered = false;
-  bool pipelined = false;
+  bool pipelined = false;  ///< each stage has cores of its own
+  bool by_kind = false;    ///< each kind of core takes its stages in turn, beside the other kinds
 };
 
 struct Overlap {

@@ -200,13 +200,13 @@ std::vector<std::set<Product>> reads(const Storage& storage) {
 
 }  // namespace
 
-Bytes traffic_floor(const Storage& storage) {
+Bytes traffic_floor(const Storage& storage, const std::set<TensorId>& on_chip) {
   const Graph& graph = storage.graph();
   // Tensors that share a concat may share a byte, so bits are added up before they are rounded.
   Bits total;
   TensorId id = 0;
   for (const std::set<Product>& products : reads(storage)) {
-    if (is_given(graph.tensor(id))) {
+    if (is_given(graph.tensor(id)) && !on_chip.contains(id)) {
       std::set<const Product*> all;
       for (const Product& product : products) all.insert(&product);
       total += Bits(union_size(all, 0) * storage.bits(id));

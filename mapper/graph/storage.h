@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "common/strided_runs.h"
@@ -48,6 +49,7 @@ class Storage {
 };
 
 /// What no schedule can avoid: the input bytes that are touched, the weight matrices, the outputs.
-Bytes traffic_floor(const Storage& storage);
+/// The inputs and matrices that are `on_chip` already do not count.
+Bytes traffic_floor(const Storage& storage, const std::set<TensorId>& on_chip = {});
 
 }  // namespace cimsim

@@ -151,9 +151,8 @@ void describe_contraction(const GroupGraph& group, Stage& stage) {
   if (contraction.column_axis != kNone) stage.matrix_axes[contraction.column_axis] = true;
   const GroupValue& matrix = group.values[stationary.value];
   // Blocks of packed activations would not start on bytes.
-  stage.can_bypass_sram =
-      matrix.is_matrix || (matrix.origin == GroupValue::Origin::outside && !matrix.on_chip &&
-                           matrix.link_count == 1 && matrix.bits % 8 == 0);
+  stage.can_bypass_sram = matrix.origin == GroupValue::Origin::outside && !matrix.on_chip &&
+                          (matrix.is_matrix || (matrix.link_count == 1 && matrix.bits % 8 == 0));
   // Writing an activation into macros for a single vector may never pay for itself.
   bool one_vector = true;
   for (int axis = 0; axis < stage.shape.rank(); ++axis) {

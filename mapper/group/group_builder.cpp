@@ -61,14 +61,15 @@ std::vector<Kernel> form_kernels(const Dataflow& flow, std::span<const OpId> ops
 
 class GroupBuilder {
  public:
-  GroupBuilder(const Dataflow& flow, const Residency& residency, std::span<const OpId> ops,
+  GroupBuilder(const Dataflow& flow, const Assignment& assignment, std::span<const OpId> ops,
                const GroupBoundary& boundary)
       : flow_(flow),
         graph_(flow.graph()),
         ops_(ops),
         on_chip_(boundary.on_chip),
         dying_(boundary.dying),
-        group_{.storage = &flow.storage(), .residency = &residency} {}
+        residency_(assignment.residency),
+        group_{.storage = &flow.storage(), .assignment = &assignment} {}
 
   GroupGraph build() {
     const std::vector<Kernel> kernels = form_kernels(flow_, ops_);
@@ -88,7 +89,11 @@ class GroupBuilder {
     value.origin = origin;
     value.shape = graph_.tensor(tensor).shape;
     value.bits = flow_.storage().bits(tensor);
-    value.on_chip = contains(on_chip_, tensor);
+    if (const auto warm = residency_.warm_tensors.find(tensor);
+        warm != residency_.warm_tensors.end()) {
+      value.warm_in = warm->second;
+    }
+    value.on_chip = value.warm_in || contains(on_chip_, tensor);
     value.dies = contains(dying_, tensor);
     return group_.values.count() - 1;
   }
@@ -104,7 +109,8 @@ class GroupBuilder {
   bool is_seen_through(TensorId view) const {
     const std::vector<TensorId>& roots = flow_.storage().roots(view);
     for (const TensorId root : roots) {
-      if (contains(on_chip_, root) || contains(ops_, graph_.tensor(root).producer) ||
+      if (contains(on_chip_, root) || residency_.warm_tensors.contains(root) ||
+          contains(ops_, graph_.tensor(root).producer) ||
           flow_.read_cause(root) != flow_.read_cause(roots.front())) {
         return true;
       }
@@ -165,10 +171,13 @@ class GroupBuilder {
     stage.reduced_operands = 2;
     add_operand(stage, main, main.contraction->moving);
     add_operand(stage, main, main.contraction->stationary, true);
-    const std::map<OpId, Placement>& residents = group_.residency->placements;
+    const std::map<OpId, Placement>& residents = residency_.placements;
     if (const auto found = residents.find(kernel.main); found != residents.end()) {
       stage.resident = &found->second;
-      group_.values[stage.operands.back().value].is_resident = true;
+      GroupValue& matrix = group_.values[stage.operands.back().value];
+      matrix.is_resident = true;
+      matrix.on_chip = false;  // another operator may read it in the SRAM
+      matrix.warm_in.reset();
     }
     if (main.contraction->bias != kNone) {
       add_operand(stage, main, main.contraction->bias);
@@ -179,7 +188,9 @@ class GroupBuilder {
   }
 
   void add_stage(const Kernel& kernel) {
-    Stage stage{.kernel = std::make_shared<Kernel>(kernel), .op = &graph_.op(kernel.main)};
+    Stage stage{.kernel = std::make_shared<Kernel>(kernel),
+                .op = &graph_.op(kernel.main),
+                .core_kind = group_.assignment->kind_of(kernel.main)};
     add_main_operands(stage, kernel);
     if (stage.is_contraction()) stage.finishing_operations = stage.op->vector_operations;
     TensorId flowing = graph_.op(kernel.folded.empty() ? kernel.main : kernel.folded.back()).output;
@@ -212,6 +223,7 @@ class GroupBuilder {
   std::span<const OpId> ops_;
   std::span<const TensorId> on_chip_;
   std::span<const TensorId> dying_;
+  const Residency& residency_;
   bool only_copies_ = false;
   GroupGraph group_;
   std::map<TensorId, int> value_ids_;
@@ -220,18 +232,18 @@ class GroupBuilder {
 
 }  // namespace
 
-GroupGraph build_group(const Dataflow& flow, const Residency& residency, std::span<const OpId> ops,
-                       const GroupBoundary& boundary) {
-  return GroupBuilder(flow, residency, ops, boundary).build();
+GroupGraph build_group(const Dataflow& flow, const Assignment& assignment,
+                       std::span<const OpId> ops, const GroupBoundary& boundary) {
+  return GroupBuilder(flow, assignment, ops, boundary).build();
 }
 
 GroupGraph build_group(const Dataflow& flow, std::span<const OpId> ops) {
-  static const Residency none;
+  static const Assignment none;
   return build_group(flow, none, ops);
 }
 
 Bits bystander_size(const GroupGraph& group, std::span<const TensorId> on_chip) {
-  Bits total;
+  Bits total = group.assignment->residency.warm_size(kSharedSram);
   for (const TensorId tensor : on_chip) {
     if (std::ranges::find(group.values, tensor, &GroupValue::tensor) != group.values.end())
       continue;

@@ -13,14 +13,15 @@ struct GroupBoundary {
   std::span<const TensorId> dying;    ///< those of them that no later group reads
 };
 
-/// The operators as one group. `flow` and `residency` must outlive it.
-GroupGraph build_group(const Dataflow& flow, const Residency& residency, std::span<const OpId> ops,
-                       const GroupBoundary& boundary = {});
+/// The operators as one group. `flow` and `assignment` must outlive it.
+GroupGraph build_group(const Dataflow& flow, const Assignment& assignment,
+                       std::span<const OpId> ops, const GroupBoundary& boundary = {});
 
-/// The same for a chip on which no weight is resident.
+/// The same on the first kind of core, with nothing resident.
 GroupGraph build_group(const Dataflow& flow, std::span<const OpId> ops);
 
-/// The size of those tensors on chip that are no values of the group, and only take up its room.
+/// What takes up the group's room in the SRAM and is not its own: the tensors on chip that are no
+/// values of it, and all warm ones.
 Bits bystander_size(const GroupGraph& group, std::span<const TensorId> on_chip);
 
 }  // namespace cimsim

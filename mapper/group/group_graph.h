@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 
 #include "common/list.h"
 #include "mapper/graph/storage.h"
@@ -48,6 +49,8 @@ struct GroupValue {
   bool stored = false;     ///< to DDR
   bool is_matrix = false;  ///< the constant weights of one stage
   bool is_resident = false;
+  /// Set if it is on chip for good: kSharedSram, or the kind whose only core has it in local SRAM.
+  std::optional<int> warm_in;
   /// Of its first load, or of its store.
   Cause cause = Cause::read_activation;
 
@@ -62,6 +65,7 @@ struct GroupValue {
 struct Stage {
   std::shared_ptr<const Kernel> kernel;
   const Operator* op = nullptr;  ///< the kernel's main operator
+  int core_kind = 0;
   int result = kNone;
   Shape shape;
   Count result_bits = 0;
@@ -95,7 +99,7 @@ struct Stage {
 /// A group's operators as stages and the values between them, whatever its schedule.
 struct GroupGraph {
   const Storage* storage = nullptr;
-  const Residency* residency = nullptr;
+  const Assignment* assignment = nullptr;
   List<Stage> stages;       ///< in order; none if the group has only views
   List<GroupValue> values;  ///< each after its sources
 

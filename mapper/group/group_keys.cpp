@@ -7,6 +7,7 @@ StageKey::StageKey(const Stage& stage)
       result_bits(stage.result_bits),
       finishing_operations(stage.finishing_operations),
       kind(stage.op->kind),
+      core_kind(stage.core_kind),
       vector_operations(stage.op->vector_operations),
       reduction_extent(stage.op->reduction_extent),
       whole_axes(stage.op->whole_axes),
@@ -25,7 +26,8 @@ ValueKey::ValueKey(const GroupGraph& group, const GroupValue& value)
       on_chip(value.on_chip),
       dies(value.dies),
       stored(value.stored),
-      is_matrix(value.is_matrix) {
+      is_matrix(value.is_matrix),
+      warm_in(value.warm_in) {
   sources.reserve(value.sources.size());
   for (const Link& link : value.sources) {
     sources.push_back(link.value);

@@ -27,6 +27,7 @@ struct StageKey {
   Count result_bits;
   Count finishing_operations;
   OpKind kind;
+  int core_kind;
   Count vector_operations;
   Count reduction_extent;
   PerAxis<bool> whole_axes;
@@ -54,6 +55,7 @@ struct ValueKey {
   bool dies;
   bool stored;
   bool is_matrix;
+  std::optional<int> warm_in;
   std::vector<int> sources;
   std::vector<Access> view_access;  ///< a stage's region functions are in its own key
   /// How it lies in DDR, if it is loaded or stored. Matrices are always read in sequence.

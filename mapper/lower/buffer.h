@@ -40,10 +40,14 @@ struct Buffer {
   Count first_tile = 0;
   ByteBudget loads;
   std::list<Fragment> fragments;
+  Count memory = kSharedSram;  ///< else the core in whose local SRAM it lies
+  bool warm = false;           ///< it stays for good, in room that the allocator does not manage
 
+  /// Whether it competes for the shared SRAM, and so can be evicted.
+  bool competes() const { return memory == kSharedSram && !warm; }
   Bits size(const Box& box) const { return Bits(elements(clip(span, box)) * bits); }
   SramRegion region(const Box& box) const {
-    return {id, tensor, clip(span, box), bits, partial_sums};
+    return {id, tensor, clip(span, box), bits, partial_sums, memory};
   }
   /// Cuts fragments, so that each lies inside `box` or outside it.
   void split_at(const Box& box);

@@ -17,7 +17,7 @@ double core_commands(const GroupSchedule& schedule, int index, const Shape& exte
   const bool splits = nest.splits_reduction();
   if (!how.on_macros()) {
     return real(elements(
-        place_on_vector_units(costs.arch(), stage, extents, how.placement.vector_cores, splits)
+        place_on_vector_units(costs.chip(), stage, extents, how.placement.vector_cores, splits)
             .parts));
   }
   const Placement& placement = costs.placement(

@@ -3,13 +3,27 @@
 #include <algorithm>
 
 namespace cimsim {
+namespace {
+
+// All of a command's local operands lie in one core. Padding is read like data, from its own.
+LocalAccess local_reads(const Command& command, Bytes bytes) {
+  if (bytes == Bytes(0)) return {};
+  for (const SramRegion& operand : command.operands) {
+    if (operand.memory != kSharedSram) return {operand.memory, bytes};
+  }
+  return {command.slots.first_core, bytes};
+}
+
+}  // namespace
 
 CoreCommands::CoreCommands(MachineState& machine, const GroupSchedule& schedule, int stage)
     : machine_(&machine),
       group_(&schedule.group()),
       chip_(&schedule.costs().chip()),
       stage_(&group_->stages[stage]),
-      how_(&schedule.stage(stage)) {}
+      how_(&schedule.stage(stage)),
+      core_(&chip_->core(stage_->core_kind)),
+      slots_(&machine.slots[stage_->core_kind]) {}
 
 void CoreCommands::add_needs(int operand, const Piece& piece, std::vector<Need>& needs) const {
   add_needs(operand, piece.outputs, piece.reduction, piece, needs);
@@ -56,24 +70,23 @@ Box CoreCommands::panel_box(const Box& outputs, const Panel& panel) const {
 template <class Visit>
 void CoreCommands::for_each_job(const MatrixTile& tile, const Placement& placement,
                                 const Piece& piece, const Visit& visit) {
-  const Arch& arch = chip_->arch();
   const Count first_row = matrix_rows(*stage_, piece.reduction).begin;
   Count first_slot = 0;
   MacroJobs(tile, placement, piece.role).for_each([&](const JobSite& site) {
     // Jobs that run side by side use the same slots, each on its own cores.
     if (site.team == 0) {
       first_slot = placement.held ? placement.first_slot + site.round * placement.job_slots()
-                                  : machine_->slots.next_in_ring(placement.first_slot,
-                                                                 ring_slots(arch, placement));
+                                  : slots_->next_in_ring(placement.first_slot,
+                                                         ring_slots(core_->spec(), placement));
     }
     const MacroJob& job = site.job;
-    const Count slots = job.strips * ceil_div(job.rows, arch.macro.rows) * job.copies;
+    const Count slots = job.strips * ceil_div(job.rows, core_->macro().rows) * job.copies;
     visit(PlacedJob{job,
                     {panel_box(piece.outputs, site.panel),
                      {first_row + site.rows.begin, first_row + site.rows.end}},
-                    {site.first_core, placement.vector_cores,
+                    {core_->first_core() + site.first_core, placement.vector_cores,
                      placement.resident ? Interval{first_slot, first_slot + slots}
-                                        : machine_->slots.locate(first_slot, slots),
+                                        : slots_->locate(first_slot, slots),
                      job.copies}});
   });
 }
@@ -120,12 +133,12 @@ Transfer CoreCommands::weight_transfer(const PlacedJob& placed) {
 CommandId CoreCommands::write(const MatrixTile& tile, const PlacedJob& placed, const Piece& piece,
                               ByteBudget& budget) {
   Dependencies after{piece.weights_ready};
-  machine_->slots.add_last_users(placed.slots, after);
+  slots_->add_last_users(placed.slots, after);
   Command& command = machine_->queue.add(CommandKind::write_weights, std::move(after));
   command.kernel = stage_->kernel;
   command.block = placed.block;
   command.slots = placed.slots;
-  machine_->slots.record_write(placed.slots, command.id);
+  slots_->record_write(placed.slots, command.id);
   command.preloads = how_->home == WeightHome::resident;
   if (command.preloads) return command.id;
   command.busy = tile.write_time(placed.job);
@@ -139,7 +152,11 @@ CommandId CoreCommands::write(const MatrixTile& tile, const PlacedJob& placed, c
   } else {
     command.operands = operands(stage_->stationary, stage_->stationary + 1, piece,
                                 placed.block.outputs, reduction_of(placed.block.rows));
-    command.to_core = tile.weight_bytes(placed.job);
+    if (how_->locality.has(stage_->stationary)) {
+      command.local_read = local_reads(command, tile.weight_bytes(placed.job));
+    } else {
+      command.to_core = tile.weight_bytes(placed.job);
+    }
   }
   return command.id;
 }
@@ -155,7 +172,7 @@ CommandId CoreCommands::write_held_weights(const Piece& piece, ByteBudget& budge
 }
 
 void CoreCommands::describe(Command& command, const Piece& piece, const MatrixBlock& block,
-                            SumRole role, const CoreWork& work) {
+                            SumRole role, const CoreWork& work, BufferId input) {
   const bool on_macros = command.kind == CommandKind::multiply;
   command.kernel = stage_->kernel;
   command.block = block;
@@ -169,12 +186,21 @@ void CoreCommands::describe(Command& command, const Piece& piece, const MatrixBl
     command.operands =
         operands(0, on_macros ? 1 : stage_->reduced_operands, piece, block.outputs, reduction);
   }
+  if (input != kNone) {
+    for (SramRegion& part : command.operands) {
+      part.buffer = input;
+      part.memory = command.slots.first_core;
+    }
+  }
   if (role.finishes) {
     const std::vector<SramRegion> finishing = operands(
         stage_->reduced_operands, stage_->operands.count(), piece, block.outputs, piece.reduction);
     command.operands.insert(command.operands.end(), finishing.begin(), finishing.end());
     command.target = machine_->sram.buffer((*piece.buffers)[stage_->result]).region(block.outputs);
+    if (work.local_written > Bytes(0))
+      command.local_write = {command.target->memory, work.local_written};
   }
+  command.local_read = local_reads(command, work.local_read);
   if (!role.starts || !role.finishes) {
     command.sum_place = role.in_sram ? SumPlace::sram : SumPlace::accumulator;
     if (role.in_sram) command.sums = machine_->sram.buffer(piece.sums).region(block.outputs);
@@ -187,9 +213,39 @@ void CoreCommands::describe(Command& command, const Piece& piece, const MatrixBl
   }
 }
 
+// Returns the copy of each core that has jobs, or none at all. `latest` then has their commands.
+std::vector<BufferId> CoreCommands::copy_inputs(const MatrixTile& tile, const Placement& placement,
+                                                const Piece& piece, Dependencies& latest) {
+  if (!piece.may_copy || input_copy(tile, placement) == Bytes(0)) return {};
+  SramAllocator& sram = machine_->sram;
+  const Shape parts = split_evenly(tile.positions(), placement.vector_cores);
+  const Count first_core = core_->first_core() + placement.first_core;
+  std::vector<std::pair<Count, Need>> wanted;
+  for (Count part = 0; part < elements(parts); ++part) {
+    std::vector<Need> needs;
+    add_needs(stage_->moving, part_of(piece.outputs, parts, part), piece.reduction, piece, needs);
+    for (Count team = 0; !needs.empty() && team < MacroJobs(tile, placement, {}).teams(0); ++team) {
+      const Count core = team * placement.vector_cores + part;
+      const Need& need = wanted.emplace_back(core, needs.front()).second;
+      // A strided input has elements between those that are read, which take room too.
+      if (sram.buffer(need.buffer).size(need.box) > sram.local_room(first_core + core)) return {};
+    }
+  }
+  std::vector<BufferId> copies(latest.size(), kNone);
+  for (const auto& [core, need] : wanted) {
+    const Command& command = sram.copy(need, first_core + core, piece.ready);
+    copies[to_index(core)] = command.target->buffer;
+    latest[to_index(core)] = command.id;
+  }
+  return copies;
+}
+
 CommandId CoreCommands::multiply(const Piece& piece, const Placement& placement,
                                  ByteBudget& budget) {
-  const MatrixTile tile(*chip_, *stage_, extents(piece.outputs), piece.reduction.size());
+  MatrixTile tile(*chip_, *stage_, extents(piece.outputs), piece.reduction.size(), how_->locality);
+  Dependencies latest(to_index(placement.cores()), piece.ready);
+  const std::vector<BufferId> copies = copy_inputs(tile, placement, piece, latest);
+  if (!copies.empty()) tile = tile.with_local_input();
   const Shape parts = split_evenly(tile.positions(), placement.vector_cores);
   std::vector<VectorShare> shares;
   shares.reserve(static_cast<std::size_t>(elements(parts)));
@@ -198,26 +254,31 @@ CommandId CoreCommands::multiply(const Piece& piece, const Placement& placement,
   }
   if (!placement.held) next_address_ = matrix_address(piece);
 
-  Dependencies latest(static_cast<std::size_t>(placement.cores()), piece.ready);
   for_each_job(tile, placement, piece, [&](const PlacedJob& placed) {
     if (!placement.held) write(tile, placed, piece, budget);
     for (Count part = 0; part < elements(parts); ++part) {
       MacroSlots own = placed.slots;
       own.first_core += part;
       own.cores = 1;
-      CommandId& previous = latest[static_cast<std::size_t>(own.first_core - placement.first_core)];
+      const std::size_t core =
+          to_index(own.first_core - core_->first_core() - placement.first_core);
+      CommandId& previous = latest[core];
       Command& command =
-          machine_->queue.add(CommandKind::multiply, {previous, machine_->slots.writer(own)});
+          machine_->queue.add(CommandKind::multiply, {previous, slots_->writer(own)});
       const VectorShare& share = shares[static_cast<std::size_t>(part)];
       command.slots = own;
       command.actions = tile.multiply_actions(placed.job, share);
       describe(command, piece, {part_of(placed.block.outputs, parts, part), placed.block.rows},
-               placed.job.role, tile.multiply_work(placed.job, share));
-      machine_->slots.record_use(own, command.id);
+               placed.job.role, tile.multiply_work(placed.job, share),
+               copies.empty() ? kNone : copies[core]);
+      slots_->record_use(own, command.id);
       previous = command.id;
     }
   });
 
+  for (std::size_t core = 0; core < copies.size(); ++core) {
+    if (copies[core] != kNone) machine_->sram.close_copy(copies[core], latest[core]);
+  }
   Piece rest = piece;
   rest.ready = machine_->queue.join(std::move(latest));
   if (placement.row_cores == 1) return rest.ready;
@@ -233,10 +294,10 @@ CommandId CoreCommands::compute_on_vector_units(const Piece& piece, const Shape&
   for (Count part = 0; part < elements(parts); ++part) {
     const Box outputs = part_of(piece.outputs, parts, part);
     Command& command = machine_->queue.add(CommandKind::vector, {piece.ready});
-    command.slots.first_core = first_core + part;
+    command.slots.first_core = core_->first_core() + first_core + part;
     describe(command, piece, {outputs, piece.reduction}, piece.role,
-             vector_work(chip_->arch(), *stage_, extents(outputs), piece.reduction.size(),
-                         piece.role, command.actions));
+             vector_work(core_->spec(), *stage_, how_->locality, extents(outputs),
+                         piece.reduction.size(), piece.role, command.actions));
     commands.push_back(command.id);
   }
   return machine_->queue.join(std::move(commands));

@@ -17,6 +17,7 @@ struct Piece {
   BufferId sums = kNone;
   CommandId ready = kNone;          ///< for computation
   CommandId weights_ready = kNone;  ///< for writing weights
+  bool may_copy = false;            ///< its input into the cores' local SRAMs
 };
 
 /// Turns one stage's pieces into commands for the cores. Each call returns the command that ends
@@ -31,6 +32,7 @@ class CoreCommands {
   CommandId write_held_weights(const Piece& piece, ByteBudget& budget);
   /// Writes the weights too, unless they are held.
   CommandId multiply(const Piece& piece, const Placement& placement, ByteBudget& budget);
+  /// `first_core` counts among those of the stage's kind.
   CommandId compute_on_vector_units(const Piece& piece, const Shape& parts, Count first_core);
 
  private:
@@ -54,14 +56,19 @@ class CoreCommands {
   Transfer weight_transfer(const PlacedJob& placed);
   CommandId write(const MatrixTile& tile, const PlacedJob& placed, const Piece& piece,
                   ByteBudget& budget);
+  std::vector<BufferId> copy_inputs(const MatrixTile& tile, const Placement& placement,
+                                    const Piece& piece, Dependencies& latest);
+  /// `input` is the core's own copy of the moving operand, if it has one.
   void describe(Command& command, const Piece& piece, const MatrixBlock& block, SumRole role,
-                const CoreWork& work);
+                const CoreWork& work, BufferId input = kNone);
 
   MachineState* machine_;
   const GroupGraph* group_;
   const Chip* chip_;
   const Stage* stage_;
   const StageSchedule* how_;
+  const CoreModel* core_;
+  SlotTable* slots_;
   Count next_address_ = 0;
   std::vector<Need> scratch_;
 };

@@ -9,6 +9,7 @@ Victim choose_victim(std::map<BufferId, Buffer>& buffers, Eviction policy, const
   Victim victim;
   std::pair<Count, Count> strongest_claim;
   for (auto& [id, buffer] : buffers) {
+    if (!buffer.competes()) continue;
     const Count distance = policy == Eviction::farthest ? forecast(buffer) : 0;
     for (auto part = buffer.fragments.begin(); part != buffer.fragments.end(); ++part) {
       if (!part->in_sram || part->last_touch == now) continue;

@@ -6,31 +6,21 @@
 #include "mapper/tiling/group_traffic.h"
 
 namespace cimsim {
-namespace {
 
-// The kernel that changed this constant in DDR, if any did.
-std::shared_ptr<const Kernel> folding_kernel(const GroupGraph& group, const GroupValue& value) {
-  if (value.readers.empty()) return nullptr;
-  const std::shared_ptr<const Kernel>& kernel = group.stages[value.readers.front()].kernel;
-  const bool changed = !kernel->folded.empty() && (value.is_matrix || value.tensor == kernel->bias);
-  return changed ? kernel : nullptr;
-}
-
-}  // namespace
-
-GroupLowering::GroupLowering(MachineState& machine, const MappedGroup& mapped, bool prefetch)
+GroupLowering::GroupLowering(MachineState& machine, const MappedGroup& mapped, bool prefetch,
+                             Cycles overhead)
     : machine_(&machine),
       group_(mapped.graph),
       schedule_(*mapped.schedule),
       nest_(schedule_.nest()) {
   if (nest_.tile_count() > machine.queue.limit()) refuse_long_program(machine.queue.limit());
   Command& launch = machine.queue.add(CommandKind::launch, {machine.cores_free});
-  launch.busy = schedule_.costs().arch().launch_overhead;
+  launch.busy = schedule_.costs().arch().launch_overhead + overhead;
   gate_ = launch.id;
-  state_ = {mapped.overflows(to_bytes(machine.sram.capacity())),
-            prefetch && machine.launch != kNone ? machine.launch : gate_};
+  state_ = {mapped.overflows(machine.room),
+            prefetch && machine.launch != kNone && overhead == Cycles(0) ? machine.launch : gate_};
   machine.launch = machine.cores_free = gate_;
-  machine.slots.turn_around();
+  for (const int kind : schedule_.kinds()) machine.slots[kind].turn_around();
   machine.sram.set_forecast([this](const Buffer& buffer) { return next_use(buffer); });
 
   for (int index = 0; index < group_.stages.count(); ++index) {
@@ -62,12 +52,12 @@ void GroupLowering::open_buffers(Tile& tile) {
     const LoopNest::Extent& extent = nest_.extent(id);
     if (!schedule_.buffer(id).exists || !tile.begins(extent.depth)) continue;
     if (!extent.rolls || tile.restarts(extent.depth)) {
-      tile.buffers()[id] = machine_->sram.open({.tensor = value.tensor,
-                                                .span = value.span,
-                                                .bits = value.bits,
-                                                .is_matrix = value.is_matrix,
-                                                .folded_into = folding_kernel(group_, value),
-                                                .first_tile = tile.number()});
+      Buffer buffer = buffer_for(group_, value);
+      buffer.first_tile = tile.number();
+      if (const std::optional<CorePlace>& local = schedule_.buffer(id).local) {
+        buffer.memory = schedule_.costs().chip().core(local->kind).first_core() + local->core;
+      }
+      tile.buffers()[id] = machine_->sram.open(std::move(buffer));
     }
     if (value.producer == kNone) load(tile, id);
   }
@@ -210,12 +200,16 @@ bool GroupLowering::step() {
     if (step_ + 1 < nest_.tile_count()) tiles_.push_back(tile->next());
   }
   Dependencies computed{gate_};
+  std::map<int, CommandId> latest;  // on each kind of core
   for (; stage_ < group_.stages.count(); ++stage_) {
     Tile* tile = tile_at(step_ - schedule_.stage(stage_).lag);
     if (tile == nullptr) continue;
+    const int kind = group_.stages[stage_].core_kind;
+    CommandId& on_kind = latest.try_emplace(kind, gate_).first->second;
+    CommandId after = computed.back();
     // Pieces of an overflowing tile may need any core, so that its stages must take turns.
-    const bool alongside = schedule_.pipelined() && !state_.overflows;
-    computed.push_back(run_stage(*tile, stage_, alongside ? gate_ : computed.back()));
+    if (schedule_.pipelined() && !state_.overflows) after = schedule_.by_kind() ? on_kind : gate_;
+    on_kind = computed.emplace_back(run_stage(*tile, stage_, after));
     release_used(*tile, stage_);
   }
   if (computed.size() > 1) {

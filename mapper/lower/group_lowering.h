@@ -12,7 +12,8 @@ namespace cimsim {
 /// tile that it has reached. A step's work waits for the computation of the step before.
 class GroupLowering {
  public:
-  GroupLowering(MachineState& machine, const MappedGroup& mapped, bool prefetch);
+  /// `overhead` is added to its launch.
+  GroupLowering(MachineState& machine, const MappedGroup& mapped, bool prefetch, Cycles overhead);
   GroupLowering(const GroupLowering&) = delete;
   GroupLowering& operator=(const GroupLowering&) = delete;
 

@@ -2,28 +2,43 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "mapper/lower/command_count.h"
 #include "mapper/lower/group_lowering.h"
+#include "mapper/lower/replicated_program.h"
 
 namespace cimsim {
 namespace {
 
-// Tensors that are never alive together share space, so addresses past the DDR's end wrap round.
-void wrap(Transfer& transfer, Count capacity) {
-  for (StridedRuns& runs : transfer.runs) {
-    const Count length = (runs.runs - 1) * runs.stride + runs.run.value();
-    runs.address = std::max<Count>(std::min(runs.address % capacity, capacity - length), 0);
+/// Tensors that are never alive together share space, so addresses past the DDR's end wrap round.
+class WrappedProgram : public CommandSource {
+ public:
+  WrappedProgram(std::unique_ptr<CommandSource> program, Bytes capacity)
+      : program_(std::move(program)), capacity_(capacity.value()) {}
+
+  bool next(Command& command) override {
+    if (!program_->next(command)) return false;
+    if (!command.transfer) return true;
+    for (StridedRuns& runs : command.transfer->runs) {
+      const Count length = (runs.runs - 1) * runs.stride + runs.run.value();
+      runs.address = std::max<Count>(std::min(runs.address % capacity_, capacity_ - length), 0);
+    }
+    return true;
   }
-}
+
+ private:
+  std::unique_ptr<CommandSource> program_;
+  Count capacity_;
+};
 
 /// Inferences that run one after the other, in their own share of the SRAM.
 class InferenceSequence {
  public:
-  InferenceSequence(const MappedNetwork& network, SharedState& shared, Bytes room, Count inferences,
-                    double start)
+  InferenceSequence(const MappedNetwork& network, SharedState& shared, Count in_flight,
+                    Count inferences, double start)
       : network_(&network),
-        machine_(shared, network.storage(), network.chip().arch().sram.eviction, to_bits(room)),
+        machine_(shared, network, in_flight),
         inferences_left_(inferences),
         time_(start) {}
 
@@ -35,7 +50,11 @@ class InferenceSequence {
   void advance(const std::vector<Cycles>& group_cycles) {
     machine_.queue.start_group(static_cast<int>(group_index_));
     const MappedGroup& mapped = network_->groups()[group_index_];
-    if (!group_ && mapped.schedule) group_.emplace(machine_, mapped, network_->plan().prefetch);
+    if (!group_ && mapped.schedule) {
+      const bool is_first = !std::exchange(under_way_, true);
+      group_.emplace(machine_, mapped, network_->plan().prefetch,
+                     is_first ? network_->chip().run_overhead() : Cycles(0));
+    }
     if (group_ && group_->step()) {
       if (!group_cycles.empty()) time_ += group_cycles[group_index_].real() / group_->steps();
       return;
@@ -43,6 +62,7 @@ class InferenceSequence {
     group_.reset();
     if (++group_index_ < network_->groups().size()) return;
     group_index_ = 0;
+    under_way_ = false;
     --inferences_left_;
   }
 
@@ -53,6 +73,7 @@ class InferenceSequence {
   double time_;
 
   std::size_t group_index_ = 0;
+  bool under_way_ = false;  ///< this inference has launched a group
   std::optional<GroupLowering> group_;
 };
 
@@ -61,22 +82,20 @@ class InferenceSequence {
 class Program : public CommandSource {
  public:
   Program(const MappedNetwork& network, const Stream& stream, Count command_limit)
-      : ddr_capacity_(network.chip().arch().ddr.capacity()),
-        wraps_(network.storage().size() > ddr_capacity_),
-        shared_(network.chip().core().slots(), network.plan().residency.slots, command_limit),
-        group_cycles_(stream.group_cycles) {
+      : shared_(network, command_limit), group_cycles_(stream.group_cycles) {
     ensure(stream.in_flight == 1 || group_cycles_.size() == network.groups().size(),
            "inferences that run at once need each group's time");
-    const Bytes room = network.chip().arch().sram.size / stream.in_flight;
+    const Bytes room = network.sram() / stream.in_flight;
     const double commands = std::max(least_commands(network, room), 1.0);
-    if (commands * static_cast<double>(stream.inferences) > static_cast<double>(command_limit)) {
+    if (commands * static_cast<double>(stream.inferences * network.replicas()) >
+        static_cast<double>(command_limit)) {
       refuse_long_program(command_limit);
     }
     double latency = 0;
     for (const Cycles cycles : group_cycles_) latency += cycles.real();
     for (Count index = 0; index < stream.in_flight; ++index) {
       sequences_.emplace_back(
-          network, shared_, room, ceil_div(stream.inferences - index, stream.in_flight),
+          network, shared_, stream.in_flight, ceil_div(stream.inferences - index, stream.in_flight),
           latency * static_cast<double>(index) / static_cast<double>(stream.in_flight));
     }
   }
@@ -89,13 +108,10 @@ class Program : public CommandSource {
       if (earliest.done()) return false;
       earliest.advance(group_cycles_);
     }
-    if (command.transfer && wraps_) wrap(*command.transfer, ddr_capacity_.value());
     return true;
   }
 
  private:
-  Bytes ddr_capacity_;
-  bool wraps_;
   SharedState shared_;
   std::vector<Cycles> group_cycles_;
   std::deque<InferenceSequence> sequences_;
@@ -104,33 +120,56 @@ class Program : public CommandSource {
 class ProgramOfPlan : public CommandSource {
  public:
   ProgramOfPlan(const Storage& storage, const Chip& chip, const Plan& plan, Count command_limit)
-      : network_(storage, chip, plan), program_(network_, {}, command_limit) {}
+      : network_(storage, chip, plan), program_(lower(network_, {}, command_limit)) {}
 
-  bool next(Command& command) override { return program_.next(command); }
+  bool next(Command& command) override { return program_->next(command); }
 
  private:
   MappedNetwork network_;
-  Program program_;
+  std::unique_ptr<CommandSource> program_;
 };
+
+// How many inferences the fullest local SRAM has room for, up to `most`.
+Count most_in_local_srams(const MappedNetwork& network, Count most) {
+  const auto limit = [&](int kind, Bits used) {
+    const Bytes need = to_bytes(used + network.residency().warm_size(kind));
+    if (need > Bytes(0))
+      most =
+          std::min(most, network.share().core(kind).spec().local_sram.size.value() / need.value());
+  };
+  for (int kind = 0; kind < network.share().cores().count(); ++kind) limit(kind, Bits(0));
+  for (const MappedGroup& group : network.groups()) {
+    if (!group.schedule) continue;
+    for (const auto& [core, used] : group.schedule->local_use()) limit(core.kind, used);
+  }
+  return most;
+}
 
 }  // namespace
 
 Count most_in_flight(const MappedNetwork& network) {
-  if (!network.plan().residency.complete) return 1;
+  if (!network.residency().complete) return 1;
   const Arch& arch = network.chip().arch();
   Bytes peak(1);
   for (const MappedGroup& group : network.groups()) peak = std::max(peak, group.footprint.total);
   // Each has activations of its own in DDR too.
-  const Count in_ddr = arch.ddr.capacity().value() / network.storage().size().value();
-  const Count in_sram = arch.sram.size.value() / peak.value();
+  const Count in_ddr =
+      arch.ddr.capacity().value() / (network.storage().size() * network.replicas()).value();
+  const Count in_sram = network.sram().value() / peak.value();
   // One in each group, and one that waits to enter the first, keep every core busy.
   const Count useful = std::ssize(network.groups()) + 1;
-  return std::max<Count>(std::min({in_sram, in_ddr, useful}), 1);
+  return std::max<Count>(most_in_local_srams(network, std::min({in_sram, in_ddr, useful})), 1);
 }
 
 std::unique_ptr<CommandSource> lower(const MappedNetwork& network, const Stream& stream,
                                      Count command_limit) {
-  return std::make_unique<Program>(network, stream, command_limit);
+  std::unique_ptr<CommandSource> program =
+      std::make_unique<Program>(network, stream, command_limit);
+  if (network.replicas() > 1)
+    program = std::make_unique<ReplicatedProgram>(network, std::move(program));
+  const Bytes capacity = network.chip().arch().ddr.capacity();
+  if (network.replicas() == 1 && network.storage().size() <= capacity) return program;
+  return std::make_unique<WrappedProgram>(std::move(program), capacity);
 }
 
 std::unique_ptr<CommandSource> lower(const Storage& storage, const Chip& chip, const Plan& plan,

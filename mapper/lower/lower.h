@@ -28,7 +28,8 @@ struct Stream {
 /// resident. Otherwise they would overwrite each other's weights, and take turns.
 Count most_in_flight(const MappedNetwork& network);
 
-/// The network's program. `network` must outlive it. Throws InputError past `command_limit`.
+/// The program of all the network's replicas, each of which runs the whole stream. `network` must
+/// outlive it. Throws InputError past `command_limit`.
 std::unique_ptr<CommandSource> lower(const MappedNetwork& network, const Stream& stream = {},
                                      Count command_limit = kDefaultCommandLimit);
 

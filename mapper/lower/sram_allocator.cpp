@@ -18,6 +18,50 @@ BufferId SramAllocator::open(Buffer buffer) {
   return id;
 }
 
+void SramAllocator::add_local_sram(Count core, Bits capacity) {
+  local_pools_.try_emplace(core, *queue_, capacity);
+}
+
+SpacePool& SramAllocator::pool_of(const Buffer& buffer) {
+  return buffer.memory == kSharedSram ? pool_ : local_pools_.at(buffer.memory);
+}
+
+BufferId SramAllocator::preload(Buffer buffer) {
+  buffer.warm = true;
+  Buffer& warm = buffers_.at(open(std::move(buffer)));
+  const Box box = bounds(warm.span);
+  Command& command = queue_->add(CommandKind::load, {});
+  command.preloads = true;
+  command.target = warm.region(box);
+  command.occupancy_change = warm.size(box);
+  command.kernel = warm.folded_into;
+  warm.fragments.push_back({.box = box, .ready = command.id});
+  return warm.id;
+}
+
+const Command& SramAllocator::copy(const Need& part, Count core, CommandId after) {
+  const Buffer& source = buffers_.at(part.buffer);
+  Buffer& local = buffers_.at(
+      open({.tensor = source.tensor, .span = source.span, .bits = source.bits, .memory = core}));
+  const Bits size = local.size(part.box);
+  Dependencies waits{after};
+  pool_of(local).take(size, waits);
+  Command& command = queue_->add(CommandKind::copy, std::move(waits));
+  command.operands = {source.region(part.box)};
+  command.target = local.region(part.box);
+  command.occupancy_change = size;
+  command.slots.first_core = core;
+  command.to_core = to_bytes(size);
+  command.local_write = {core, command.to_core};
+  local.fragments.push_back({.box = part.box, .ready = command.id});
+  return command;
+}
+
+CommandId SramAllocator::close_copy(BufferId id, CommandId last_reader) {
+  buffers_.at(id).fragments.front().readers.push_back(last_reader);
+  return close(id);
+}
+
 // Spilled data goes to the addresses that its tensor would have had without fusion.
 Transfer SramAllocator::transfer(const Buffer& buffer, const Box& box) const {
   Transfer transfer{.tensor = buffer.tensor};
@@ -91,7 +135,8 @@ CommandId SramAllocator::store(BufferId id, const Box& box, ByteBudget& budget, 
 Bits SramAllocator::size(std::span<const Need> needs) const {
   Bits total;
   for (const Need& need : needs) {
-    if (need.replaces == kNone) total += buffer(need.buffer).size(need.box);
+    const Buffer& holder = buffer(need.buffer);
+    if (need.replaces == kNone && holder.competes()) total += holder.size(need.box);
   }
   return total;
 }
@@ -100,6 +145,7 @@ bool SramAllocator::is_ready_to_grant(std::span<const Need> needs) const {
   Bits fresh;
   for (const Need& need : needs) {
     const Buffer& holder = buffer(need.buffer);
+    if (!holder.competes()) continue;
     if (need.use == Need::Use::create) {
       if (need.replaces == kNone) fresh += holder.size(need.box);
     } else if (std::ranges::any_of(holder.fragments, [&](const Fragment& fragment) {
@@ -117,8 +163,8 @@ void SramAllocator::create(Need& need, CommandId after) {
   Bits size;
   if (need.replaces == kNone) {
     size = buffer.size(need.box);
-    make_room(size);
-    pool_.take(size, waits);
+    if (buffer.competes()) make_room(size);
+    pool_of(buffer).take(size, waits);
   } else {
     for (Fragment& fragment : buffers_.at(need.replaces).fragments) {
       fragment.lent = true;
@@ -140,7 +186,7 @@ void SramAllocator::acquire(std::span<Need> needs, CommandId after) {
   for (const Need& need : needs) {
     if (need.use == Need::Use::create) continue;
     Buffer& buffer = buffers_.at(need.buffer);
-    if (crowded) buffer.split_at(need.box);
+    if (crowded && buffer.competes()) buffer.split_at(need.box);
     for (Fragment& fragment : buffer.fragments) {
       if (overlaps(fragment.box, need.box)) fragment.last_touch = clock_;
     }
@@ -191,7 +237,7 @@ CommandId SramAllocator::free_fragment(const Buffer& buffer, const Fragment& fra
   command.occupancy_change = Bits(0) - size;
   command.evicts = evicts;
   const CommandId id = command.id;
-  pool_.give(size, id);
+  pool_of(buffer).give(size, id);
   return id;
 }
 

@@ -12,6 +12,7 @@ namespace cimsim {
 
 /// Grants the SRAM in program order. Where there is no room it evicts just enough, by the chip's
 /// policy, and brings it back when it is needed. It is the only source of spills.
+/// It grants the cores' local SRAMs too, where the plan leaves nothing to evict.
 class SramAllocator {
  public:
   static constexpr Count kWhenNeeded = std::numeric_limits<Count>::max();
@@ -19,7 +20,12 @@ class SramAllocator {
   SramAllocator(CommandQueue& queue, const Storage& storage, Eviction policy, Bits capacity);
 
   Bits capacity() const { return capacity_; }
+  void add_local_sram(Count core, Bits capacity);
+  Bits local_room(Count core) const { return local_pools_.at(core).free(); }
+
   BufferId open(Buffer buffer);
+  /// Opens a warm buffer that has the whole tensor from before the inference.
+  BufferId preload(Buffer buffer);
   const Buffer& buffer(BufferId id) const { return buffers_.at(id); }
   void set_forecast(Forecast forecast) { forecast_ = std::move(forecast); }
 
@@ -30,6 +36,12 @@ class SramAllocator {
   CommandId store(BufferId id, const Box& box, ByteBudget& budget, CommandId after,
                   bool background);
 
+  /// Copies part of a buffer that has been acquired into a new one, in a core's local SRAM.
+  const Command& copy(const Need& part, Count core, CommandId after);
+  /// Gives that copy back, once this command has ended.
+  CommandId close_copy(BufferId id, CommandId last_reader);
+
+  /// What they take of `capacity`.
   Bits size(std::span<const Need> needs) const;
   /// Brings in or allocates all of these, which must fit. Nothing new is claimed before `after`.
   void acquire(std::span<Need> needs, CommandId after);
@@ -54,6 +66,7 @@ class SramAllocator {
   };
 
   Transfer transfer(const Buffer& buffer, const Box& box) const;
+  SpacePool& pool_of(const Buffer& buffer);
   void bring_in(Buffer& buffer, Fragment& fragment, bool background = false);
   void create(Need& need, CommandId after);
   bool is_ready_to_grant(std::span<const Need> needs) const;
@@ -67,6 +80,7 @@ class SramAllocator {
   Bits capacity_;
   Eviction policy_;
   SpacePool pool_;
+  std::map<Count, SpacePool> local_pools_;  ///< by core
   Forecast forecast_;
   std::map<BufferId, Buffer> buffers_;
   std::deque<Retired> retired_;

@@ -69,14 +69,15 @@ StageRunner::Arrangement StageRunner::arrange(const Piece& piece, bool whole_til
   Arrangement plan;
   if (how_->on_macros()) {
     StageSchedule how = *how_;
-    if (how.placement.held && !held) how.placement = {.slots = schedule_->free_slots()};
+    if (how.placement.held && !held)
+      how.placement = {.slots = schedule_->free_slots(stage_->core_kind)};
     const Count nominal = whole_tile && nest.splits_reduction() ? nest.loops().back()->tile()
                                                                 : piece.reduction.size();
     plan.placement = schedule_->costs().placement(*stage_, how, shape, nominal, splits);
     plan.sums_in_sram = plan.placement->sums_in_sram;
   } else {
     const VectorPlacement placement = place_on_vector_units(
-        schedule_->costs().arch(), *stage_, shape, how_->placement.vector_cores, splits);
+        schedule_->costs().chip(), *stage_, shape, how_->placement.vector_cores, splits);
     plan.vector_parts = placement.parts;
     plan.sums_in_sram = placement.sums_in_sram;
   }
@@ -201,6 +202,7 @@ void StageRunner::execute(Piece piece, Arrangement arrangement) {
   if (writes) piece.weights_ready = machine_->queue.join(std::move(weights));
   piece.role.in_sram = arrangement.sums_in_sram;
   piece.sums = sums_;
+  piece.may_copy = !state_->overflows;
 
   done_ = arrangement.placement ? commands_.multiply(piece, *arrangement.placement, weights_)
                                 : commands_.compute_on_vector_units(piece, arrangement.vector_parts,
@@ -255,10 +257,11 @@ CommandId StageRunner::run(const Piece& tile, const std::optional<ByteBudget>& w
                      group.storage->transfer_bytes(result.tensor, to_region(tile.fresh))};
   }
   if (tile.role.starts) {
-    sums_ = machine_->sram.open({.tensor = result.tensor,
-                                 .span = result.span,
-                                 .bits = schedule_->costs().arch().core.accumulator_bits,
-                                 .partial_sums = true});
+    sums_ = machine_->sram.open(
+        {.tensor = result.tensor,
+         .span = result.span,
+         .bits = schedule_->costs().chip().core(stage_->core_kind).spec().accumulator_bits,
+         .partial_sums = true});
   }
   done_ = tile.ready;
   held_.buffers = tile.buffers;

@@ -29,6 +29,14 @@ const std::vector<FileKey>& mapping_keys() {
        "Operators in no group are `unfused` (the default), or left to `search`"},
       {"prefetch", Schema::flag(),
        "Whether a group's weights may enter free slots early; `true` by default"},
+      {"warm", Schema::flag(), "As `--warm`"},
+      {"replicas", Schema::whole(1), "As `--replicas`"},
+      {"warm_in_sram", Schema::list_of(Schema::text()),
+       "The operators whose constants and state stay in the shared SRAM between inferences. "
+       "Without this "
+       "key and the next, a warm run searches them"},
+      {"warm_in_local_sram", Schema::list_of(Schema::text()),
+       "Likewise in their core's local SRAM"},
       {"on_chip", Schema::list_of(Schema::text()),
        "The operators whose results wait in the SRAM for later groups. Without it, they are "
        "searched under `unlisted: search` or `--keep-on-chip yes`, and otherwise there are none"},
@@ -49,7 +57,13 @@ const std::vector<FileKey>& group_keys() {
       {"halos", Schema::choice(kHaloNames), "`recompute` or `keep`"},
       {"double_buffer", Schema::flag(), "`true` or `false`"},
       {"cores", Schema::choice(kCoreUseNames),
-       "`shared` (stages take turns on all) or `pipelined`"},
+       "`shared` (stages take turns on all), `pipelined` (each has cores of its own) or `by-kind` "
+       "(kinds "
+       "of core work side by side, and the stages on one kind take turns)"},
+      {"core_kind", Schema::any_of({Schema::text(), Schema::map_of(Schema::text())}),
+       "The name of a kind of core: one for the group, or one for each stage by its first "
+       "operator's name"},
+      {"local_sram", Schema::flag(), "Whether the cores use their local SRAM for the group's data"},
       {"weights", Schema::any_of({home, Schema::map_of(home)}),
        "`macros`, `sram`, `ddr`, `vector` (on the vector units) or `resident`: one word, or one "
        "for each contraction by name. An operand that is in the SRAM anyway comes from there, even "

@@ -18,18 +18,17 @@ namespace {
 
 class MappingReader {
  public:
-  MappingReader(const Dataflow& flow, const Chip& chip, YamlNode document)
+  MappingReader(const Dataflow& flow, const Chip& chip, YamlNode document, bool warm)
       : flow_(flow),
         graph_(flow.graph()),
         document_(std::move(document)),
         usual_order_(mapping_order(flow)),
         names_(graph_),
-        schedules_(chip, names_),
-        group_of_(graph_.ops.size(), kNone) {}
+        schedules_(chip, names_, warm),
+        group_of_(graph_.ops.size(), kNone),
+        space_{.assignment = {chip.replicas(), warm}} {}
 
-  SearchSpace read(std::optional<bool> keep_on_chip, bool fills_room) {
-    document_.allow_keys(key_names(mapping_keys()));
-    check_version(document_, kMappingVersion);
+  SearchSpace read(std::optional<bool> keep_on_chip) {
     const auto unlisted = document_.find("unlisted");
     const bool searches = unlisted && unlisted->choice(kUnlistedNames) == 1;
     if (const auto prefetch = document_.find("prefetch")) space_.prefetch = prefetch->boolean();
@@ -37,7 +36,9 @@ class MappingReader {
 
     read_groups();
     order_groups();
-    space_.residency = schedules_.residency(flow_, fills_room);
+    space_.fixed = schedules_.fixed();
+    read_warm_operators("warm_in_sram", false);
+    read_warm_operators("warm_in_local_sram", true);
     if (searches) add_unlisted_candidates();
     if (const auto kept = document_.find("on_chip")) read_on_chip(*kept, keep_on_chip);
     return std::move(space_);
@@ -151,6 +152,23 @@ class MappingReader {
     }
   }
 
+  void read_warm_operators(std::string_view key, bool local) {
+    const std::optional<YamlNode> list = document_.find(key);
+    if (!list) return;
+    if (!space_.assignment.warm)
+      list->fail("is set, but the run is not warm; add warm: true, or remove it");
+    AssignmentLimits& fixed = space_.fixed;
+    if (!fixed.warm_operators) fixed.warm_operators.emplace();
+    fixed.warm_place = list->place();
+    for (const YamlNode& name : list->items()) {
+      for (const OpId op : names_.read(name)) {
+        if (fixed.warm_operators->emplace(op, local).first->second == local) continue;
+        name.fail(fmt::format("names {}, which warm_in_sram names too; keep one",
+                              excerpt(graph_.op(op).name)));
+      }
+    }
+  }
+
   bool is_read_by_another_group(OpId op) const {
     return std::ranges::any_of(flow_.readers(graph_.op(op).output),
                                [&](OpId reader) { return group_of_[reader] != group_of_[op]; });
@@ -188,9 +206,27 @@ class MappingReader {
 
 }  // namespace
 
+PlanOptions with_mapping(PlanOptions options, const YamlNode& document) {
+  document.allow_keys(key_names(mapping_keys()));
+  check_version(document, kMappingVersion);
+  if (const auto warm = document.find("warm")) {
+    if (options.warm.value_or(warm->boolean()) != warm->boolean())
+      warm->fail("contradicts --warm; remove one of them");
+    options.warm = warm->boolean();
+  }
+  if (const auto replicas = document.find("replicas")) {
+    const Count asked = options.replicas.value_or(kBestReplicas);
+    options.replicas = replicas->positive_integer();
+    if (asked != kBestReplicas && asked != options.replicas)
+      replicas->fail("contradicts --replicas; remove one of them");
+  }
+  return options;
+}
+
 SearchSpace read_mapping(const YamlNode& document, const Dataflow& flow, const Chip& chip,
-                         const PlanOptions& options, bool fills_room) {
-  SearchSpace space = MappingReader(flow, chip, document).read(options.keep_on_chip, fills_room);
+                         const PlanOptions& options) {
+  SearchSpace space =
+      MappingReader(flow, chip, document, options.warm.value_or(false)).read(options.keep_on_chip);
   space.tiling = options.chosen_tiling();
   space.prefetch = space.prefetch && options.prefetch;
   space.room = usable_sram(chip, options);

@@ -75,49 +75,79 @@ std::optional<bool> read_switch(const YamlNode& entry, std::string_view key,
 
 }  // namespace
 
-// One word is for all contractions. In a map, an operator's own name wins over blocks and globs.
-std::map<OpId, YamlNode> ScheduleReader::words_by_op(const YamlNode& weights,
-                                                     const GroupGraph& group) const {
-  std::map<OpId, YamlNode> words;
-  std::vector<OpId> contractions;
+// One word is for all stages. In a map, an operator's own name wins over blocks and globs.
+std::map<OpId, YamlNode> ScheduleReader::words_by_op(const YamlNode& words, const GroupGraph& group,
+                                                     bool contractions_only) const {
+  std::map<OpId, YamlNode> found;
+  std::vector<OpId> ops;
   std::vector<std::string_view> names;
   for (const Stage& stage : group.stages) {
-    if (!stage.is_contraction()) continue;
-    contractions.push_back(stage.kernel->main);
+    if (contractions_only && !stage.is_contraction()) continue;
+    ops.push_back(stage.kernel->main);
     names.emplace_back(stage.op->name);
-    if (const auto own = weights.is_map() ? weights.find(stage.op->name) : weights) {
-      words.emplace(stage.kernel->main, *own);
+    if (const auto own = words.is_map() ? words.find(stage.op->name) : words) {
+      found.emplace(stage.kernel->main, *own);
     }
   }
-  if (names.empty()) weights.fail("is set, but the group has no conv or matmul; remove it");
-  if (!weights.is_map()) return words;
+  if (names.empty()) words.fail("is set, but the group has no conv or matmul; remove it");
+  if (!words.is_map()) return found;
 
   std::map<OpId, YamlNode> by_pattern;
-  for (const auto& [key, word] : weights.entries()) {
+  for (const auto& [key, word] : words.entries()) {
     std::vector<OpId> meant = names_->matching(key);
-    std::erase_if(meant, [&](OpId op) { return std::ranges::count(contractions, op) == 0; });
-    if (meant.empty())
-      word.fail("names no conv or matmul of this group; " + suggestion(key, names));
-    const std::size_t home = word.choice(kWeightHomeNames);
+    std::erase_if(meant, [&](OpId op) { return std::ranges::count(ops, op) == 0; });
+    if (meant.empty()) {
+      word.fail(fmt::format("names no {} of this group; {}",
+                            contractions_only ? "conv or matmul" : "operator that begins a stage",
+                            suggestion(key, names)));
+    }
     for (const OpId op : meant) {
-      if (words.contains(op)) continue;
+      if (found.contains(op)) continue;
       const YamlNode& earlier = by_pattern.emplace(op, word).first->second;
-      if (earlier.choice(kWeightHomeNames) == home) continue;
+      if (lower_case(earlier.text()) == lower_case(word.text())) continue;
       word.fail(fmt::format("contradicts {} about {}; give that operator a word of its own",
                             earlier.key(), excerpt(group.storage->graph().op(op).name)));
     }
   }
-  words.merge(by_pattern);
-  return words;
+  found.merge(by_pattern);
+  return found;
+}
+
+void ScheduleReader::read_kinds(const YamlNode& kinds, const GroupGraph& group) {
+  std::vector<std::string_view> names;
+  for (const CoreModel& kind : chip_->cores()) names.emplace_back(kind.name());
+  for (const auto& [op, word] : words_by_op(kinds, group, false)) {
+    const auto named = std::ranges::find(names, word.text());
+    if (named == names.end()) {
+      word.fail(fmt::format("is {}, but the chip has no such kind of core; {}",
+                            excerpt(word.text()), suggestion(word.text(), names)));
+    }
+    const int kind = fixed_.core_kinds[op] = static_cast<int>(named - names.begin());
+    if (chip_->core(kind).spec().count == 0) {
+      word.fail(fmt::format("is {}, but there are fewer such cores than replicas; use another kind",
+                            word.text()));
+    }
+    if (!can_run(*group.storage, chip_->core(kind), op)) {
+      word.fail(
+          fmt::format("is {}, whose macros are narrower than a weight of {}; use another kind",
+                      word.text(), excerpt(group.storage->graph().op(op).name)));
+    }
+  }
 }
 
 void ScheduleReader::check_resident(const YamlNode& word, const GroupGraph& group,
                                     const Stage& stage, const ScheduleLimits& limits) const {
   const std::string name = excerpt(stage.op->name);
-  if (!chip_->arch().macro.is_non_volatile()) {
+  const OpId op = stage.kernel->main;
+  const auto keeps = [&](const CoreModel& kind) {
+    const auto given = fixed_.core_kinds.find(op);
+    return kind.macro().is_non_volatile() && can_run(*group.storage, kind, op) &&
+           (given == fixed_.core_kinds.end() || &chip_->core(given->second) == &kind);
+  };
+  if (!warm_ && std::ranges::none_of(chip_->cores(), keeps)) {
     word.fail(
         fmt::format("is resident, but this chip does not keep the weights of {} resident, as "
-                    "its macros are volatile; use macros",
+                    "its macros are volatile; use macros, or --warm yes",
                     name));
   }
   if (!group.values[stage.operands[stage.stationary].value].is_matrix) {
@@ -133,28 +163,19 @@ void ScheduleReader::check_resident(const YamlNode& word, const GroupGraph& grou
 
 void ScheduleReader::read_weights(const YamlNode& weights, const GroupGraph& group,
                                   ScheduleLimits& limits) {
-  const std::map<OpId, YamlNode> words = words_by_op(weights, group);
+  const std::map<OpId, YamlNode> words = words_by_op(weights, group, true);
   for (const Stage& stage : group.stages) {
     if (!stage.is_contraction()) continue;
     std::optional<WeightHome>& home = limits.weights.emplace_back();
     const auto word = words.find(stage.kernel->main);
     if (word == words.end()) continue;
     home = static_cast<WeightHome>(word->second.choice(kWeightHomeNames));
-    residency_.is_resident[stage.kernel->main] = home == WeightHome::resident;
-    if (home == WeightHome::vector) residency_.on_vector_units.insert(stage.kernel->main);
+    fixed_.residency.is_resident[stage.kernel->main] = home == WeightHome::resident;
+    if (home == WeightHome::vector) fixed_.residency.on_vector_units.insert(stage.kernel->main);
     if (home != WeightHome::resident) continue;
     check_resident(word->second, group, stage, limits);
-    if (!first_resident_) first_resident_ = word->second;
+    if (fixed_.resident_place.empty()) fixed_.resident_place = word->second.place();
   }
-}
-
-Residency ScheduleReader::residency(const Dataflow& flow, bool fills_room) const {
-  ResidencyLimits limits = residency_;
-  limits.fills_room = fills_room;
-  if (std::optional<Residency> found = plan_residency(flow, *chip_, limits)) return *found;
-  first_resident_.value().fail(
-      "is resident, but the weights that this file calls resident do not fit in the macros, beside "
-      "one free slot in each core for the others; let some come from ddr");
 }
 
 ScheduleLimits ScheduleReader::read(const YamlNode& entry, const GroupGraph& group) {
@@ -165,16 +186,28 @@ ScheduleLimits ScheduleReader::read(const YamlNode& entry, const GroupGraph& gro
     return limits;
   }
   if (const auto tile = entry.find("tile")) read_tile(*tile, group, limits);
+  if (const auto kinds = entry.find("core_kind")) read_kinds(*kinds, group);
   if (const auto weights = entry.find("weights")) read_weights(*weights, group, limits);
   for (const Stage& stage : group.stages) {
     if (stage.is_contraction() && splits_weights(group, stage, limits)) {
-      residency_.is_resident[stage.kernel->main] = false;
+      fixed_.residency.is_resident[stage.kernel->main] = false;
     }
   }
   if (const auto twice = entry.find("double_buffer")) limits.double_buffered = twice->boolean();
   limits.channels_outermost = read_switch(entry, "channel_loop", kChannelLoopNames);
   limits.keep_halos = read_switch(entry, "halos", kHaloNames);
-  limits.pipelined = read_switch(entry, "cores", kCoreUseNames);
+  if (const auto cores = entry.find("cores")) {
+    const std::size_t use = cores->choice(kCoreUseNames);
+    limits.pipelined = use > 0;
+    limits.by_kind = use > 1;
+  }
+  if (const auto local = entry.find("local_sram")) {
+    limits.uses_local_sram = local->boolean();
+    if (local->boolean() && chip_->local_sram_capacity() == Bytes(0)) {
+      local->fail(
+          "is true, but the cores have no local SRAM; set core.local_sram.size, or remove it");
+    }
+  }
   if (limits.pipelined.value_or(false) && !limits.double_buffered.value_or(true)) {
     entry.at("double_buffer").fail("is false, but a pipeline is always double-buffered; remove it");
   }

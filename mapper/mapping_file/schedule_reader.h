@@ -2,33 +2,34 @@
 
 #include "common/yaml.h"
 #include "mapper/mapping_file/op_names.h"
-#include "mapper/placement/residency.h"
-#include "mapper/search/schedule_space.h"
+#include "mapper/search/search_space.h"
 
 namespace cimsim {
 
 /// Reads what the entries of a mapping file's `groups` fix of their schedules, and gathers what
-/// that means for the residency.
+/// that means for the assignment.
 class ScheduleReader {
  public:
-  /// Both must outlive it.
-  ScheduleReader(const Chip& chip, const OpNames& names) : chip_(&chip), names_(&names) {}
+  /// `chip` is one replica's share. It and `names` must outlive the reader.
+  ScheduleReader(const Chip& chip, const OpNames& names, bool warm)
+      : chip_(&chip), names_(&names), warm_(warm) {}
 
   /// `group` has no resident weights, since they are chosen only when all entries have been read.
   ScheduleLimits read(const YamlNode& entry, const GroupGraph& group);
-  /// Throws InputError if the weights that the entries call resident do not fit.
-  Residency residency(const Dataflow& flow, bool fills_room) const;
+  const AssignmentLimits& fixed() const { return fixed_; }
 
  private:
-  std::map<OpId, YamlNode> words_by_op(const YamlNode& weights, const GroupGraph& group) const;
+  std::map<OpId, YamlNode> words_by_op(const YamlNode& words, const GroupGraph& group,
+                                       bool contractions_only) const;
+  void read_kinds(const YamlNode& kinds, const GroupGraph& group);
   void read_weights(const YamlNode& weights, const GroupGraph& group, ScheduleLimits& limits);
   void check_resident(const YamlNode& word, const GroupGraph& group, const Stage& stage,
                       const ScheduleLimits& limits) const;
 
   const Chip* chip_;
   const OpNames* names_;
-  ResidencyLimits residency_;
-  std::optional<YamlNode> first_resident_;  ///< for messages
+  bool warm_;
+  AssignmentLimits fixed_;
 };
 
 }  // namespace cimsim

@@ -5,6 +5,7 @@
 
 #include "common/yaml.h"
 #include "mapper/mapping_file/keywords.h"
+#include "mapper/placement/warm_tensors.h"
 
 namespace cimsim {
 namespace {
@@ -35,7 +36,8 @@ std::string schedule_yaml(const GroupGraph& group, const Schedule& schedule) {
       "{}\n",
       fmt::join(sizes, ", "), word(kChannelLoopNames, schedule.channels_outermost),
       word(kHaloNames, schedule.keep_halos), schedule.double_buffered,
-      word(kCoreUseNames, schedule.pipelined));
+      kCoreUseNames[(schedule.pipelined ? 1 : 0) +
+                    (schedule.pipelined && schedule.by_kind ? 1 : 0)]);
 
   std::vector<std::string> homes;
   for (const Stage& stage : group.stages) {
@@ -47,6 +49,37 @@ std::string schedule_yaml(const GroupGraph& group, const Schedule& schedule) {
   return text;
 }
 
+// What only some chips have a choice of.
+std::string cores_yaml(const Chip& chip, const GroupGraph& group, const Schedule& schedule) {
+  std::string text;
+  if (chip.cores().count() > 1) {
+    std::vector<std::string> kinds;
+    for (const Stage& stage : group.stages) {
+      kinds.push_back(fmt::format("{}: {}", yaml_quote(stage.op->name),
+                                  yaml_quote(chip.core(stage.core_kind).name())));
+    }
+    text += fmt::format("    core_kind: {{{}}}\n", fmt::join(kinds, ", "));
+  }
+  if (chip.local_sram_capacity() > Bytes(0))
+    text += fmt::format("    local_sram: {}\n", schedule.uses_local_sram);
+  return text;
+}
+
+std::string assignment_yaml(const MappedNetwork& network) {
+  std::string text =
+      network.replicas() > 1 ? fmt::format("replicas: {}\n", network.replicas()) : "";
+  if (!network.plan().assignment.warm) return text;
+  std::vector<OpId> shared;
+  std::vector<OpId> local;
+  for (const auto& [op, memory] : warm_operators(network.flow(), network.residency())) {
+    (memory == kSharedSram ? shared : local).push_back(op);
+  }
+  const Graph& graph = network.storage().graph();
+  text += fmt::format("warm: true\nwarm_in_sram: {}\n", name_list(graph, shared));
+  return local.empty() ? text
+                       : text + fmt::format("warm_in_local_sram: {}\n", name_list(graph, local));
+}
+
 }  // namespace
 
 std::string mapping_yaml(const MappedNetwork& network) {
@@ -56,13 +89,15 @@ std::string mapping_yaml(const MappedNetwork& network) {
   kept.reserve(plan.on_chip.size());
   for (const TensorId tensor : plan.on_chip) kept.push_back(graph.tensor(tensor).producer);
   std::string text =
-      fmt::format("version: {}\nunlisted: unfused\nprefetch: {}\non_chip: {}\ngroups:\n",
-                  kMappingVersion, plan.prefetch, name_list(graph, kept));
+      fmt::format("version: {}\nunlisted: unfused\nprefetch: {}\n{}on_chip: {}\ngroups:\n",
+                  kMappingVersion, plan.prefetch, assignment_yaml(network), name_list(graph, kept));
   for (std::size_t index = 0; index < plan.groups.size(); ++index) {
     const GroupPlan& planned = plan.groups[index];
     const GroupGraph& group = network.groups()[index].graph;
     text += fmt::format("  - ops: {}\n", name_list(graph, planned.ops));
-    if (!group.stages.empty()) text += schedule_yaml(group, planned.schedule);
+    if (group.stages.empty()) continue;
+    text += schedule_yaml(group, planned.schedule) +
+            cores_yaml(network.share(), group, planned.schedule);
   }
   return text;
 }

@@ -23,6 +23,15 @@ Count indices_needed(const AxisMap& map, Count work, Count extent) {
   return std::min({extent, reach + 1, work * taps});
 }
 
+OperandBits finishing_bits(const Stage& stage, const Locality& locality, const Shape& extents) {
+  OperandBits total;
+  for (int i = stage.reduced_operands; i < stage.operands.count(); ++i) {
+    total.in(locality.has(i)) +=
+        Bits(OperandFeed(stage.operands[i], extents, 1).elements * stage.operands[i].bits);
+  }
+  return total;
+}
+
 }  // namespace
 
 Shape split_evenly(const Shape& extents, Count cores) {
@@ -94,14 +103,6 @@ Count OperandFeed::fetched(Count channels, Count bits, Bytes input_buffer) const
   return std::min(reads, scale(elements, band, band - window_width + window_step)) * channels;
 }
 
-Bits finishing_bits(const Stage& stage, const Shape& extents) {
-  Bits total;
-  for (int i = stage.reduced_operands; i < stage.operands.count(); ++i) {
-    total += Bits(OperandFeed(stage.operands[i], extents, 1).elements * stage.operands[i].bits);
-  }
-  return total;
-}
-
 Count macs_of(const Stage& stage, const Box& outputs, Interval rows) {
   const Contraction& contraction = *stage.op->contraction;
   if (elements(outputs) == 0) return 0;
@@ -133,19 +134,21 @@ Shape divisible_extents(const Stage& stage, const Shape& extents) {
   return divisible;
 }
 
-void add_sum_traffic(const Arch& arch, const Stage& stage, Count outputs, Bits finishing,
-                     SumRole role, CoreWork& work) {
-  const Bytes sums = to_bytes(Bits(outputs * arch.core.accumulator_bits));
+void add_sum_traffic(const CoreSpec& core, const Stage& stage, const Locality& locality,
+                     Count outputs, OperandBits finishing, SumRole role, CoreWork& work) {
+  const Bytes sums = to_bytes(Bits(outputs * core.accumulator_bits));
   if (role.in_sram && !role.starts) work.to_core += sums;
   if (role.in_sram && !role.finishes) work.from_core += sums;
   if (role.finishes) {
-    work.to_core += to_bytes(finishing);
-    work.from_core += to_bytes(Bits(outputs * stage.result_bits));
+    work.to_core += to_bytes(finishing.shared);
+    work.local_read += to_bytes(finishing.local);
+    (locality.result_kind == kSharedSram ? work.from_core : work.local_written) +=
+        to_bytes(Bits(outputs * stage.result_bits));
   }
 }
 
-CoreWork vector_work(const Arch& arch, const Stage& stage, const Shape& extents, Count reduction,
-                     SumRole role, CoreActions& actions) {
+CoreWork vector_work(const CoreSpec& core, const Stage& stage, const Locality& locality,
+                     const Shape& extents, Count reduction, SumRole role, CoreActions& actions) {
   const Operator& op = *stage.op;
   const Count outputs = elements(extents);
   const Count whole_reduction = op.contraction ? scale(macs(op), outputs, elements(stage.shape))
@@ -153,7 +156,7 @@ CoreWork vector_work(const Arch& arch, const Stage& stage, const Shape& extents,
   const Count operations = scale(whole_reduction, reduction, op.reduction_extent) +
                            (role.finishes ? outputs * stage.finishing_operations : 0);
   // Even a plain copy passes through the vector lanes.
-  CoreWork work{.busy = Cycles(ceil_div(std::max(operations, outputs), arch.core.vector_lanes))};
+  CoreWork work{.busy = Cycles(ceil_div(std::max(operations, outputs), core.vector_lanes))};
   actions.vector_operations += operations;
   actions.accumulator_accesses += outputs * role.accumulator_accesses();
 
@@ -161,14 +164,15 @@ CoreWork vector_work(const Arch& arch, const Stage& stage, const Shape& extents,
     const Stage::Operand& operand = stage.operands[i];
     const OperandFeed feed(operand, extents, reduction);
     const Bytes fetched =
-        to_bytes(Bits(feed.fetched(1, operand.bits, arch.core.input_buffer) * operand.bits));
-    work.to_core += fetched;
-    if (arch.core.input_buffer > Bytes(0)) {
+        to_bytes(Bits(feed.fetched(1, operand.bits, core.input_buffer) * operand.bits));
+    (locality.has(i) ? work.local_read : work.to_core) += fetched;
+    if (core.input_buffer > Bytes(0)) {
       actions.input_buffer_written += fetched;
       actions.input_buffer_read += to_bytes(Bits(feed.reads * operand.bits));
     }
   }
-  add_sum_traffic(arch, stage, outputs, finishing_bits(stage, extents), role, work);
+  add_sum_traffic(core, stage, locality, outputs, finishing_bits(stage, locality, extents), role,
+                  work);
   return work;
 }
 

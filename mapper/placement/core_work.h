@@ -2,6 +2,7 @@
 
 #include "arch/cost/chip.h"
 #include "mapper/group/group_graph.h"
+#include "mapper/placement/locality.h"
 
 namespace cimsim {
 
@@ -9,8 +10,18 @@ namespace cimsim {
 struct CoreWork {
   Cycles busy;
   Cycles array_busy;
-  Bytes to_core;
+  Bytes to_core;  ///< from the shared SRAM
   Bytes from_core;
+  Bytes local_read;
+  Bytes local_written;
+};
+
+/// The size of some operands, by where they are.
+struct OperandBits {
+  Bits shared;
+  Bits local;
+
+  Bits& in(bool is_local) { return is_local ? local : shared; }
 };
 
 /// A command's part in its outputs' sums. One that covers the whole reduction both starts and
@@ -54,9 +65,6 @@ struct OperandFeed {
   Count fetched(Count channels, Count bits, Bytes input_buffer) const;
 };
 
-/// The bits of the operands that finish these outputs: biases and those of inlined operators.
-Bits finishing_bits(const Stage& stage, const Shape& extents);
-
 /// The MACs of a contraction for these outputs and rows. They add up exactly over parts.
 Count macs_of(const Stage& stage, const Box& outputs, Interval rows);
 
@@ -65,11 +73,12 @@ Shape divisible_extents(const Stage& stage, const Shape& extents);
 
 /// A command on the vector unit, over `reduction` indices of the stage's reduction. With none, it
 /// only finishes sums.
-CoreWork vector_work(const Arch& arch, const Stage& stage, const Shape& extents, Count reduction,
-                     SumRole role, CoreActions& actions);
+CoreWork vector_work(const CoreSpec& core, const Stage& stage, const Locality& locality,
+                     const Shape& extents, Count reduction, SumRole role, CoreActions& actions);
 
-/// Adds what finishing, or else passing on, `outputs` sums costs a core.
-void add_sum_traffic(const Arch& arch, const Stage& stage, Count outputs, Bits finishing,
-                     SumRole role, CoreWork& work);
+/// Adds what finishing, or else passing on, `outputs` sums costs a core. `finishing` are the
+/// biases and the operands of inlined operators.
+void add_sum_traffic(const CoreSpec& core, const Stage& stage, const Locality& locality,
+                     Count outputs, OperandBits finishing, SumRole role, CoreWork& work);
 
 }  // namespace cimsim

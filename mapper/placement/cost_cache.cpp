@@ -32,6 +32,7 @@ struct CostCache::Tables {
     Shape extents;
     ReductionPart part;
     Placement placement;
+    Locality locality;
 
     friend bool operator==(const CostKey&, const CostKey&) = default;
     template <class Hash>
@@ -53,7 +54,7 @@ struct CostCache::Tables {
 
     std::vector<Request> requests;
     Count slots;
-    bool pipelined;
+    CoreUse use;
 
     friend bool operator==(const HoldingKey&, const HoldingKey&) = default;
     template <class Hash>
@@ -61,7 +62,7 @@ struct CostCache::Tables {
       for (const Request& each : key.requests) {
         hash = Hash::combine(std::move(hash), each.stage, each.extents, each.on_macros);
       }
-      return Hash::combine(std::move(hash), key.slots, key.pipelined);
+      return Hash::combine(std::move(hash), key.slots, key.use);
     }
   };
 
@@ -104,16 +105,16 @@ const Placement& CostCache::placement(const Stage& stage, const StageSchedule& h
 
 const StageCost& CostCache::cost(const Stage& stage, const StageSchedule& how, const Shape& extents,
                                  const ReductionPart& part) {
-  const Tables::CostKey key{how.id, how.on_macros(),          how.bypasses_sram, extents,
-                            part,   how.placement.at_origin()};
+  const Tables::CostKey key{how.id, how.on_macros(),           how.bypasses_sram, extents,
+                            part,   how.placement.at_origin(), how.locality};
   return tables_->costs.get(key, [&] {
     const bool splits = !part.role.starts || !part.role.finishes;
     if (!how.on_macros()) {
       const VectorPlacement split =
-          place_on_vector_units(arch(), stage, extents, how.placement.vector_cores, splits);
-      return vector_cost(*chip_, stage, extents, part.size, split, part.role);
+          place_on_vector_units(*chip_, stage, extents, how.placement.vector_cores, splits);
+      return vector_cost(*chip_, stage, extents, part.size, split, part.role, how.locality);
     }
-    return macro_cost(MatrixTile(*chip_, stage, extents, part.size),
+    return macro_cost(MatrixTile(*chip_, stage, extents, part.size, how.locality),
                       placement(stage, how, extents, part.nominal, splits),
                       {part.role, !how.bypasses_sram});
   });
@@ -121,14 +122,13 @@ const StageCost& CostCache::cost(const Stage& stage, const StageSchedule& how, c
 
 const std::optional<Holding>& CostCache::holding(const List<SlotRequest>& requests,
                                                  const List<StageId>& ids, Count slots,
-                                                 bool pipelined) {
-  Tables::HoldingKey key{{}, slots, pipelined};
+                                                 CoreUse use) {
+  Tables::HoldingKey key{{}, slots, use};
   key.requests.reserve(requests.size());
   for (int index = 0; index < requests.count(); ++index) {
     key.requests.push_back({ids[index], requests[index].extents, requests[index].on_macros});
   }
-  return tables_->holdings.get(key,
-                               [&] { return hold_weights(*chip_, requests, slots, pipelined); });
+  return tables_->holdings.get(key, [&] { return hold_weights(*chip_, requests, slots, use); });
 }
 
 const StageBound& CostCache::lower_bound(const Stage& stage, StageId id, bool on_macros) {

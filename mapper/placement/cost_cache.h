@@ -20,6 +20,7 @@ struct StageSchedule {
   /// just their slots. A stage on the vector units has just its cores.
   Placement placement;
   int lag = 0;  ///< by how many tiles it trails the loads
+  Locality locality;
 
   bool on_macros() const { return home != WeightHome::vector; }
 };
@@ -53,7 +54,7 @@ class CostCache {
                         const ReductionPart& part);
   /// As `hold_weights`. `ids` has the id of each request's stage.
   const std::optional<Holding>& holding(const List<SlotRequest>& requests, const List<StageId>& ids,
-                                        Count slots, bool pipelined);
+                                        Count slots, CoreUse use);
   const StageBound& lower_bound(const Stage& stage, StageId id, bool on_macros);
 
  private:

@@ -34,8 +34,12 @@ struct Option {
 /// Starts each request at its smallest option, and enlarges them while they still fit.
 class Holder {
  public:
-  Holder(const Chip& chip, Count slots, bool pipelined)
-      : chip_(chip), cores_(chip.arch().core.count), slots_(slots), pipelined_(pipelined) {}
+  Holder(const Chip& chip, Count cores, Count slots, CoreUse use)
+      : chip_(chip),
+        cores_(cores),
+        slots_(slots),
+        pipelined_(use != CoreUse::shared),
+        fewest_(use == CoreUse::fewest) {}
 
   std::optional<Holding> hold(const List<SlotRequest>& requests, bool share_rows) {
     options_.clear();
@@ -43,6 +47,10 @@ class Holder {
       options_.push_back(worth_having(request.on_macros ? macro_options(request, share_rows)
                                                         : vector_options(request)));
       if (options_.back().empty()) return std::nullopt;
+      if (!fewest_) continue;
+      std::erase_if(options_.back(), [least = options_.back().front().size](const Option& option) {
+        return option.size > least;
+      });
     }
     chosen_.assign(requests.size(), 0);
     if (!pack()) return std::nullopt;
@@ -61,7 +69,7 @@ class Holder {
     for (Count cores = 1; cores <= cores_; cores = next_rung(cores, kRungs, cores_)) {
       const Stage& stage = *request.stage;
       const VectorPlacement split =
-          place_on_vector_units(chip_.arch(), stage, request.extents, cores, false);
+          place_on_vector_units(chip_, stage, request.extents, cores, false);
       const double time =
           vector_cost(chip_, stage, request.extents, stage.op->reduction_extent, split, {}).time;
       options.push_back({{.vector_cores = cores, .held = true}, 0, cores, time});
@@ -71,7 +79,7 @@ class Holder {
 
   void add_copied(const MatrixTile& tile, Placement placement, List<Option>& options) const {
     const Count most_cores = std::min(cores_ / placement.cores(), elements(tile.positions()));
-    const Count macros = chip_.arch().core.macros;
+    const Count macros = tile.core().spec().macros;
     for (Count cores = 1; cores <= most_cores; cores = next_rung(cores, kRungs, most_cores)) {
       placement.vector_cores = cores;
       for (Count copies = 1; copies <= macros; copies = next_rung(copies, kRungs, macros)) {
@@ -211,6 +219,7 @@ class Holder {
   Count cores_;
   Count slots_;
   bool pipelined_;
+  bool fewest_;
   List<List<Option>> options_;
   List<int> chosen_;
   List<int> order_;
@@ -221,17 +230,18 @@ class Holder {
 }  // namespace
 
 std::optional<Holding> hold_weights(const Chip& chip, const List<SlotRequest>& requests,
-                                    Count slots, bool pipelined) {
-  const Count cores = chip.arch().core.count;
+                                    Count slots, CoreUse use) {
+  const Count cores = chip.core(requests.front().stage->core_kind).spec().count;
   Count blocks = 0;
   for (const SlotRequest& request : requests) {
     if (!request.on_macros) continue;
     blocks += MatrixTile(chip, *request.stage, request.extents, request.stage->op->reduction_extent)
                   .blocks();
   }
-  if (blocks > slots * cores || (pipelined && requests.count() > cores)) return std::nullopt;
+  if (blocks > slots * cores || (use != CoreUse::shared && requests.count() > cores))
+    return std::nullopt;
   // Cores that share rows pass partial sums through the SRAM, so that comes last.
-  Holder holder(chip, slots, pipelined);
+  Holder holder(chip, cores, slots, use);
   std::optional<Holding> holding = holder.hold(requests, false);
   return holding ? holding : holder.hold(requests, true);
 }

@@ -13,6 +13,13 @@ struct SlotRequest {
   bool on_macros = true;
 };
 
+/// How requests divide the cores.
+enum class CoreUse {
+  shared,
+  own,     ///< as in a pipeline
+  fewest,  ///< likewise, with no more cores than each needs
+};
+
 /// Where held weights are. A stage on the vector unit has only `first_core` and `vector_cores`.
 struct Holding {
   List<Placement> placements;  ///< for each request
@@ -20,9 +27,10 @@ struct Holding {
 };
 
 /// Gives every request's weights slots among the first `slots` of each core, and spends what is
-/// left on the copies that save most time. In a pipeline each request has cores of its own, and
-/// copies go to the slowest. Nothing is returned if they do not fit.
+/// left on the copies that save most time. If each request has cores of its own, copies go to
+/// the slowest. There must be a request, and all must be for one kind of core. Nothing is returned
+/// if they do not fit.
 std::optional<Holding> hold_weights(const Chip& chip, const List<SlotRequest>& requests,
-                                    Count slots, bool pipelined);
+                                    Count slots, CoreUse use);
 
 }  // namespace cimsim

@@ -8,7 +8,7 @@ MacroJobs::MacroJobs(const MatrixTile& tile, const Placement& placement, SumRole
     : tile_(&tile),
       placement_(&placement),
       panels_(tile.panels(placement)),
-      job_rows_(placement.job_blocks * tile.chip().arch().macro.rows),
+      job_rows_(placement.job_blocks * tile.core().macro().rows),
       steps_(ceil_div(tile.rows(), job_rows_)) {
   // Cores that share the rows only add to the sums. A vector command finishes them afterwards.
   const bool finishes = role.finishes && placement.row_cores == 1;
@@ -39,6 +39,19 @@ JobSite MacroJobs::site(Count round, Count team, Count step, const RowSteps& ali
           .team = team,
           .first_core = placement.first_core +
                         (team * placement.row_cores + row_share) * placement.vector_cores};
+}
+
+Bytes input_copy(const MatrixTile& tile, const Placement& placement) {
+  if (tile.locality().copy_room == Bytes(0) || placement.row_cores > 1) return {};
+  const Shape parts = split_evenly(tile.positions(), placement.vector_cores);
+  const VectorShare share = tile.share(largest_part(tile.positions(), parts));
+  const MacroJobs jobs(tile, placement, {});
+  double read = 0;
+  jobs.for_each_of(jobs.panel(0), [&](const MacroJob& job, Count count) {
+    read += tile.input_bytes(job, share).real() * static_cast<double>(count * jobs.rounds());
+  });
+  const Bytes once = tile.whole_input(share);
+  return once <= tile.locality().copy_room && read >= 2 * once.real() ? once : Bytes(0);
 }
 
 }  // namespace cimsim

@@ -104,4 +104,8 @@ class MacroJobs {
   std::array<RowSteps, 3> row_steps_;  ///< the first job, those between, and the last
 };
 
+/// The bytes of the moving operand that each core copies into its local SRAM before its jobs. It is
+/// zero unless there is room, and the jobs would read that part twice or more from the shared SRAM.
+Bytes input_copy(const MatrixTile& tile, const Placement& placement);
+
 }  // namespace cimsim

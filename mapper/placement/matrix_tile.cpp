@@ -5,9 +5,12 @@
 
 namespace cimsim {
 
-MatrixTile::MatrixTile(const Chip& chip, const Stage& stage, const Shape& extents, Count reduction)
+MatrixTile::MatrixTile(const Chip& chip, const Stage& stage, const Shape& extents, Count reduction,
+                       const Locality& locality)
     : chip_(&chip),
+      core_(&chip.core(stage.core_kind)),
       stage_(&stage),
+      locality_(locality),
       positions_(extents),
       activation_bits_(stage.operands[stage.moving].bits),
       weight_bits_(stage.operands[stage.stationary].bits),
@@ -15,8 +18,8 @@ MatrixTile::MatrixTile(const Chip& chip, const Stage& stage, const Shape& extent
       dense_macs_(elements(stage.shape) * stage.op->contraction->reduction *
                   stage.op->contraction->taps),
       rows_(matrix_rows(stage, {0, reduction}).size()),
-      strip_columns_(chip.core().outputs_per_macro(weight_bits_)),
-      row_blocks_(ceil_div(rows_, chip.arch().macro.rows)) {
+      strip_columns_(core_->outputs_per_macro(weight_bits_)),
+      row_blocks_(ceil_div(rows_, core_->macro().rows)) {
   const Contraction& contraction = *stage.op->contraction;
   for (int axis = 0; axis < extents.rank(); ++axis) {
     if (!stage.matrix_axes[axis]) continue;
@@ -28,7 +31,7 @@ MatrixTile::MatrixTile(const Chip& chip, const Stage& stage, const Shape& extent
     group_columns_ = std::min(columns_, stage.shape[contraction.column_axis] / contraction.groups);
   }
   const Count groups = ceil_div(columns_, group_columns_);
-  const Count packed = std::min(chip.arch().macro.rows / rows_, strip_columns_ / group_columns_);
+  const Count packed = std::min(core_->macro().rows / rows_, strip_columns_ / group_columns_);
   packs_groups_ = groups > 1 && packed > 1;
   if (packs_groups_) {
     strip_columns_ = packed * group_columns_;
@@ -37,6 +40,12 @@ MatrixTile::MatrixTile(const Chip& chip, const Stage& stage, const Shape& extent
     strips_per_group_ = ceil_div(group_columns_, strip_columns_);
     strips_ = groups * strips_per_group_;
   }
+}
+
+MatrixTile MatrixTile::with_local_input() const {
+  MatrixTile tile = *this;
+  tile.locality_.add(stage_->moving);
+  return tile;
 }
 
 Count MatrixTile::strip_start(Count strip) const {
@@ -67,7 +76,7 @@ VectorShare MatrixTile::share(const Shape& positions) const {
     const Stage::Operand& operand = stage.operands[i];
     const bool by_column = std::ranges::any_of(
         *operand.access, [&](const AxisMap& map) { return map.source == contraction.column_axis; });
-    (by_column ? share.finishing_per_column : share.finishing_fixed) +=
+    (by_column ? share.finishing_per_column : share.finishing_fixed).in(locality_.has(i)) +=
         Bits(OperandFeed(operand, positions, 1).elements * operand.bits);
   }
   return share;
@@ -75,8 +84,8 @@ VectorShare MatrixTile::share(const Shape& positions) const {
 
 Count MatrixTile::copies(const Placement& placement, Count strips, Count rows) const {
   if (placement.held) return placement.copies;
-  const Count macros = std::min(chip_->arch().core.macros, placement.slots);
-  const Count blocks = strips * ceil_div(rows, chip_->arch().macro.rows);
+  const Count macros = std::min(core_->spec().macros, placement.slots);
+  const Count blocks = strips * ceil_div(rows, core_->macro().rows);
   return std::clamp<Count>(macros / blocks, 1, placement.copies);
 }
 
@@ -91,7 +100,7 @@ void MatrixTile::for_each_block_size(const MacroJob& job, const Visit& visit) co
   const Count unit = packs_groups_ ? group_columns_ : 1;
   const Count units = ceil_div(job.columns, unit);
   const Count wide_strips = units % job.strips;
-  const Count macro_rows = chip_->arch().macro.rows;
+  const Count macro_rows = core_->macro().rows;
   for (const bool wide : {false, true}) {
     const Count strips = wide ? wide_strips : job.strips - wide_strips;
     const Count columns = (units / job.strips + (wide ? 1 : 0)) * unit;
@@ -108,40 +117,46 @@ Count MatrixTile::input_channels(const MacroJob& job) const {
 
 Bytes MatrixTile::input_bytes(const MacroJob& job, const VectorShare& share) const {
   const Count fetched =
-      share.feed.fetched(input_channels(job), activation_bits_, chip_->arch().core.input_buffer);
+      share.feed.fetched(input_channels(job), activation_bits_, core_->spec().input_buffer);
   return to_bytes(Bits(fetched * activation_bits_));
 }
 
+Bytes MatrixTile::whole_input(const VectorShare& share) const {
+  const Count channels = input_channels({.columns = columns_, .rows = rows_}) * matrices_;
+  return to_bytes(Bits(share.feed.elements * channels * activation_bits_));
+}
+
 CoreWork MatrixTile::multiply_work(const MacroJob& job, const VectorShare& share) const {
-  const Arch& arch = chip_->arch();
-  const Count blocks = job.strips * ceil_div(job.rows, arch.macro.rows);
-  const Count turns = ceil_div(blocks * job.copies, arch.core.macros);
-  const double pace = chip_->core().cycles_per_vector(block_use(
+  const Count blocks = job.strips * ceil_div(job.rows, core_->macro().rows);
+  const Count turns = ceil_div(blocks * job.copies, core_->spec().macros);
+  const BlockUse largest = block_use(
       std::min({job.columns, strip_columns_, packs_groups_ ? job.columns : group_columns_}),
-      std::min(job.rows, arch.macro.rows)));
+      std::min(job.rows, core_->macro().rows));
+  const double pace = core_->cycles_per_vector(largest);
   const auto steps = static_cast<double>(ceil_div(share.vectors, job.copies) * turns);
 
-  CoreWork work{.array_busy = Cycles(static_cast<Count>(std::ceil(steps * pace))),
-                .to_core = input_bytes(job, share)};
+  CoreWork work{.array_busy = Cycles(static_cast<Count>(std::ceil(steps * pace))) +
+                              core_->fill_time(largest)};
+  (locality_.has(stage_->moving) ? work.local_read : work.to_core) = input_bytes(job, share);
   const Count outputs = share.outputs * job.columns;
   const Count operations = job.role.finishes ? outputs * stage_->finishing_operations : 0;
-  work.busy = std::max(work.array_busy, Cycles(ceil_div(operations, arch.core.vector_lanes)));
-  add_sum_traffic(arch, *stage_, outputs,
-                  share.finishing_fixed + share.finishing_per_column * job.columns, job.role, work);
+  work.busy = std::max(work.array_busy, Cycles(ceil_div(operations, core_->spec().vector_lanes)));
+  add_sum_traffic(core_->spec(), *stage_, locality_, outputs, share.finishing(job.columns),
+                  job.role, work);
   return work;
 }
 
 CoreActions MatrixTile::multiply_actions(const MacroJob& job, const VectorShare& share) const {
   CoreActions actions;
   for_each_block_size(job, [&](const BlockUse& use, Count blocks) {
-    actions.macro += chip_->core().multiply_actions(use, blocks * share.vectors);
+    actions.macro += core_->multiply_actions(use, blocks * share.vectors);
   });
   const Count outputs = share.outputs * job.columns;
-  const Count row_blocks = ceil_div(job.rows, chip_->arch().macro.rows);
+  const Count row_blocks = ceil_div(job.rows, core_->macro().rows);
   actions.accumulations = outputs * (row_blocks - (job.role.starts ? 1 : 0));
   actions.accumulator_accesses = outputs * job.role.accumulator_accesses();
   if (job.role.finishes) actions.vector_operations = outputs * stage_->finishing_operations;
-  if (chip_->arch().core.input_buffer > Bytes(0)) {
+  if (core_->spec().input_buffer > Bytes(0)) {
     actions.input_buffer_written = input_bytes(job, share);
     actions.input_buffer_read = to_bytes(
         Bits(share.vectors * job.rows * ceil_div(job.columns, group_columns_) * activation_bits_));
@@ -154,17 +169,16 @@ Bytes MatrixTile::weight_bytes(const MacroJob& job) const {
 }
 
 Cycles MatrixTile::write_time(const MacroJob& job) const {
-  const Arch& arch = chip_->arch();
-  const Count blocks = job.strips * ceil_div(job.rows, arch.macro.rows);
+  const Count blocks = job.strips * ceil_div(job.rows, core_->macro().rows);
   const BlockUse largest =
-      block_use(std::min(job.columns, strip_columns_), std::min(job.rows, arch.macro.rows));
-  return chip_->core().write_time(largest) * ceil_div(blocks * job.copies, arch.core.macros);
+      block_use(std::min(job.columns, strip_columns_), std::min(job.rows, core_->macro().rows));
+  return core_->write_time(largest) * ceil_div(blocks * job.copies, core_->spec().macros);
 }
 
 MacroActions MatrixTile::write_actions(const MacroJob& job) const {
   MacroActions actions;
   for_each_block_size(job, [&](const BlockUse& use, Count blocks) {
-    actions.cell_writes += chip_->core().write_actions(use).cell_writes * blocks * job.copies;
+    actions.cell_writes += core_->write_actions(use).cell_writes * blocks * job.copies;
   });
   return actions;
 }

@@ -5,9 +5,9 @@
 namespace cimsim {
 
 /// The slots that rotating weights set aside for each job: at least a whole set.
-inline Count ring_slots(const Arch& arch, const Placement& placement) {
+inline Count ring_slots(const CoreSpec& core, const Placement& placement) {
   return std::max(placement.job_strips * placement.job_blocks,
-                  std::min(arch.core.macros, placement.slots));
+                  std::min(core.macros, placement.slots));
 }
 
 /// The weights that one core has in its macros at once, and the job's part in their sums.
@@ -24,18 +24,28 @@ struct VectorShare {
   Count outputs = 0;  ///< for each column
   Count vectors = 0;  ///< fewer than that in a transposed conv
   OperandFeed feed;   ///< of one input channel
-  Bits finishing_fixed;
-  Bits finishing_per_column;
+  OperandBits finishing_fixed;
+  OperandBits finishing_per_column;
+
+  OperandBits finishing(Count columns) const {
+    return {finishing_fixed.shared + finishing_per_column.shared * columns,
+            finishing_fixed.local + finishing_per_column.local * columns};
+  }
 };
 
 /// A contraction's work on one tile, as macro-sized blocks. Placement explains the words.
 class MatrixTile {
  public:
   /// For the outputs `extents` and this many indices of the operator's splittable reduction.
-  MatrixTile(const Chip& chip, const Stage& stage, const Shape& extents, Count reduction);
+  MatrixTile(const Chip& chip, const Stage& stage, const Shape& extents, Count reduction,
+             const Locality& locality = {});
+  /// The same work, once each core has a copy of its input in its local SRAM.
+  MatrixTile with_local_input() const;
 
   const Chip& chip() const { return *chip_; }
+  const CoreModel& core() const { return *core_; }
   const Stage& stage() const { return *stage_; }
+  const Locality& locality() const { return locality_; }
   Count matrices() const { return matrices_; }
   Count columns() const { return columns_; }
   Count rows() const { return rows_; }      ///< of each group
@@ -62,6 +72,10 @@ class MatrixTile {
 
   CoreWork multiply_work(const MacroJob& job, const VectorShare& share) const;
   CoreActions multiply_actions(const MacroJob& job, const VectorShare& share) const;
+  /// What the job reads of the moving operand.
+  Bytes input_bytes(const MacroJob& job, const VectorShare& share) const;
+  /// What all jobs need of it, with each element once.
+  Bytes whole_input(const VectorShare& share) const;
   /// One copy of the job's weights.
   Bytes weight_bytes(const MacroJob& job) const;
   Cycles write_time(const MacroJob& job) const;
@@ -72,12 +86,13 @@ class MatrixTile {
   bool is_transposed() const { return real_macs_ != dense_macs_; }
   BlockUse block_use(Count columns, Count rows) const;
   Count input_channels(const MacroJob& job) const;
-  Bytes input_bytes(const MacroJob& job, const VectorShare& share) const;
   template <class Visit>
   void for_each_block_size(const MacroJob& job, const Visit& visit) const;
 
   const Chip* chip_;
+  const CoreModel* core_;
   const Stage* stage_;
+  Locality locality_;
   Shape positions_;
   Count activation_bits_;
   Count weight_bits_;

@@ -15,7 +15,7 @@ constexpr Count kSharesOfSlots = 4;
 // Blocks do not pack perfectly. Each time that they fail to, a sixteenth fewer are tried.
 constexpr Count kPackingSteps = 16;
 
-/// The contractions with constant matrices, each alone in a group.
+/// The contractions on one kind of core that have constant matrices, each alone in a group.
 class Layers {
  public:
   struct Layer {
@@ -24,47 +24,32 @@ class Layers {
     Count blocks;
   };
 
-  Layers(const Dataflow& flow, const Chip& chip) {
+  Layers(const Dataflow& flow, const Chip& chip, const Assignment& kinds, int kind)
+      : unplaced_{.core_kinds = kinds.core_kinds} {
     for (OpId op = 0; op < flow.graph().op_count(); ++op) {
-      if (!flow.graph().op(op).contraction) continue;
-      const GroupGraph& group = groups_.emplace_back(build_group(flow, std::span(&op, 1)));
+      if (!flow.graph().op(op).contraction || kinds.kind_of(op) != kind) continue;
+      contractions.push_back(op);
+      const GroupGraph& group =
+          groups_.emplace_back(build_group(flow, unplaced_, std::span(&op, 1)));
       const Stage& stage = group.stages.front();
       const GroupValue& matrix = group.values[stage.operands[stage.stationary].value];
-      if (chip.core().outputs_per_macro(matrix.bits) == 0) {
+      if (chip.core(kind).outputs_per_macro(matrix.bits) == 0) {
         too_wide = true;
       } else if (matrix.is_matrix) {
         all.push_back({op, &stage,
                        MatrixTile(chip, stage, stage.shape, stage.op->reduction_extent).blocks()});
       }
     }
-    multiplies_activations = all.size() < groups_.size();
   }
 
   std::vector<Layer> all;
-  bool multiplies_activations = false;
+  std::vector<OpId> contractions;  ///< with those that multiply activations
   bool too_wide = false;
 
  private:
+  Assignment unplaced_;
   std::deque<GroupGraph> groups_;
 };
-
-std::optional<Residency> place(const Chip& chip, const std::vector<Layers::Layer>& layers,
-                               Count slots) {
-  if (layers.empty()) return Residency{};
-  List<SlotRequest> requests;
-  for (const Layers::Layer& layer : layers) requests.push_back({layer.stage, layer.stage->shape});
-  for (const bool own_cores : {true, false}) {
-    const std::optional<Holding> holding = hold_weights(chip, requests, slots, own_cores);
-    if (!holding) continue;
-    Residency residency{.slots = holding->slots, .own_cores = own_cores};
-    for (std::size_t i = 0; i < layers.size(); ++i) {
-      Placement& placement = residency.placements[layers[i].op] = holding->placements.at(i);
-      placement.resident = true;
-    }
-    return residency;
-  }
-  return std::nullopt;
-}
 
 std::vector<Layers::Layer> largest_within(std::vector<Layers::Layer> layers, Count blocks) {
   std::ranges::stable_sort(layers, std::greater{}, &Layers::Layer::blocks);
@@ -77,82 +62,121 @@ std::vector<Layers::Layer> largest_within(std::vector<Layers::Layer> layers, Cou
   return chosen;
 }
 
-Count slots_for_some(const Chip& chip) {
-  return chip.core().slots() - ceil_div(chip.core().slots(), kSharesOfSlots);
-}
+/// Chooses and places the resident layers of one kind of core.
+class KindPlanner {
+ public:
+  KindPlanner(const Dataflow& flow, const Chip& chip, const Assignment& kinds, int kind)
+      : chip_(chip), core_(chip.core(kind)), kind_(kind), layers_(flow, chip, kinds, kind) {}
 
-// The required layers, and as many of the open ones as fit beside them.
-std::optional<Residency> place_with_open(const Chip& chip,
-                                         const std::vector<Layers::Layer>& required,
-                                         const std::vector<Layers::Layer>& open) {
-  const Count slots = slots_for_some(chip);
-  Count blocks = slots * chip.arch().core.count;
-  for (const Layers::Layer& layer : required) blocks -= layer.blocks;
-  for (; blocks > 0; blocks -= ceil_div(blocks, kPackingSteps)) {
-    std::vector<Layers::Layer> chosen = largest_within(open, blocks);
-    if (chosen.empty()) break;
-    chosen.insert(chosen.end(), required.begin(), required.end());
-    std::ranges::sort(chosen, {}, &Layers::Layer::op);
-    if (auto residency = place(chip, chosen, slots)) return residency;
+  std::optional<Residency> plan(const ResidencyLimits& limits, bool fills) const {
+    const Residency usual = fill({}, layers_.all, true).value();
+    std::vector<Layers::Layer> required;
+    std::vector<Layers::Layer> open;
+    bool suits = true;
+    for (const Layers::Layer& layer : layers_.all) {
+      const auto fixed = limits.is_resident.find(layer.op);
+      if (fixed == limits.is_resident.end() && fills) {
+        open.push_back(layer);
+        continue;
+      }
+      const bool resident = fixed != limits.is_resident.end() && fixed->second;
+      if (resident) required.push_back(layer);
+      suits = suits && usual.placements.contains(layer.op) == resident;
+    }
+    if (suits) return usual;
+    // The file's word outweighs the rule that a share of the slots stays free.
+    std::optional<Residency> found = fill(required, open, false);
+    if (!found) found = place(required, core_.slots() - 1);
+    if (found || needs_free_slot(limits)) return found;
+    return place(required, core_.slots());
   }
-  return place(chip, required, slots);
-}
 
-bool needs_free_slot(const Graph& graph, const ResidencyLimits& limits) {
-  for (OpId op = 0; op < graph.op_count(); ++op) {
-    if (!graph.op(op).contraction || limits.on_vector_units.contains(op)) continue;
-    const auto fixed = limits.is_resident.find(op);
-    if (fixed == limits.is_resident.end() || !fixed->second) return true;
+ private:
+  std::optional<Residency> place(const std::vector<Layers::Layer>& layers, Count slots) const {
+    if (layers.empty()) return Residency{};
+    List<SlotRequest> requests;
+    for (const Layers::Layer& layer : layers) requests.push_back({layer.stage, layer.stage->shape});
+    for (const CoreUse use : {CoreUse::own, CoreUse::shared}) {
+      const std::optional<Holding> holding = hold_weights(chip_, requests, slots, use);
+      if (!holding) continue;
+      Residency residency{.reserved = {{kind_, {holding->slots, use == CoreUse::own}}}};
+      for (std::size_t i = 0; i < layers.size(); ++i) {
+        Placement& placement = residency.placements[layers[i].op] = holding->placements.at(i);
+        placement.resident = true;
+      }
+      return residency;
+    }
+    return std::nullopt;
   }
-  return false;
-}
+
+  // The required layers, and as many of the open ones as fit beside them.
+  std::optional<Residency> fill(const std::vector<Layers::Layer>& required,
+                                const std::vector<Layers::Layer>& open, bool unconstrained) const {
+    if (unconstrained && open.size() == layers_.contractions.size()) {
+      if (auto residency = place(open, core_.slots())) return residency;
+    }
+    const Count slots = core_.slots() - ceil_div(core_.slots(), kSharesOfSlots);
+    Count blocks = slots * core_.spec().count;
+    for (const Layers::Layer& layer : required) blocks -= layer.blocks;
+    for (; blocks > 0; blocks -= ceil_div(blocks, kPackingSteps)) {
+      std::vector<Layers::Layer> chosen = largest_within(open, blocks);
+      if (chosen.empty()) break;
+      if (!unconstrained) {
+        chosen.insert(chosen.end(), required.begin(), required.end());
+        std::ranges::sort(chosen, {}, &Layers::Layer::op);
+      }
+      if (auto residency = place(chosen, slots)) return residency;
+    }
+    return place(required, slots);
+  }
+
+  bool needs_free_slot(const ResidencyLimits& limits) const {
+    return std::ranges::any_of(layers_.contractions, [&](OpId op) {
+      const auto fixed = limits.is_resident.find(op);
+      return !limits.on_vector_units.contains(op) &&
+             (fixed == limits.is_resident.end() || !fixed->second);
+    });
+  }
+
+  const Chip& chip_;
+  const CoreModel& core_;
+  int kind_;
+  Layers layers_;
+};
 
 }  // namespace
 
-Residency plan_residency(const Dataflow& flow, const Chip& chip) {
-  const Arch& arch = chip.arch();
-  if (!arch.macro.is_non_volatile()) return {};
-  const Layers layers(flow, chip);
-  if (layers.too_wide) return {};
-  Count slots = chip.core().slots();
-  if (!layers.multiplies_activations) {
-    if (std::optional<Residency> residency = place(chip, layers.all, slots)) {
-      residency->complete = true;
-      return *residency;
-    }
+std::optional<Residency> plan_residency(const Dataflow& flow, const Chip& chip,
+                                        const Assignment& kinds, const ResidencyLimits& limits,
+                                        Filling filling) {
+  Residency all;
+  bool any_keeps = false;
+  for (int kind = 0; kind < chip.cores().count(); ++kind) {
+    const bool non_volatile = chip.core(kind).macro().is_non_volatile();
+    if (!non_volatile && !kinds.warm) continue;
+    any_keeps = true;
+    const bool fills =
+        filling == Filling::all || (filling == Filling::non_volatile && non_volatile);
+    std::optional<Residency> own = KindPlanner(flow, chip, kinds, kind).plan(limits, fills);
+    if (!own) return std::nullopt;
+    all.placements.merge(own->placements);
+    all.reserved.merge(own->reserved);
   }
-  slots = slots_for_some(chip);
-  for (Count blocks = slots * arch.core.count; blocks > 0;
-       blocks -= ceil_div(blocks, kPackingSteps)) {
-    if (auto residency = place(chip, largest_within(layers.all, blocks), slots)) return *residency;
+  for (const auto& [op, resident] : limits.is_resident) {
+    if (resident && !all.placements.contains(op)) return std::nullopt;
   }
-  return {};
+  const auto is_contraction = [](const Operator& op) { return op.contraction.has_value(); };
+  all.complete = any_keeps && std::ssize(all.placements) ==
+                                  std::ranges::count_if(flow.graph().ops, is_contraction);
+  return all;
 }
 
-std::optional<Residency> plan_residency(const Dataflow& flow, const Chip& chip,
-                                        const ResidencyLimits& limits) {
-  Residency own = plan_residency(flow, chip);
-  if (limits.fills_room && std::ranges::all_of(limits.is_resident, [&](const auto& fixed) {
-        return own.placements.contains(fixed.first) == fixed.second;
-      })) {
-    return own;
-  }
-  const Layers layers(flow, chip);
-  std::vector<Layers::Layer> required;
-  std::vector<Layers::Layer> open;
-  for (const Layers::Layer& layer : layers.all) {
-    const auto fixed = limits.is_resident.find(layer.op);
-    if (fixed == limits.is_resident.end()) {
-      if (limits.fills_room) open.push_back(layer);
-    } else if (fixed->second) {
-      required.push_back(layer);
-    }
-  }
-  // The file's word outweighs the rule that a share of the slots stays free.
-  std::optional<Residency> found = place_with_open(chip, required, open);
-  if (!found) found = place(chip, required, chip.core().slots() - 1);
-  if (found || needs_free_slot(flow.graph(), limits)) return found;
-  return place(chip, required, chip.core().slots());
+bool can_run(const Storage& storage, const CoreModel& kind, OpId op) {
+  if (kind.spec().count == 0) return false;
+  const Operator& subject = storage.graph().op(op);
+  return !subject.contraction ||
+         kind.outputs_per_macro(
+             storage.bits(subject.inputs[to_index(subject.contraction->stationary)])) > 0;
 }
 
 Bytes resident_weight_bytes(const Storage& storage, const Residency& residency) {
@@ -171,12 +195,22 @@ Bytes resident_weight_bytes(const Storage& storage, const Residency& residency) 
   return total;
 }
 
+Bytes traffic_floor(const Storage& storage, const Residency& residency) {
+  std::set<TensorId> warm;
+  for (const auto& [tensor, memory] : residency.warm_tensors) warm.insert(tensor);
+  return traffic_floor(storage, warm) - resident_weight_bytes(storage, residency);
+}
+
 std::optional<Count> macros_for_residency(const Dataflow& flow, const Chip& chip) {
-  const Layers layers(flow, chip);
+  const auto kind =
+      static_cast<int>(std::ranges::max_element(chip.cores(), {}, &CoreModel::array_capacity) -
+                       chip.cores().begin());
+  const Layers layers(flow, chip, {.core_kinds = std::vector<int>(flow.graph().ops.size(), kind)},
+                      kind);
   if (layers.too_wide) return std::nullopt;
   Count blocks = 0;
   for (const Layers::Layer& layer : layers.all) blocks += layer.blocks;
-  return ceil_div(blocks, chip.arch().macro.weight_sets);
+  return ceil_div(blocks, chip.core(kind).macro().weight_sets);
 }
 
 }  // namespace cimsim

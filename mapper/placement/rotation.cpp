@@ -13,7 +13,7 @@ bool sums_overflow(const MatrixTile& tile, const Placement& placement, bool spli
       splits_reduction ? ceil_div(tile.panels(placement), placement.panel_cores) : 1;
   const Count widest = std::min(tile.columns(), placement.job_strips * tile.strip_start(1));
   const Count sums = elements(largest_part(tile.positions(), parts)) * widest * open_panels;
-  const CoreSpec& core = tile.chip().arch().core;
+  const CoreSpec& core = tile.core().spec();
   return Bits(sums * core.accumulator_bits) > to_bits(core.accumulator);
 }
 
@@ -47,27 +47,26 @@ class RotationChoice {
 // Copies within a core pay only while computing takes longer than writing them.
 Count useful_copies(const MatrixTile& tile, Count vector_cores) {
   const MacroJob block{.columns = tile.strip_start(1),
-                       .rows = std::min(tile.rows(), tile.chip().arch().macro.rows)};
+                       .rows = std::min(tile.rows(), tile.core().macro().rows)};
   const Count outputs = ceil_div(elements(tile.positions()), vector_cores);
   const Cycles compute =
       tile.multiply_work(block, {.outputs = outputs, .vectors = outputs}).array_busy;
   const Count write = std::max<Count>(tile.write_time(block).value(), 1);
   return std::clamp<Count>(ceil_div(compute.value(), write), 1,
-                           std::min(outputs, tile.chip().arch().core.macros));
+                           std::min(outputs, tile.core().spec().macros));
 }
 
 }  // namespace
 
 Placement place_rotating(const MatrixTile& tile, Count first_slot, Count slots,
                          bool splits_reduction) {
-  const Arch& arch = tile.chip().arch();
-
-  const Count one_set = std::min(arch.core.macros, slots);
-  const Count most_panel_cores = std::min(arch.core.count, tile.matrices() * tile.strips());
+  const CoreSpec& core = tile.core().spec();
+  const Count one_set = std::min(core.macros, slots);
+  const Count most_panel_cores = std::min(core.count, tile.matrices() * tile.strips());
   RotationChoice choice(tile, splits_reduction);
   for (Count cores = most_panel_cores; cores >= 1; cores /= 2) {
     Placement placement{.panel_cores = cores, .first_slot = first_slot, .slots = slots};
-    placement.vector_cores = elements(split_evenly(tile.positions(), arch.core.count / cores));
+    placement.vector_cores = elements(split_evenly(tile.positions(), core.count / cores));
     placement.copies = std::min(useful_copies(tile, placement.vector_cores), slots);
     const Count widest =
         std::min(one_set, ceil_div(tile.strips(), std::max<Count>(cores / tile.matrices(), 1)));

@@ -6,18 +6,19 @@ namespace cimsim {
 namespace {
 
 StageBound vector_bound(const Chip& chip, const Stage& stage) {
-  const Arch& arch = chip.arch();
+  const CoreSpec& core = chip.core(stage.core_kind).spec();
   const Operator& op = *stage.op;
   const double operations =
       (op.contraction ? static_cast<double>(macs(op)) / static_cast<double>(elements(stage.shape))
                       : static_cast<double>(op.vector_operations)) +
       static_cast<double>(stage.finishing_operations);
-  return {operations / static_cast<double>(arch.core.count * arch.core.vector_lanes),
-          chip.energy({.core = {.vector_operations = 1}}, Seconds(0)) * operations};
+  return {
+      operations / static_cast<double>(core.count * core.vector_lanes),
+      chip.energy({.core = {.vector_operations = 1}}, Seconds(0), stage.core_kind) * operations};
 }
 
 StageBound macro_bound(const Chip& chip, const Stage& stage) {
-  const Arch& arch = chip.arch();
+  const CoreSpec& core = chip.core(stage.core_kind).spec();
   const MatrixTile tile(chip, stage, stage.shape, stage.op->reduction_extent);
   VectorShare share = tile.share(tile.positions());
   share.vectors = tile.least_vectors(share.outputs);
@@ -26,20 +27,24 @@ StageBound macro_bound(const Chip& chip, const Stage& stage) {
   actions.input_buffer_written = Bytes(0);
   const auto outputs = static_cast<double>(share.outputs * tile.columns());
   const double array_time = static_cast<double>(actions.macro.cycles) *
-                            (arch.clock / chip.core().macro_clock()) / outputs /
-                            static_cast<double>(arch.core.macros);
+                            (chip.arch().clock / tile.core().macro_clock()) / outputs /
+                            static_cast<double>(core.macros);
   const double vector_time =
-      static_cast<double>(stage.finishing_operations) / static_cast<double>(arch.core.vector_lanes);
-  return {std::max(array_time, vector_time) / static_cast<double>(arch.core.count),
-          chip.energy({.core = actions}, Seconds(0)) / outputs};
+      static_cast<double>(stage.finishing_operations) / static_cast<double>(core.vector_lanes);
+  return {std::max(array_time, vector_time) / static_cast<double>(core.count),
+          chip.energy({.core = actions}, Seconds(0), stage.core_kind) / outputs};
 }
 
 }  // namespace
 
 StageBound stage_bound(const Chip& chip, const Stage& stage, bool on_macros) {
   StageBound least = on_macros ? macro_bound(chip, stage) : vector_bound(chip, stage);
-  // Each result crosses at least one link on its way into the SRAM.
-  const Joules byte = chip.energy({.sram_written = Bytes(1), .noc_byte_hops = 1}, Seconds(0));
+  // Each result crosses at least one link into the shared SRAM, unless a local one takes it.
+  Joules byte = chip.energy({.sram_written = Bytes(1), .noc_byte_hops = 1}, Seconds(0));
+  for (const CoreModel& kind : chip.cores()) {
+    if (kind.spec().local_sram.size == Bytes(0)) continue;
+    byte = std::min(byte, Joules(kind.cost(Cost::local_sram_write)));
+  }
   least.energy += byte * (static_cast<double>(stage.result_bits) / 8);
   return least;
 }

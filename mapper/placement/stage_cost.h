@@ -27,9 +27,6 @@ struct StageSetting {
   bool weights_from_sram = false;
 };
 
-/// The cycles from one command's end to that of a dependent one that has next to nothing to do.
-double command_latency(const Arch& arch);
-
 /// Only the times, which are all that choosing a placement needs.
 StageCost macro_time(const MatrixTile& tile, const Placement& placement, StageSetting setting);
 /// The times, the energy and the partial sums.
@@ -41,9 +38,10 @@ struct VectorPlacement {
   bool sums_in_sram = false;
 };
 
-VectorPlacement place_on_vector_units(const Arch& arch, const Stage& stage, const Shape& extents,
+VectorPlacement place_on_vector_units(const Chip& chip, const Stage& stage, const Shape& extents,
                                       Count cores, bool splits_reduction);
 StageCost vector_cost(const Chip& chip, const Stage& stage, const Shape& extents, Count reduction,
-                      const VectorPlacement& placement, SumRole role);
+                      const VectorPlacement& placement, SumRole role,
+                      const Locality& locality = {});
 
 }  // namespace cimsim

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string_view>
 
+#include "common/units.h"
+
 namespace cimsim {
 
 enum class Fusion { none, pairs, pattern, naive, automatic };
@@ -16,6 +18,9 @@ inline constexpr std::array<std::string_view, 5> kFusionNames{"none", "pairs", "
 inline constexpr std::array<std::string_view, 2> kTilingNames{"fit", "io-only"};
 inline constexpr std::array<std::string_view, 4> kObjectiveNames{"edp", "energy", "latency", "ddr"};
 
+/// As many as give the highest rate.
+inline constexpr Count kBestReplicas = 0;
+
 /// What the user asks of the mapper.
 struct PlanOptions {
   Fusion fusion = Fusion::automatic;
@@ -25,6 +30,8 @@ struct PlanOptions {
   double sram_share = 1;  ///< of the SRAM that a fitting plan may use
   bool prefetch = true;
   std::optional<std::filesystem::path> mapping;
+  std::optional<bool> warm;       ///< default: the mapping file's, else no
+  std::optional<Count> replicas;  ///< likewise, else 1
 
   Tiling chosen_tiling() const {
     return tiling.value_or(fusion == Fusion::naive ? Tiling::io_only : Tiling::fit);

@@ -11,8 +11,9 @@ namespace cimsim {
 /// panel that a core has in its macros at once.
 ///
 /// Cores can divide the work in three ways: by panels, by rows, and by input vectors. Counted from
-/// `first_core`, core (p × row_cores + r) × vector_cores + v takes every `panel_cores`th panel from
-/// p on, the rth share of the rows, and the vth share of the vectors.
+/// `first_core` among those of the stage's kind, core (p × row_cores + r) × vector_cores + v takes
+/// every `panel_cores`th panel from p on, the rth share of the rows, and the vth share of the
+/// vectors.
 struct Placement {
   Count first_core = 0;
   Count panel_cores = 1;

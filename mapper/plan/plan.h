@@ -1,10 +1,8 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
-#include "mapper/graph/graph.h"
-#include "mapper/plan/placement.h"
+#include "mapper/plan/assignment.h"
 
 namespace cimsim {
 
@@ -14,7 +12,7 @@ enum class WeightHome {
   sram,      ///< rotating: fetched once, and written into macros for each tile
   ddr,       ///< rotating: fetched for each tile, straight into the macros
   vector,    ///< in the SRAM, for the vector unit: macros are not used
-  resident,  ///< in non-volatile macros, from before the first inference
+  resident,  ///< in macros, from before the inference
 };
 
 /// How a group runs.
@@ -25,6 +23,10 @@ struct Schedule {
   bool keep_halos = false;          ///< in rolling buffers, along the innermost loop over positions
   bool double_buffered = false;
   bool pipelined = false;  ///< stages have cores of their own, instead of taking turns on all
+  /// In a pipeline: only the kinds of core work side by side, and the stages on one kind take
+  /// turns.
+  bool by_kind = false;
+  bool uses_local_sram = false;
   std::vector<WeightHome> weights;  ///< for each contraction, in order
 
   friend bool operator==(const Schedule&, const Schedule&) = default;
@@ -37,23 +39,12 @@ struct GroupPlan {
   friend bool operator==(const GroupPlan&, const GroupPlan&) = default;
 };
 
-/// The weights that are written into non-volatile macros once, and stay from inference to
-/// inference.
-struct Residency {
-  std::map<OpId, Placement> placements;
-  Count slots = 0;        ///< the first of each core, which other weights leave alone
-  bool own_cores = true;  ///< no two layers share a core
-  bool complete = false;  ///< nothing is written to macros at run time
-
-  friend bool operator==(const Residency&, const Residency&) = default;
-};
-
 /// Everything that the mapper decides, as plain data. MappedNetwork works out what follows from it.
 struct Plan {
   std::vector<GroupPlan> groups;  ///< in the order in which they run
   std::vector<TensorId> on_chip;  ///< results that wait for later groups in the SRAM; rising
   bool prefetch = true;           ///< a group's weights may enter free slots before its launch
-  Residency residency;
+  Assignment assignment;
 
   friend bool operator==(const Plan&, const Plan&) = default;
 };

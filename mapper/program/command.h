@@ -7,13 +7,14 @@
 #include "arch/spec/actions.h"
 #include "common/strided_runs.h"
 #include "mapper/plan/kernel.h"
+#include "mapper/plan/memories.h"
 #include "mapper/plan/traffic.h"
 
 namespace cimsim {
 
 /// A command's position in its program.
 using CommandId = Count;
-/// Names one copy of a tile in the SRAM. Never used twice in a program.
+/// Names one copy of a tile in an SRAM. Never used twice in a program.
 using BufferId = Count;
 
 enum class CommandKind {
@@ -26,6 +27,7 @@ enum class CommandKind {
   vector,         ///< on a core's vector unit
   release,        ///< gives `target` back; takes no time
   join,           ///< stands for all that it comes after; takes no time
+  copy,           ///< a core claims `target` in its local SRAM, and fills it from `operands[0]`
 };
 
 /// Part of a buffer, in the coordinates of its tensor.
@@ -33,8 +35,9 @@ struct SramRegion {
   BufferId buffer = kNone;
   TensorId tensor = kNone;
   Region region;
-  Count bits = 0;             ///< of an element
-  bool partial_sums = false;  ///< of `tensor`, not its values; they start at zero when allocated
+  Count bits = 0;              ///< of an element
+  bool partial_sums = false;   ///< of `tensor`, not its values; they start at zero when allocated
+  Count memory = kSharedSram;  ///< else the core in whose local SRAM the buffer lies
 
   Bits size() const { return Bits(elements(region) * bits); }
 };
@@ -53,6 +56,14 @@ struct Transfer {
   bool spill_area = false;
   /// Of the runs' bytes, those that would not move with enough SRAM.
   Bytes eviction_bytes;
+  Count base = 0;  ///< the address at which its replica's tensors begin
+};
+
+/// Bytes that a command reads or writes in a local SRAM. They cross the NoC if it is another
+/// core's.
+struct LocalAccess {
+  Count core = kNone;
+  Bytes bytes;
 };
 
 /// Part of a contraction's matrices, or of another operator's reduction.
@@ -85,6 +96,7 @@ struct Command {
   CommandId id = 0;
   CommandKind kind = CommandKind::join;
   int group = 0;
+  int replica = 0;
   std::vector<CommandId> after;  ///< all earlier than `id`
 
   /// What it reads in the SRAM. An input of the kernel is found here under its own tensor, or, if
@@ -95,7 +107,8 @@ struct Command {
   /// `allocate`: `target` takes over the space of the same region of this buffer, whose elements
   /// stay readable until each is overwritten. Occupancy does not change, then or at its release.
   BufferId overlays = kNone;
-  /// By how much the SRAM's occupancy rises at the start, or falls at the end if negative.
+  /// By how much the occupancy of `target`'s memory rises at the start, or falls at the end if
+  /// negative.
   Bits occupancy_change;
   /// `release`: the group still needs this data. Set once for each eviction.
   bool evicts = false;
@@ -117,14 +130,18 @@ struct Command {
   Cycles busy;
   /// Of `busy`, the time for which the macros compute.
   Cycles array_busy;
-  /// Over the NoC. What `write_weights` gets from DDR is in `transfer` instead.
+  /// From and to the shared SRAM, over the NoC. What `write_weights` gets from DDR is in `transfer`
+  /// instead.
   Bytes to_core;
   Bytes from_core;
+  LocalAccess local_read;
+  LocalAccess local_write;
   CoreActions actions;  ///< on all its cores together
   Count macs = 0;       ///< executed, the recomputed ones included
   Count recomputed_macs = 0;
   Bytes array_write_bytes;  ///< all copies
-  /// `write_weights` of resident weights: it stands for their programming, and costs nothing.
+  /// `write_weights` or `load` of what is on chip from before the inference. It costs nothing, and
+  /// has no `transfer`.
   bool preloads = false;
 };
 

@@ -44,7 +44,7 @@ void Footprint::add_kept(const GroupSchedule& schedule) {
   const bool one_tile = schedule.nest().loops().empty();
   bool any_moves = false;
   for (const GroupValue& value : schedule.group().values) {
-    if (!value.on_chip) continue;
+    if (!value.on_chip || value.warm_in) continue;
     if (schedule.moves_with_outer_loop(value)) {
       any_moves = true;
       continue;
@@ -60,7 +60,7 @@ void Footprint::measure_buffers(const GroupSchedule& schedule) {
   throughout_ = {};
   stages_.assign(schedule.group().stages.size(), {});
   for (int id = 0; id < schedule.group().values.count(); ++id) {
-    if (schedule.buffer(id).exists) add_buffer(schedule, id);
+    if (schedule.buffer(id).exists && !schedule.buffer(id).local) add_buffer(schedule, id);
   }
   add_kept(schedule);
 }

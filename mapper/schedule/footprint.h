@@ -12,7 +12,7 @@ struct FootprintParts {
   Bytes intermediates;
   Bytes partial_sums;
   Bytes outputs;
-  Bytes kept;  ///< tensors that wait on chip between groups
+  Bytes kept;  ///< tensors that wait on chip between groups, or between inferences
   Bytes total;
 };
 
@@ -42,7 +42,7 @@ class Footprint {
   List<Parts> stages_;
 };
 
-/// No schedule with these loops needs less, whatever else it chooses.
+/// No schedule with these loops needs less, whatever else it chooses, in all SRAMs together.
 Bits least_footprint(const LoopNest& nest);
 
 }  // namespace cimsim

@@ -9,9 +9,18 @@
 namespace cimsim {
 
 GroupSchedule::GroupSchedule(CostCache& costs, const GroupGraph& group)
-    : costs_(&costs), nest_(group), buffers_(group.values.size()) {
+    : costs_(&costs),
+      nest_(group),
+      held_slots_(costs.chip().cores().size()),
+      buffers_(group.values.size()) {
   stages_.reserve(group.stages.size());
-  for (const Stage& stage : group.stages) stages_.push_back({.id = costs.id_of(stage)});
+  for (const Stage& stage : group.stages) {
+    stages_.push_back({.id = costs.id_of(stage)});
+    if (std::ranges::count(kinds_, stage.core_kind) > 0) continue;
+    kinds_.push_back(stage.core_kind);
+    has_local_sram_ =
+        has_local_sram_ || costs.chip().core(stage.core_kind).spec().local_sram.size > Bytes(0);
+  }
 }
 
 bool GroupSchedule::set(const Schedule& schedule) {
@@ -34,7 +43,7 @@ void GroupSchedule::require(const Schedule& schedule) {
         "or let it go to DDR",
         excerpt(graph.tensor(group().values[value].tensor).name), to_string(schedule.tile)));
   }
-  if (pipelined_ && rotates_weights_) {
+  if (pipelined_ && !by_kind_ && rotates_weights_) {
     throw InputError(
         "a pipeline must hold all its weights, and cannot take them from sram or ddr; if they do "
         "not fit in the macros, on cores of their own, use cores: shared");
@@ -58,19 +67,25 @@ void GroupSchedule::set_loops(const Schedule& schedule) {
   }
 }
 
-Count GroupSchedule::free_slots() const {
-  return costs_->chip().core().slots() - group().residency->slots;
+Count GroupSchedule::free_slots(int kind) const {
+  return costs_->chip().core(kind).slots() - group().assignment->residency.reserved_on(kind).slots;
 }
 
 bool GroupSchedule::set_stages(const Schedule& schedule) {
   pipelined_ = schedule.pipelined;
+  by_kind_ = pipelined_ && schedule.by_kind;
+  uses_local_sram_ = schedule.uses_local_sram && has_local_sram_;
   double_buffered_ = schedule.double_buffered || pipelined_;
+  rotates_weights_ = false;
   std::size_t contraction = 0;
+  int lag = double_buffered_ ? 1 : 0;
   for (int index = 0; index < stages_.count(); ++index) {
     const Stage& stage = group().stages[index];
-    StageSchedule& how = stages_[index] = {.id = stages_[index].id};
-    how.lag = (double_buffered_ ? 1 : 0) + (pipelined_ ? index : 0);
-    how.placement.vector_cores = costs_->arch().core.count;
+    if (pipelined_ && index > 0 &&
+        (!by_kind_ || stage.core_kind != group().stages[index - 1].core_kind))
+      ++lag;
+    StageSchedule& how = stages_[index] = {.id = stages_[index].id, .lag = lag};
+    how.placement.vector_cores = costs_->chip().core(stage.core_kind).spec().count;
     if (!stage.is_contraction()) continue;
     how.home = schedule.weights.at(contraction++);
     if ((how.home == WeightHome::resident) != (stage.resident != nullptr)) return false;
@@ -78,7 +93,7 @@ bool GroupSchedule::set_stages(const Schedule& schedule) {
     if (how.home == WeightHome::ddr && !stage.can_bypass_sram) how.home = WeightHome::sram;
     how.bypasses_sram = stage.can_bypass_sram && how.on_macros() && how.home != WeightHome::sram;
   }
-  return place_stages();
+  return std::ranges::all_of(kinds_, [this](int kind) { return place_stages(kind); });
 }
 
 bool GroupSchedule::set_resources(const Schedule& schedule) {
@@ -88,7 +103,7 @@ bool GroupSchedule::set_resources(const Schedule& schedule) {
 }
 
 void GroupSchedule::set_least_buffers(bool double_buffered) {
-  pipelined_ = false;
+  pipelined_ = by_kind_ = uses_local_sram_ = false;
   double_buffered_ = double_buffered;
   for (int index = 0; index < stages_.count(); ++index) {
     stages_[index].lag = double_buffered ? 1 : 0;
@@ -99,10 +114,21 @@ void GroupSchedule::set_least_buffers(bool double_buffered) {
 
 void GroupSchedule::schedule_buffers() {
   for (int id = 0; id < buffers_.count(); ++id) schedule_buffer(id);
+  if (has_local_sram_) use_local_sram();
   for (int index = 0; index < stages_.count(); ++index) {
     const Stage& stage = group().stages[index];
     if (stages_[index].bypasses_sram) buffers_[stage.operands[stage.stationary].value] = {};
     if (can_replace(index)) buffers_[stage.replaceable].replaced = true;
+  }
+}
+
+void GroupSchedule::use_local_sram() {
+  const Chip& chip = costs_->chip();
+  local_use_ = uses_local_sram_ ? place_locally(chip, nest_, stages_, buffers_) : LocalUse{};
+  for (int index = 0; index < stages_.count(); ++index) {
+    stages_[index].locality =
+        locality_of(chip, group(), group().stages[index], stages_[index].placement, buffers_,
+                    uses_local_sram_ ? &local_use_ : nullptr);
   }
 }
 
@@ -114,62 +140,76 @@ Shape GroupSchedule::held_extents(const Stage& stage) const {
   return extents;
 }
 
-const std::optional<Holding>& GroupSchedule::holding(bool rotates) {
+// A result can stay out of the shared SRAM only if its reader has a single core.
+CoreUse GroupSchedule::core_use() const {
+  if (!pipelined_ || by_kind_) return CoreUse::shared;
+  return uses_local_sram_ ? CoreUse::fewest : CoreUse::own;
+}
+
+const std::optional<Holding>& GroupSchedule::holding(int kind, bool rotates) {
   using Use = HoldingKey::Use;
-  holding_key_.pipelined = pipelined_;
+  holding_key_.kind = kind;
+  holding_key_.use = core_use();
   holding_key_.rotates = rotates;
   holding_key_.uses.clear();
   for (const StageSchedule& how : stages_) {
     const Use on_macros = how.home == WeightHome::macros ? Use::holds_macros : Use::passes_macros;
     holding_key_.uses.push_back(how.on_macros() ? on_macros : Use::vector_units);
   }
-  return holdings_.get(holding_key_, [&] { return find_holding(rotates); });
+  return holdings_.get(holding_key_, [&] { return find_holding(kind, rotates); });
 }
 
-std::optional<Holding> GroupSchedule::find_holding(bool rotates) const {
+std::optional<Holding> GroupSchedule::find_holding(int kind, bool rotates) const {
   List<SlotRequest> requests;
   List<StageId> ids;
   for (int index = 0; index < stages_.count(); ++index) {
     const Stage& stage = group().stages[index];
-    if (stages_[index].home == WeightHome::macros || pipelined_) {
+    if (stage.core_kind != kind) continue;
+    if (stages_[index].home == WeightHome::macros || core_use() != CoreUse::shared) {
       requests.push_back({&stage, held_extents(stage), stages_[index].on_macros()});
       ids.push_back(stages_[index].id);
     }
   }
   // Rotating weights need one set of slots to pass through.
-  const Count ring = std::min(costs_->arch().core.macros, free_slots());
-  const Count slots = free_slots() - (rotates ? ring : 0);
-  return costs_->holding(requests, ids, slots, pipelined_);
+  const Count ring = std::min(costs_->chip().core(kind).spec().macros, free_slots(kind));
+  return costs_->holding(requests, ids, free_slots(kind) - (rotates ? ring : 0), core_use());
 }
 
-bool GroupSchedule::place_stages() {
+bool GroupSchedule::place_stages(int kind) {
+  const Count slots = free_slots(kind);
   bool rotates = false;
   bool holds = false;
   bool has_residents = false;
   for (int index = 0; index < stages_.count(); ++index) {
+    if (group().stages[index].core_kind != kind) continue;
     StageSchedule& how = stages_[index];
     holds = holds || how.home == WeightHome::macros;
     rotates = rotates || how.home == WeightHome::sram || how.home == WeightHome::ddr;
     has_residents = has_residents || how.home == WeightHome::resident;
-    how.placement.slots = free_slots();
+    how.placement.slots = slots;
     if (how.home == WeightHome::resident) how.placement = *group().stages[index].resident;
   }
-  rotates_weights_ = rotates;
-  held_slots_ = 0;
-  if (pipelined_ && has_residents) return !holds && !rotates && group().residency->own_cores;
-  if (!holds && !pipelined_) return true;
-  if ((pipelined_ && rotates) || nest_.splits_reduction()) return false;
+  rotates_weights_ = rotates_weights_ || rotates;
+  held_slots_[kind] = 0;
+  const bool own_cores = core_use() != CoreUse::shared;
+  if (own_cores && has_residents) {
+    return !holds && !rotates && group().assignment->residency.reserved_on(kind).own_cores;
+  }
+  if (!holds && !own_cores) return true;
+  if ((own_cores && rotates) || nest_.splits_reduction()) return false;
 
-  const std::optional<Holding>& holding = this->holding(rotates);
+  const std::optional<Holding>& holding = this->holding(kind, rotates);
   if (!holding) return false;
-  held_slots_ = holding->slots;
+  held_slots_[kind] = holding->slots;
   int request = 0;
-  for (StageSchedule& how : stages_) {
-    if (how.home == WeightHome::macros || pipelined_) {
+  for (int index = 0; index < stages_.count(); ++index) {
+    if (group().stages[index].core_kind != kind) continue;
+    StageSchedule& how = stages_[index];
+    if (how.home == WeightHome::macros || own_cores) {
       how.placement = holding->placements[request++];
-    } else if (how.home != WeightHome::resident) {
-      how.placement.first_slot = held_slots_;
-      how.placement.slots -= held_slots_;
+    } else if (how.on_macros() && how.home != WeightHome::resident) {
+      how.placement.first_slot = holding->slots;
+      how.placement.slots -= holding->slots;
     }
   }
   return true;
@@ -202,6 +242,7 @@ bool GroupSchedule::can_replace(int index) const {
   const LoopNest::Extent& result = nest_.extent(stage.result);
   // The operand covers the result in every tile, so equal totals mean equal regions.
   return buffers_[stage.replaceable].transient && !result.rolls &&
+         buffers_[stage.replaceable].local == buffers_[stage.result].local &&
          operand.total_made == result.total_made;
 }
 

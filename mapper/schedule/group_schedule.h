@@ -1,27 +1,13 @@
 #pragma once
 
 #include "common/cache.h"
-#include "mapper/placement/cost_cache.h"
-#include "mapper/tiling/loop_nest.h"
+#include "mapper/schedule/local_buffers.h"
 
 namespace cimsim {
 
 inline constexpr const char* kWeightsDoNotFit =
     "the weights that this group is to hold do not fit in the macros, on cores of their own if it "
     "is pipelined; let some come from sram or ddr, on shared cores";
-
-/// When a value's buffers come and go. A group runs in steps: step j loads for tile j, and a stage
-/// works on tile j − lag.
-struct BufferSchedule {
-  bool exists = false;  ///< in the SRAM, for this group alone
-  /// Used up within the tile that it is made for. Else it stays until it is made anew.
-  bool transient = false;
-  int release_lag = 0;
-  /// The stage after which it is released, or the number of stages for the end of the step.
-  int release_stage = 0;
-  int extra_copies = 0;   ///< for tiles that are ahead or behind
-  bool replaced = false;  ///< its last reader writes its result over it
-};
 
 /// Everything that follows from a group and a schedule: its loops, where each stage runs, and when
 /// each buffer lives. The estimate sums it and lowering walks it.
@@ -51,13 +37,20 @@ class GroupSchedule {
 
   bool double_buffered() const { return double_buffered_; }
   bool pipelined() const { return pipelined_; }
+  /// In a pipeline, whether the stages on one kind of core take turns.
+  bool by_kind() const { return by_kind_; }
+  /// The kinds of core that its stages run on.
+  const List<int>& kinds() const { return kinds_; }
+  /// Whether any of them has local SRAM.
+  bool has_local_sram() const { return has_local_sram_; }
+  const LocalUse& local_use() const { return local_use_; }
   const StageSchedule& stage(int index) const { return stages_[index]; }
   const BufferSchedule& buffer(int value) const { return buffers_[value]; }
   bool rotates_weights() const { return rotates_weights_; }
   /// The slots of each core that are not for resident weights.
-  Count free_slots() const;
+  Count free_slots(int kind) const;
   /// The slots of each core that held weights take.
-  Count held_slots() const { return held_slots_; }
+  Count held_slots(int kind) const { return held_slots_[kind]; }
 
   /// The stage's result with only the columns and matrices that one tile has.
   Shape held_extents(const Stage& stage) const;
@@ -75,20 +68,23 @@ class GroupSchedule {
 
     std::vector<const TiledLoop*> matrix_loops;  ///< the loops that move over any stage's matrices
     std::vector<Use> uses;                       ///< for each stage
-    bool pipelined = false;
+    int kind = 0;
+    CoreUse use = CoreUse::shared;
     bool rotates = false;
 
     friend bool operator==(const HoldingKey&, const HoldingKey&) = default;
     template <class Hash>
     friend Hash AbslHashValue(Hash hash, const HoldingKey& key) {
-      return Hash::combine(std::move(hash), key.matrix_loops, key.uses, key.pipelined);
+      return Hash::combine(std::move(hash), key.matrix_loops, key.uses, key.use);
     }
   };
 
   int recomputed_kept_value() const;
-  bool place_stages();
-  const std::optional<Holding>& holding(bool rotates);
-  std::optional<Holding> find_holding(bool rotates) const;
+  CoreUse core_use() const;
+  bool place_stages(int kind);
+  const std::optional<Holding>& holding(int kind, bool rotates);
+  std::optional<Holding> find_holding(int kind, bool rotates) const;
+  void use_local_sram();
   void schedule_buffers();
   void schedule_buffer(int id);
   bool can_replace(int index) const;
@@ -97,8 +93,13 @@ class GroupSchedule {
   LoopNest nest_;
   bool double_buffered_ = false;
   bool pipelined_ = false;
+  bool by_kind_ = false;
+  bool uses_local_sram_ = false;
   bool rotates_weights_ = false;
-  Count held_slots_ = 0;
+  bool has_local_sram_ = false;
+  List<int> kinds_;
+  List<Count> held_slots_;  ///< for each kind of the chip
+  LocalUse local_use_;
   List<StageSchedule> stages_;
   List<BufferSchedule> buffers_;
   Cache<HoldingKey, std::optional<Holding>> holdings_;

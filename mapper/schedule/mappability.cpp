@@ -5,19 +5,24 @@
 #include <algorithm>
 
 #include "common/text.h"
+#include "mapper/placement/residency.h"
 
 namespace cimsim {
 namespace {
 
-void check_weight_width(const Storage& storage, const Chip& chip, const Operator& op) {
+void check_weight_width(const Storage& storage, const Chip& chip, OpId id) {
+  const auto runs = [&](const CoreModel& kind) { return can_run(storage, kind, id); };
+  if (std::ranges::any_of(chip.cores(), runs)) return;
+  const Operator& op = storage.graph().op(id);
   const Count bits = storage.bits(op.inputs[static_cast<std::size_t>(op.contraction->stationary)]);
-  if (chip.core().outputs_per_macro(bits) > 0) return;
-  const MacroSpec& macro = chip.arch().macro;
+  const MacroSpec& macro = std::ranges::max_element(chip.cores(), {}, [](const CoreModel& kind) {
+                             return kind.spec().count;
+                           })->macro();
   throw UnmappableError(
       fmt::format("operator {} needs {} columns for one {}-bit weight, but a macro has {}; raise "
                   "macro.cols or "
                   "macro.bits_per_cell, or lower --weight-bits",
-                  excerpt(op.name), ceil_div(bits, macro.bits_per_cell), bits, macro.cols));
+                  excerpt(op.name), columns_per_weight(macro, bits), bits, macro.cols));
 }
 
 void check_row(const Storage& storage, const Chip& chip, const Operator& op) {
@@ -63,16 +68,24 @@ void refuse_step(const Operator& op, Bits need, Bits capacity) {
       excerpt(op.name), to_bytes(need).value(), to_bytes(capacity).value()));
 }
 
+void check_replicas(const Chip& chip, Count replicas) {
+  if (replicas >= 1 && replicas <= chip.most_replicas()) return;
+  throw InputError(fmt::format("{} replicas need a core each, but the chip has {}{}; use 1 to {}",
+                               replicas, chip.most_replicas(),
+                               chip.cores().count() > 1 ? " of its most numerous kind" : "",
+                               chip.most_replicas()));
+}
+
 void check_mappable(const Dataflow& flow, const Chip& chip) {
   const Storage& storage = flow.storage();
   const Graph& graph = storage.graph();
   for (OpId id = 0; id < graph.op_count(); ++id) {
     if (storage.is_view(id)) continue;
-    if (graph.op(id).contraction) check_weight_width(storage, chip, graph.op(id));
+    if (graph.op(id).contraction) check_weight_width(storage, chip, id);
     check_row(storage, chip, graph.op(id));
   }
   const Bytes capacity = chip.arch().ddr.capacity();
-  if (const Bytes need = live_peak(flow); need > capacity) {
+  if (const Bytes need = live_peak(flow) * chip.replicas(); need > capacity) {
     throw UnmappableError(fmt::format(
         "the network {} is larger than the DDR: it needs {} B at once, but there are {} B; raise "
         "ddr.channels or ddr.rows",

@@ -5,6 +5,9 @@
 
 namespace cimsim {
 
+/// Throws InputError unless each replica gets a core.
+void check_replicas(const Chip& chip, Count replicas);
+
 /// Throws UnmappableError if the network cannot run on the chip, whatever the plan: a weight is
 /// wider than a macro, a row exceeds the SRAM, or what is alive at once exceeds the DDR.
 void check_mappable(const Dataflow& flow, const Chip& chip);

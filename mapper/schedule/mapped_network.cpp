@@ -7,6 +7,9 @@
 
 #include "common/text.h"
 #include "mapper/group/group_builder.h"
+#include "mapper/placement/residency.h"
+#include "mapper/placement/warm_tensors.h"
+#include "mapper/schedule/mappability.h"
 
 namespace cimsim {
 namespace {
@@ -31,10 +34,32 @@ void check_form(const GroupGraph& group, const Schedule& schedule) {
   }
 }
 
+Chip share_of(const Chip& chip, const Assignment& assignment) {
+  check_replicas(chip, assignment.replicas);
+  Chip share = chip.share(assignment.replicas);
+  check_warm_sizes(share, assignment.residency, "the plan");
+  return share;
+}
+
+void check_kinds(const GroupGraph& group, const Chip& share) {
+  for (const Stage& stage : group.stages) {
+    const int kind = stage.core_kind;
+    if (kind >= 0 && kind < share.cores().count() &&
+        can_run(*group.storage, share.core(kind), stage.kernel->main))
+      continue;
+    throw InputError(
+        fmt::format("{} is on a kind of core that cannot run it", excerpt(stage.op->name)));
+  }
+}
+
 }  // namespace
 
 MappedNetwork::MappedNetwork(const Storage& storage, const Chip& chip, Plan plan)
-    : plan_(std::move(plan)), flow_(storage), costs_(chip) {
+    : plan_(std::move(plan)),
+      flow_(storage),
+      chip_(&chip),
+      share_(share_of(chip, plan_.assignment)),
+      costs_(share_) {
   List<std::size_t> group_of(storage.graph().ops.size());
   for (std::size_t index = 0; index < plan_.groups.size(); ++index) {
     for (const OpId op : plan_.groups[index].ops) group_of[op] = index;
@@ -65,12 +90,13 @@ MappedNetwork::MappedNetwork(const Storage& storage, const Chip& chip, Plan plan
 void MappedNetwork::add_group(const GroupPlan& planned, std::span<const TensorId> on_chip,
                               std::span<const TensorId> dying) {
   MappedGroup& group = groups_.emplace_back();
-  group.graph = build_group(flow_, plan_.residency, planned.ops, {on_chip, dying});
+  group.graph = build_group(flow_, plan_.assignment, planned.ops, {on_chip, dying});
   group.bystanders = bystander_size(group.graph, on_chip);
   if (group.graph.stages.empty()) {
     group.footprint.kept = group.footprint.total = to_bytes(group.bystanders);
     return;
   }
+  check_kinds(group.graph, share_);
   check_form(group.graph, planned.schedule);
   GroupSchedule& schedule = group.schedule.emplace(costs_, group.graph);
   schedule.require(planned.schedule);

@@ -13,7 +13,7 @@ namespace cimsim {
 struct MappedGroup {
   GroupGraph graph;
   std::optional<GroupSchedule> schedule;  ///< none if the group has only views
-  Bits bystanders;                        ///< tensors on chip that it does not touch
+  Bits bystanders;                        ///< tensors on chip that it does not touch, and warm ones
   FootprintParts footprint;               ///< with the bystanders
 
   /// Zero for a group of views, which has no commands.
@@ -32,7 +32,13 @@ class MappedNetwork {
 
   const Storage& storage() const { return flow_.storage(); }
   const Dataflow& flow() const { return flow_; }
-  const Chip& chip() const { return costs_.chip(); }
+  const Chip& chip() const { return *chip_; }
+  /// The part of it that one replica has, for which the groups are worked out.
+  const Chip& share() const { return share_; }
+  /// Of the shared SRAM, for one replica.
+  Bytes sram() const { return share_.arch().sram.size; }
+  const Residency& residency() const { return plan_.assignment.residency; }
+  Count replicas() const { return plan_.assignment.replicas; }
   const Plan& plan() const { return plan_; }
   /// One for each group of the plan.
   const std::deque<MappedGroup>& groups() const { return groups_; }
@@ -43,6 +49,8 @@ class MappedNetwork {
 
   Plan plan_;
   Dataflow flow_;
+  const Chip* chip_;
+  Chip share_;
   CostCache costs_;
   std::deque<MappedGroup> groups_;  ///< a schedule points into its graph, so neither may move
 };

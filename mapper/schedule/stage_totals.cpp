@@ -14,11 +14,13 @@ const StageTotal& StageTotals::of(int stage) {
   Entry& entry = entries_[stage];
   if (std::exchange(entry.loops_version, nest.version()) != nest.version()) {
     nest.tile_classes(nest.group().stages[stage].result, false, entry.classes);
-  } else if (entry.home == how.home && entry.placement == how.placement) {
+  } else if (entry.home == how.home && entry.placement == how.placement &&
+             entry.locality == how.locality) {
     return entry.total;
   }
   entry.home = how.home;
   entry.placement = how.placement;
+  entry.locality = how.locality;
   sum(stage, entry);
   return entry.total;
 }

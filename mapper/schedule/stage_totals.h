@@ -28,6 +28,7 @@ class StageTotals {
     List<LoopNest::TileClass> classes;
     WeightHome home = WeightHome::vector;
     Placement placement;
+    Locality locality;
     StageTotal total;
   };
 

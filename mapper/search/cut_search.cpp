@@ -22,6 +22,15 @@ bool reaches(Score lower_bound, const Score& score, const WeightedObjective& obj
 
 }  // namespace
 
+Score EstimatedPlan::score(Objective objective) const {
+  const GroupCost cost{ddr_bytes, time, energy};
+  const double overflows = overflow.real();
+  const double product = energy.value() * time;
+  if (objective == Objective::edp) return {overflows, product, 0};
+  if (objective == Objective::ddr) return {overflows, ddr_bytes.real(), product};
+  return WeightedObjective{objective}.score(cost) + Score{overflows};
+}
+
 CutSearch::CutSearch(const Dataflow& flow, const Chip& chip, const SearchSpace& space)
     : flow_(&flow),
       space_(&space),
@@ -41,7 +50,7 @@ const GroupGraph& CutSearch::graph_of(const Step& step) {
                 [&](TensorId tensor) { return keep_rules_.is_read_from(tensor, step.group.end); });
   on_chip.insert(on_chip.end(), step.kept.begin(), step.kept.end());
   built_ =
-      build_group(*flow_, space_->residency, ops_of(space_->order, step.group), {on_chip, dying});
+      build_group(*flow_, space_->assignment, ops_of(space_->order, step.group), {on_chip, dying});
   return built_;
 }
 
@@ -182,8 +191,12 @@ EstimatedPlan CutSearch::trace_back() const {
     estimated.plan.on_chip.insert(estimated.plan.on_chip.end(), step.kept.begin(), step.kept.end());
     estimated.energy += state->schedule->cost.energy;
     estimated.time += state->schedule->cost.time;
+    estimated.ddr_bytes += state->schedule->cost.ddr_bytes;
+    estimated.overflow += std::max(state->schedule->footprint - step.room, Bits(0));
   }
-  estimated.plan.residency = space_->residency;
+  estimated.time += costs_.chip().run_overhead().real();
+  estimated.energy += ddr_.upkeep() * costs_.chip().run_overhead().real();
+  estimated.plan.assignment = space_->assignment;
   estimated.plan.prefetch = space_->prefetch;
   std::ranges::reverse(estimated.plan.groups);
   std::ranges::sort(estimated.plan.on_chip);
@@ -208,25 +221,26 @@ EstimatedPlan CutSearch::best_plan(const WeightedObjective& objective) {
 
 GroupCost CutSearch::lower_bound() {
   const Graph& graph = flow_->graph();
-  double compute = 0;
+  List<double> compute(costs_.chip().cores().size());  // kinds can work side by side
   Joules energy;
   Bits matrices;
   for (OpId op = 0; op < graph.op_count(); ++op) {
     if (!graph.op(op).contraction) continue;
-    const GroupGraph alone = build_group(*flow_, space_->residency, std::span(&op, 1));
+    const GroupGraph alone = build_group(*flow_, space_->assignment, std::span(&op, 1));
     const Stage& stage = alone.stages.front();
     const StageId id = costs_.id_of(stage);
     StageBound least = costs_.lower_bound(stage, id, true);
     if (stage.can_use_vector_unit) least = least_of(least, costs_.lower_bound(stage, id, false));
     const auto outputs = static_cast<double>(elements(stage.shape));
-    compute += least.time * outputs;
+    compute[stage.core_kind] += least.time * outputs;
     energy += least.energy * outputs;
     const GroupValue& matrix = alone.values[stage.operands[stage.stationary].value];
-    if (matrix.is_matrix && !matrix.is_resident)
+    if (matrix.is_matrix && !matrix.is_resident && !matrix.on_chip)
       matrices += Bits(elements(matrix.shape) * matrix.bits);
   }
   const DdrCost ddr = ddr_.cheapest() * to_bytes(matrices).real();
-  const double time = std::max({compute, ddr.time, 1.0});
+  const double time =
+      std::max({std::ranges::max(compute), ddr.time, 1.0}) + costs_.chip().run_overhead().real();
   return {to_bytes(matrices), time, energy + ddr.energy + ddr_.upkeep() * time};
 }
 

@@ -14,6 +14,12 @@ struct EstimatedPlan {
   Plan plan;
   Joules energy;
   double time = 0;
+  Bytes ddr_bytes;
+  /// By how much its groups exceed their room, in all. The estimate does not see what that costs.
+  Bits overflow;
+
+  /// What the objective minimises, for a whole plan.
+  Score score(Objective objective) const;
 };
 
 /// Finds the best way to cut an order of operators into groups, by dynamic programming. A state is

@@ -19,6 +19,7 @@ Shape square_tile(const GroupGraph& group, Count side) {
 Bits tile_buffers(const GroupGraph& group, const Shape& tile) {
   Bits total;
   for (const GroupValue& value : group.values) {
+    if (value.warm_in) continue;
     const bool is_input = value.origin == GroupValue::Origin::outside &&
                           !group.storage->graph().tensor(value.tensor).is_constant();
     if (!is_input && !value.stored && !value.on_chip) continue;
@@ -59,7 +60,7 @@ Schedule io_only_schedule(GroupSchedule& scheduled, const ScheduleLimits& limits
     if (!stage.is_contraction()) continue;
     schedule.weights.push_back(WeightHome::macros);
     const GroupValue& matrix = group.values[stage.operands[stage.stationary].value];
-    if (matrix.is_matrix && !matrix.is_resident)
+    if (matrix.is_matrix && !matrix.is_resident && !matrix.on_chip)
       weights += Bits(elements(matrix.shape) * matrix.bits);
   }
   mark_residents(group, schedule);

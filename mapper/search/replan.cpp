@@ -20,6 +20,8 @@ ScheduleLimits pinned(const Schedule& schedule) {
           .keep_halos = schedule.keep_halos,
           .double_buffered = schedule.double_buffered,
           .pipelined = schedule.pipelined,
+          .by_kind = schedule.by_kind,
+          .uses_local_sram = schedule.uses_local_sram,
           .weights = {schedule.weights.begin(), schedule.weights.end()}};
 }
 
@@ -40,9 +42,9 @@ class Replanner {
       space_.limits[range] = pinned(group.schedule);
     }
     space_.on_chip = base.network.plan().on_chip;
-    space_.residency = base.network.plan().residency;
+    space_.assignment = base.network.plan().assignment;
     space_.prefetch = base.network.plan().prefetch;
-    space_.room = usable_sram(base.network.chip(), base.options);
+    space_.room = usable_sram(base.network.share(), base.options);
   }
 
   const Dataflow& flow() const { return flow_; }
@@ -69,7 +71,7 @@ class Replanner {
 
   Plan best_plan() {
     std::ranges::sort(space_.last_resort);
-    CutSearch search(flow_, base_.network.chip(), space_);
+    CutSearch search(flow_, base_.network.share(), space_);
     return search.best_plan({base_.options.objective, base_.cycle_worth}).plan;
   }
 
@@ -120,8 +122,8 @@ std::optional<Plan> with_largest_tile(const Baseline& base, std::size_t group) {
   const MappedGroup& mapped = base.network.groups()[group];
   if (!mapped.schedule) return std::nullopt;
   const Schedule& given = base.network.plan().groups[group].schedule;
-  const Bits room = usable_sram(base.network.chip(), base.options) - mapped.bystanders;
-  const DdrPace ddr(base.network.chip());
+  const Bits room = usable_sram(base.network.share(), base.options) - mapped.bystanders;
+  const DdrPace ddr(base.network.share());
   GroupSchedule scheduled(mapped.schedule->costs(), mapped.graph);
   const auto fits = [&](const Schedule& schedule) {
     return scheduled.set(schedule) && estimate_schedule(scheduled, ddr, schedule).footprint <= room;
@@ -203,7 +205,7 @@ Seam seam_after(const Baseline& base, std::size_t group) {
       seam.needed_elsewhere = producer;
     }
   }
-  const GroupGraph joined = build_group(flow, base.network.plan().residency, both);
+  const GroupGraph joined = build_group(flow, base.network.plan().assignment, both);
   for (const OpId op : joined.needs_whole) {
     if (op != kNone) seam.needs_whole_axis = op;
   }

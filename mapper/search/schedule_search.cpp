@@ -21,6 +21,7 @@ class Searcher {
       : scheduled_(scheduled),
         bound_(scheduled, ddr),
         room_(room),
+        all_room_(room + to_bits(scheduled.costs().chip().local_sram_capacity())),
         totals_(scheduled),
         estimator_(totals_, ddr) {
     for (const double factor : kPriceFactors) {
@@ -71,13 +72,13 @@ class Searcher {
   bool can_fit(bool double_buffered) {
     scheduled_.set_least_buffers(double_buffered);
     footprint_.measure_buffers(scheduled_);
-    return footprint_.peak() <= room_;
+    return footprint_.peak() <= all_room_;
   }
 
   ScheduleSpace::Verdict judge_loops() {
     using Verdict = ScheduleSpace::Verdict;
     if (is_hopeless(bound_.set_loops(scheduled_.nest()))) return Verdict::skip_finer;
-    if (least_footprint(scheduled_.nest()) > room_) return Verdict::skip;
+    if (least_footprint(scheduled_.nest()) > all_room_) return Verdict::skip;
     fits_twice_ = can_fit(true);
     return fits_twice_ || can_fit(false) ? Verdict::explore : Verdict::skip;
   }
@@ -105,6 +106,7 @@ class Searcher {
   GroupSchedule& scheduled_;
   CostBound bound_;
   Bits room_;
+  Bits all_room_;            ///< with the local SRAMs
   bool fits_twice_ = false;  ///< double buffering may fit, with the loops that were set last
   std::vector<Trial> trials_;
   Footprint footprint_;

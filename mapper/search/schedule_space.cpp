@@ -25,6 +25,8 @@ void ScheduleLimits::impose(Schedule& schedule) const {
   impose_on(schedule.pipelined, pipelined);
   if (schedule.pipelined)
     schedule.pipelined = schedule.double_buffered = double_buffered.value_or(true);
+  schedule.by_kind = schedule.pipelined && by_kind.value_or(schedule.by_kind);
+  impose_on(schedule.uses_local_sram, uses_local_sram);
   for (std::size_t i = 0; i < std::min(weights.size(), schedule.weights.size()); ++i) {
     impose_on(schedule.weights[i], weights[i]);
   }
@@ -122,29 +124,35 @@ bool ScheduleSpace::try_homes(bool use_vector, WeightHome home, const std::vecto
     if (use_vector && contractions_.at(i)->can_use_vector_unit) own = WeightHome::vector;
   }
   mark_residents(*group_, schedule_);
-  schedule_.pipelined = false;
+  schedule_.pipelined = schedule_.uses_local_sram = false;
   limits_->impose(schedule_);
   const bool holds = std::ranges::count(schedule_.weights, WeightHome::macros) > 0;
   if (holds && !scheduled_->set_stages(schedule_)) return false;
 
-  const bool many_tiles = scheduled_->nest().tile_count() > 1;
-  const bool can_pipeline = many_tiles && home == WeightHome::macros && group_->stages.size() > 1;
-  // No overlap, then double buffering, then a pipeline, as far as each is possible.
-  const int overlaps = 1 + (many_tiles ? 1 : 0) + (can_pipeline ? 1 : 0);
-  for (int overlap = 0; overlap < overlaps; ++overlap) {
-    schedule_.double_buffered = overlap > 0;
-    schedule_.pipelined = overlap > 1;
-    limits_->impose(schedule_);
-    if (visitor_.wants(schedule_) && scheduled_->set_resources(schedule_))
-      visitor_.visit(schedule_);
-  }
+  try_overlap(false, false, false);
+  if (scheduled_->nest().tile_count() == 1) return true;
+  try_overlap(true, false, false);
+  if (home == WeightHome::macros && group_->stages.size() > 1) try_overlap(true, true, false);
+  if (scheduled_->kinds().count() > 1) try_overlap(true, true, true);
   return true;
+}
+
+void ScheduleSpace::try_overlap(bool double_buffered, bool pipelined, bool by_kind) {
+  for (const bool local : {false, true}) {
+    if (local && (!scheduled_->has_local_sram() || limits_->uses_local_sram)) return;
+    schedule_.double_buffered = double_buffered;
+    schedule_.pipelined = pipelined;
+    schedule_.by_kind = by_kind;
+    schedule_.uses_local_sram = local;
+    limits_->impose(schedule_);
+    if (!visitor_.wants(schedule_)) return;
+    if (scheduled_->set_resources(schedule_)) visitor_.visit(schedule_);
+  }
 }
 
 // The largest matrices that would be written again and again are held, as far as they fit.
 void ScheduleSpace::try_holding_some(bool use_vector) {
   const Chip& chip = scheduled_->costs().chip();
-  const Arch& arch = chip.arch();
   std::vector<std::pair<Count, int>> sizes;
   for (int i = 0; i < contractions_.count(); ++i) {
     const Stage& stage = *contractions_[i];
@@ -154,10 +162,15 @@ void ScheduleSpace::try_holding_some(bool use_vector) {
     sizes.emplace_back(-tile.blocks(), i);
   }
   std::ranges::sort(sizes);
-  Count room = arch.core.count * (scheduled_->free_slots() - arch.core.macros);
+  List<Count> rooms(chip.cores().size());
+  for (const int kind : scheduled_->kinds()) {
+    const CoreSpec& core = chip.core(kind).spec();
+    rooms[kind] = core.count * (scheduled_->free_slots(kind) - core.macros);
+  }
   std::vector<bool> held(contractions_.size());
   std::vector<std::size_t> chosen;
   for (const auto& [negative_blocks, index] : sizes) {
+    Count& room = rooms[contractions_[index]->core_kind];
     if (room + negative_blocks < 0) continue;
     room += negative_blocks;
     held[chosen.emplace_back(index)] = true;

@@ -17,6 +17,8 @@ struct ScheduleLimits {
   std::optional<bool> keep_halos;
   std::optional<bool> double_buffered;
   std::optional<bool> pipelined;
+  std::optional<bool> by_kind;
+  std::optional<bool> uses_local_sram;
   std::vector<std::optional<WeightHome>> weights;  ///< for each contraction, or empty
 
   void impose(Schedule& schedule) const;
@@ -50,6 +52,7 @@ class ScheduleSpace {
   void try_channel_tiles(const Shape& positions);
   void try_resources();
   bool try_homes(bool use_vector, WeightHome home, const std::vector<bool>& held = {});
+  void try_overlap(bool double_buffered, bool pipelined, bool by_kind);
   void try_holding_some(bool use_vector);
   bool rewrites(const Stage& stage) const;
 

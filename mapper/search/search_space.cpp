@@ -10,9 +10,8 @@ Bits usable_sram(const Chip& chip, const PlanOptions& options) {
   return to_bits(Bytes(static_cast<Count>(chip.arch().sram.size.real() * options.sram_share)));
 }
 
-SearchSpace fusion_space(const Dataflow& flow, const Chip& chip, Residency residency,
-                         const PlanOptions& options) {
-  SearchSpace space{.residency = std::move(residency),
+SearchSpace fusion_space(const Dataflow& flow, const Chip& chip, const PlanOptions& options) {
+  SearchSpace space{.assignment = {chip.replicas(), options.warm.value_or(false)},
                     .order = mapping_order(flow),
                     .tiling = options.chosen_tiling(),
                     .may_keep = options.keeps_on_chip(),

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "mapper/group/op_order.h"
+#include "mapper/placement/residency.h"
 #include "mapper/plan/options.h"
 #include "mapper/search/schedule_space.h"
 
@@ -13,9 +14,22 @@ inline constexpr int kMostKeptTensors = 4;
 /// A tensor can wait on chip if its last reader is at most this many units after its producer.
 inline constexpr int kLongestWait = 8;
 
+/// What a mapping file has fixed of the assignment.
+struct AssignmentLimits {
+  std::map<OpId, int> core_kinds;
+  ResidencyLimits residency;
+  std::string resident_place;  ///< where it first asks for resident weights, for messages
+  /// If they are given: the operators whose tensors stay warm, and whether in local SRAM.
+  std::optional<std::map<OpId, bool>> warm_operators;
+  std::string warm_place;
+};
+
 /// The plans that one search chooses among.
 struct SearchSpace {
-  Residency residency;  ///< it is chosen before the search, and is the same in all of them
+  /// It is the same in all of them. `best_plan` takes only its replicas and warmth, and tries the
+  /// rest.
+  Assignment assignment;
+  AssignmentLimits fixed;
   List<OpId> order;
   std::vector<OpRange> groups;
   /// Groups that cover the order, and are taken even if they overflow when nothing else fits.
@@ -32,8 +46,7 @@ struct SearchSpace {
 Bits usable_sram(const Chip& chip, const PlanOptions& options);
 
 /// The space of the options' fusion mode.
-SearchSpace fusion_space(const Dataflow& flow, const Chip& chip, Residency residency,
-                         const PlanOptions& options);
+SearchSpace fusion_space(const Dataflow& flow, const Chip& chip, const PlanOptions& options);
 
 /// Which results may wait on chip across which cuts of an order.
 class KeepRules {

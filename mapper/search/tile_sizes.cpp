@@ -115,7 +115,7 @@ std::vector<Count> channel_tiles(const Chip& chip, const GroupGraph& group) {
   if (group.needs_whole[loop] != kNone) return {};
   const Count channels = group.loop_extents[loop];
   const Stage& last = group.stages.back();
-  Count unit = chip.arch().core.vector_lanes;
+  Count unit = chip.core(last.core_kind).spec().vector_lanes;
   if (last.is_contraction() && last.op->contraction->column_axis == loop &&
       (last.op->contraction->groups == 1 || !last.can_use_vector_unit)) {
     unit = strip_columns(chip, last);
@@ -130,9 +130,11 @@ std::vector<Count> channel_tiles(const Chip& chip, const GroupGraph& group) {
 std::vector<Count> reduction_tiles(const Chip& chip, const GroupGraph& group) {
   if (group.reduction_extent == 1) return {};
   const Stage& stage = group.stages.front();
-  const Count unit = stage.is_contraction()
-                         ? std::max<Count>(chip.arch().macro.rows / stage.op->contraction->taps, 1)
-                         : 1;
+  const Count unit =
+      stage.is_contraction()
+          ? std::max<Count>(chip.core(stage.core_kind).macro().rows / stage.op->contraction->taps,
+                            1)
+          : 1;
   std::vector<Count> sizes = tile_sizes(group.reduction_extent, kCoarseRungs, unit);
   add_fractions(unit, group.reduction_extent, sizes);
   return sizes;

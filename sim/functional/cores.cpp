@@ -110,14 +110,15 @@ Block Cores::add_in_accumulator(const Command& command, Interval steps) {
   if (entry == held.end()) {
     entry = held.insert(entry, {id, empty_sums(graph_, op, sums.region())});
   }
+  const CoreSpec& core = kinds_.at_core(command.slots.first_core).core;
   Bits used;
   for (const Sums& each : held) {
-    used += Bits(elements(each.values.region()) * arch_.core.accumulator_bits);
+    used += Bits(elements(each.values.region()) * core.accumulator_bits);
   }
-  if (used > to_bits(arch_.core.accumulator)) {
+  if (used > to_bits(core.accumulator)) {
     throw VerificationError("needs " + std::to_string(to_bytes(used).value()) +
                             " bytes of an accumulator of " +
-                            std::to_string(arch_.core.accumulator.value()));
+                            std::to_string(core.accumulator.value()));
   }
   combine(op, sums, entry->values);
   entry->steps += steps.size();
@@ -135,6 +136,7 @@ Block Cores::add_in_accumulator(const Command& command, Interval steps) {
 Block Cores::add_in_sram(const Command& command, Interval steps) {
   const Operator& op = graph_.op(command.kernel->main);
   if (!command.sums || !command.sums->partial_sums ||
+      command.sums->bits != kinds_.at_core(command.slots.first_core).core.accumulator_bits ||
       !contains(bounding_box(command.sums->region), command.block.outputs)) {
     throw VerificationError("has no partial sums for " + to_string(command.block.outputs));
   }
@@ -222,7 +224,7 @@ void Cores::write_result(const Command& command, Block main_result) {
 void Cores::compute(const Command& command) {
   const Operator& op = graph_.op(command.kernel->main);
   if (!contains(whole(graph_.tensor(op.output).shape), command.block.outputs) ||
-      command.slots.first_core < 0 || command.slots.first_core >= arch_.core.count) {
+      !kinds_.has_alike(command.slots.first_core, 1)) {
     throw VerificationError("names outputs or a core that do not exist");
   }
   if (command.sum_place == SumPlace::none && !command.target) {

@@ -13,7 +13,7 @@ namespace cimsim::functional {
 class Cores {
  public:
   Cores(const Graph& graph, const Arch& arch, SramContents& sram, const MacroContents& macros)
-      : graph_(graph), arch_(arch), sram_(sram), macros_(macros) {}
+      : graph_(graph), kinds_(arch), sram_(sram), macros_(macros) {}
 
   void compute(const Command& command);
   /// The operator of some sums that were never finished; none if the accumulators are empty.
@@ -36,7 +36,7 @@ class Cores {
   void write_result(const Command& command, Block main_result);
 
   const Graph& graph_;
-  const Arch& arch_;
+  CoreKinds kinds_;
   SramContents& sram_;
   const MacroContents& macros_;
   std::map<Count, std::vector<Sums>> accumulators_;  ///< by core

@@ -14,7 +14,9 @@ bool is_complete(const Command& command, const Graph& graph) {
     case CommandKind::release:
       return command.target && !command.transfer;
     case CommandKind::load:
-      return command.target && command.transfer;
+      return command.target && command.transfer.has_value() != command.preloads;
+    case CommandKind::copy:
+      return command.target && command.operands.size() == 1 && !command.transfer;
     case CommandKind::store:
       return command.operands.size() == 1 && command.transfer;
     case CommandKind::write_weights:
@@ -28,14 +30,29 @@ bool is_complete(const Command& command, const Graph& graph) {
   }
 }
 
+/// The simulator times only the accesses that a command declares, so these must be its real ones.
+void check_local_accesses(const Command& command) {
+  const auto check = [](const SramRegion& part, const LocalAccess& declared) {
+    if (part.memory == kSharedSram || (declared.core == part.memory && declared.bytes > Bytes(0)))
+      return;
+    throw VerificationError("uses the local SRAM of core " + std::to_string(part.memory) +
+                            " without declaring it");
+  };
+  for (const SramRegion& operand : command.operands) check(operand, command.local_read);
+  const bool only_reserves = command.kind == CommandKind::allocate ||
+                             command.kind == CommandKind::release || command.preloads;
+  if (command.target && !only_reserves) check(*command.target, command.local_write);
+}
+
 }  // namespace
 
-Executor::Executor(const Storage& storage, const Arch& arch, const SourceValues& sources)
+Executor::Executor(const Storage& storage, const Arch& arch, const SourceValues& sources, bool warm)
     : storage_(storage),
       arch_(arch),
+      warm_(warm),
       ddr_(storage, sources),
       sram_(storage, arch),
-      macros_(arch),
+      macros_(arch, warm),
       cores_(storage.graph(), arch, sram_, macros_) {}
 
 std::string Executor::describe(const Command& command) const {
@@ -48,9 +65,11 @@ std::string Executor::describe(const Command& command) const {
 void Executor::execute(const Command& command) {
   try {
     if (!is_complete(command, storage_.graph())) throw VerificationError("is malformed");
-    const Bits before = sram_.occupancy();
+    check_local_accesses(command);
+    const Count memory = command.target ? command.target->memory : kSharedSram;
+    const Bits before = sram_.occupancy(memory);
     dispatch(command);
-    if (const Bits change = sram_.occupancy() - before; change != command.occupancy_change) {
+    if (const Bits change = sram_.occupancy(memory) - before; change != command.occupancy_change) {
       throw VerificationError("changes the SRAM's occupancy by " + std::to_string(change.value()) +
                               " bits, but declares " +
                               std::to_string(command.occupancy_change.value()));
@@ -72,7 +91,10 @@ void Executor::dispatch(const Command& command) {
       sram_.release(*command.target);
       break;
     case CommandKind::load:
-      load(command);
+      command.preloads ? preload(command) : load(command);
+      break;
+    case CommandKind::copy:
+      copy(command);
       break;
     case CommandKind::store:
       store(command);
@@ -103,7 +125,8 @@ void Executor::count_transfer(const Transfer& transfer, Bytes moved, bool read) 
   for (const StridedRuns& runs : transfer.runs) {
     declared += runs.bytes();
     const Bytes end = Bytes(runs.address + (runs.runs - 1) * runs.stride) + runs.run;
-    if (runs.address < 0 || end > (transfer.spill_area ? arch_.ddr.capacity() : storage_.size())) {
+    if (runs.address < 0 || end > (transfer.spill_area ? arch_.ddr.capacity()
+                                                       : Bytes(transfer.base) + storage_.size())) {
       throw VerificationError("reaches address " + std::to_string(end.value() - 1) +
                               ", outside the network's part of the DDR");
     }
@@ -129,6 +152,39 @@ void Executor::load(const Command& command) {
   require_present(values);
   sram_.write(target, values);
   count_transfer(*command.transfer, transfer_size(*command.transfer, target), true);
+}
+
+void Executor::preload(const Command& command) {
+  const SramRegion& target = *command.target;
+  const Tensor& tensor = storage_.graph().tensor(target.tensor);
+  const bool lasts =
+      tensor.is_constant() || (tensor.role == TensorRole::state && tensor.producer == kNone);
+  if (!warm_ || !lasts || tensor.lookup) {
+    throw VerificationError("preloads " + tensor.name +
+                            ", which no earlier inference has left in an SRAM");
+  }
+  sram_.claim(target);
+  sram_.write(target, ddr_.read(target.tensor, target.region, command.kernel.get()));
+  sram_.keep_warm(target.buffer);
+}
+
+void Executor::copy(const Command& command) {
+  const SramRegion& source = command.operands[0];
+  const SramRegion& target = *command.target;
+  if (source.tensor != target.tensor || source.region != target.region || source.partial_sums ||
+      target.memory != command.slots.first_core) {
+    throw VerificationError(
+        "copies other elements than it claims, or into another core than its own");
+  }
+  if (const Bytes moved = to_bytes(target.size());
+      command.local_write.bytes != moved || command.to_core + command.local_read.bytes != moved) {
+    throw VerificationError("copies " + std::to_string(moved.value()) +
+                            " bytes, but declares others");
+  }
+  const Block values = sram_.read(source);
+  require_present(values);
+  sram_.claim(target);
+  sram_.write(target, values);
 }
 
 void Executor::store(const Command& command) {

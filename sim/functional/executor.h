@@ -8,8 +8,9 @@ namespace cimsim::functional {
 /// A chip that holds numbers. Each command sees only what those before it have left.
 class Executor {
  public:
-  /// The arguments must outlive it.
-  Executor(const Storage& storage, const Arch& arch, const SourceValues& sources);
+  /// The arguments must outlive it. In a `warm` run, volatile memories may be preloaded too.
+  Executor(const Storage& storage, const Arch& arch, const SourceValues& sources,
+           bool warm = false);
 
   /// Throws VerificationError, which names the command.
   void execute(const Command& command);
@@ -24,6 +25,8 @@ class Executor {
  private:
   void dispatch(const Command& command);
   void load(const Command& command);
+  void preload(const Command& command);
+  void copy(const Command& command);
   void store(const Command& command);
   void write_weights(const Command& command);
   Bytes transfer_size(const Transfer& transfer, const SramRegion& part) const;
@@ -32,6 +35,7 @@ class Executor {
 
   const Storage& storage_;
   const Arch& arch_;
+  bool warm_;
   DdrContents ddr_;
   SramContents sram_;
   MacroContents macros_;

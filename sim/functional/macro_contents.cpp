@@ -10,11 +10,10 @@ std::string describe(const MacroSlots& slots) {
          " of core " + std::to_string(slots.first_core);
 }
 
-}  // namespace
-
-Count MacroContents::slots_for(const WeightBlock& block) const {
-  const MacroSpec& macro = arch_.macro;
-  const Count side_by_side = macro.cols / ceil_div(block.bits(), macro.bits_per_cell);
+Count slots_for(const MacroSpec& macro, const WeightBlock& block) {
+  const Count width = macro.is_mac_array() ? round_up(block.bits(), kMultiplierBits)
+                                           : ceil_div(block.bits(), macro.bits_per_cell);
+  const Count side_by_side = macro.cols / width;
   if (side_by_side == 0) throw VerificationError("writes weights that are wider than a macro");
   const Interval columns = block.columns();
   const Count group_size = block.group_columns();
@@ -32,8 +31,10 @@ Count MacroContents::slots_for(const WeightBlock& block) const {
   return strips * ceil_div(block.rows().size(), macro.rows);
 }
 
+}  // namespace
+
 void MacroContents::guard_preloads(const MacroSlots& slots, bool preloads) {
-  if (!arch_.macro.is_non_volatile()) {
+  if (!warm_ && !kinds_.at_core(slots.first_core).macro.is_non_volatile()) {
     if (preloads) throw VerificationError("preloads weights into macros that do not keep them");
     return;
   }
@@ -49,13 +50,15 @@ void MacroContents::guard_preloads(const MacroSlots& slots, bool preloads) {
 }
 
 void MacroContents::write(const MacroSlots& slots, WeightBlock block, bool preloads) {
-  if (slots.first_core < 0 || slots.cores < 1 || slots.copies < 1 || slots.slots.begin < 0 ||
-      slots.first_core + slots.cores > arch_.core.count ||
-      slots.slots.end > arch_.core.macros * arch_.macro.weight_sets) {
+  const CoreKind* kind =
+      kinds_.has_alike(slots.first_core, slots.cores) ? &kinds_.at_core(slots.first_core) : nullptr;
+  if (kind == nullptr || slots.copies < 1 || slots.slots.begin < 0 ||
+      slots.slots.end > kind->core.macros * kind->macro.weight_sets) {
     throw VerificationError("writes " + describe(slots) + " on " + std::to_string(slots.cores) +
                             " cores, which the chip does not have");
   }
-  if (const Count needed = slots_for(block) * slots.copies; needed > slots.slots.size()) {
+  if (const Count needed = slots_for(kind->macro, block) * slots.copies;
+      needed > slots.slots.size()) {
     throw VerificationError("writes weights that take " + std::to_string(needed) + " slots into " +
                             describe(slots));
   }

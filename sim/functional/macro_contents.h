@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "arch/spec/arch.h"
+#include "arch/spec/core_kinds.h"
 #include "sim/functional/weight_block.h"
 
 namespace cimsim::functional {
@@ -11,7 +11,8 @@ namespace cimsim::functional {
 /// The blocks of weights in every core's slots. Throws VerificationError.
 class MacroContents {
  public:
-  explicit MacroContents(const Arch& arch) : arch_(arch) {}
+  /// In a `warm` run, volatile macros keep their weights too.
+  MacroContents(const Arch& arch, bool warm) : kinds_(arch), warm_(warm) {}
 
   /// Destroys every block that had any of these slots. A block that is preloaded outlasts the
   /// inference, so no other write may use its slots, before or after.
@@ -26,10 +27,10 @@ class MacroContents {
     std::shared_ptr<const WeightBlock> block;
   };
 
-  Count slots_for(const WeightBlock& block) const;
   void guard_preloads(const MacroSlots& slots, bool preloads);
 
-  const Arch& arch_;
+  CoreKinds kinds_;
+  bool warm_;
   std::map<std::pair<Count, Count>, bool> preloaded_;  ///< by core and slot, once written
   std::map<std::pair<Count, Count>, Written> blocks_;  ///< by core and the end of the slots
 };

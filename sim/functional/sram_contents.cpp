@@ -13,14 +13,41 @@ std::string SramContents::describe(const SramRegion& part) const {
   return storage_.graph().tensor(part.tensor).name + to_string(part.region);
 }
 
+Bits SramContents::occupancy(Count memory) const {
+  const auto found = occupancy_.find(memory);
+  return found == occupancy_.end() ? Bits(0) : found->second;
+}
+
+Bytes SramContents::capacity(Count memory) const {
+  if (memory == kSharedSram) return shared_size_;
+  return kinds_.has_alike(memory, 1) ? kinds_.at_core(memory).core.local_sram.size : Bytes(0);
+}
+
+// Which kind of core a partial sum belongs to shows only when one adds to it.
+bool SramContents::has_width(const SramRegion& part) const {
+  if (!part.partial_sums) return part.bits == storage_.bits(part.tensor);
+  for (int kind = 0; kind < kinds_.count(); ++kind) {
+    if (kinds_[kind].core.accumulator_bits == part.bits) return true;
+  }
+  return false;
+}
+
+void SramContents::refuse_if_warm(const SramRegion& part) const {
+  const Buffer* buffer = find(part);
+  if (buffer == nullptr || !buffer->warm) return;
+  throw VerificationError("changes " + describe(part) +
+                          ", which the next inference expects on chip");
+}
+
 const SramContents::Buffer* SramContents::find(const SramRegion& part) const {
   const Shape& shape = storage_.graph().tensor(part.tensor).shape;
   if (part.region.rank() != shape.rank() ||
       (elements(part.region) > 0 && !contains(whole(shape), bounding_box(part.region)))) {
     throw VerificationError("names " + describe(part) + ", outside its shape " + to_string(shape));
   }
-  const Count bits = part.partial_sums ? arch_.core.accumulator_bits : storage_.bits(part.tensor);
-  if (part.bits != bits) {
+  if (!has_width(part)) {
+    const Count bits =
+        part.partial_sums ? kinds_[0].core.accumulator_bits : storage_.bits(part.tensor);
     throw VerificationError("counts " + std::to_string(part.bits) + " bits for each element of " +
                             describe(part) + ", not " + std::to_string(bits));
   }
@@ -28,6 +55,10 @@ const SramContents::Buffer* SramContents::find(const SramRegion& part) const {
   if (found == buffers_.end()) return nullptr;
   if (found->second.tensor != part.tensor || found->second.partial_sums != part.partial_sums) {
     throw VerificationError("looks for " + describe(part) + " in a buffer of other data");
+  }
+  if (found->second.memory != part.memory) {
+    throw VerificationError("looks for " + describe(part) +
+                            " in another SRAM than that of its buffer");
   }
   return &found->second;
 }
@@ -43,25 +74,29 @@ void SramContents::claim(const SramRegion& part, BufferId overlaid) {
                        .first->second;
   buffer.values.write(
       Block(tensor.name, part.region, marked(part.partial_sums ? Mark::no_sum : Mark::unwritten)));
+  buffer.memory = part.memory;
   buffer.claimed += elements(part.region);
   if (overlaid != kNone) {
     take_over(part, overlaid);
     if (std::ranges::count(buffer.overlaid, overlaid) == 0) buffer.overlaid.push_back(overlaid);
     return;
   }
-  occupancy_ += part.size();
-  peak_ = std::max(peak_, occupancy_);
-  if (occupancy_ > to_bits(arch_.sram.size)) {
-    throw VerificationError("finds no room for " + describe(part) + ": the SRAM would hold " +
-                            std::to_string(to_bytes(occupancy_).value()) + " of " +
-                            std::to_string(arch_.sram.size.value()) + " bytes");
+  const Bits held = occupancy_[part.memory] += part.size();
+  if (part.memory == kSharedSram) peak_ = std::max(peak_, held);
+  if (held > to_bits(capacity(part.memory))) {
+    const std::string memory = part.memory == kSharedSram
+                                   ? "the SRAM"
+                                   : "the local SRAM of core " + std::to_string(part.memory);
+    throw VerificationError("finds no room for " + describe(part) + ": " + memory + " would hold " +
+                            std::to_string(to_bytes(held).value()) + " of " +
+                            std::to_string(capacity(part.memory).value()) + " bytes");
   }
 }
 
 void SramContents::take_over(const SramRegion& part, BufferId overlaid) {
   const auto found = buffers_.find(overlaid);
-  if (found == buffers_.end() || found->second.partial_sums ||
-      storage_.bits(found->second.tensor) != part.bits ||
+  if (found == buffers_.end() || found->second.partial_sums || found->second.warm ||
+      found->second.memory != part.memory || storage_.bits(found->second.tensor) != part.bits ||
       storage_.graph().tensor(found->second.tensor).shape.rank() != part.region.rank() ||
       std::ranges::any_of(found->second.values.read(part.region).values(), is_absent) ||
       !std::ranges::all_of(found->second.heirs.read(part.region).values(), is_absent)) {
@@ -84,6 +119,7 @@ void SramContents::overwrite_overlaid(const SramRegion& part) {
 }
 
 void SramContents::release(const SramRegion& part) {
+  refuse_if_warm(part);
   if (std::ranges::any_of(read(part).values(), is_absent)) {
     throw VerificationError("releases " + describe(part) + ", not all of which is in the SRAM");
   }
@@ -96,7 +132,7 @@ void SramContents::release(const SramRegion& part) {
     own = std::ranges::count_if(buffer.heirs.read(part.region).values(), is_absent);
     buffer.heirs.write(nothing);
   }
-  occupancy_ -= Bits(own * part.bits);
+  occupancy_[part.memory] -= Bits(own * part.bits);
   buffer.claimed -= elements(part.region);
   if (buffer.claimed == 0) {
     buffers_.erase(part.buffer);
@@ -106,6 +142,7 @@ void SramContents::release(const SramRegion& part) {
 }
 
 void SramContents::write(const SramRegion& part, const Block& values) {
+  refuse_if_warm(part);
   if (std::ranges::any_of(read(part).values(), is_absent)) {
     throw VerificationError("writes " + describe(part) + ", which has no room in the SRAM");
   }
@@ -163,7 +200,7 @@ Block SramContents::read(std::span<const SramRegion> operands, TensorId tensor,
 
 TensorId SramContents::any_held() const {
   for (const auto& [id, buffer] : buffers_) {
-    if (buffer.claimed > 0) return buffer.tensor;
+    if (buffer.claimed > 0 && !buffer.warm) return buffer.tensor;
   }
   return kNone;
 }

@@ -83,7 +83,7 @@ Verification verify(const Storage& storage, const Arch& arch, CommandSource& pro
                     const VerifyOptions& options) {
   const Graph& graph = storage.graph();
   const SourceValues sources(graph, options.seed);
-  Executor executor(storage, arch, sources);
+  Executor executor(storage, arch, sources, options.warm);
   Verification result;
 
   Progress executing(options, "executing", graph);

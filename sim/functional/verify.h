@@ -15,6 +15,7 @@ struct VerifyOptions {
   std::uint64_t seed = 1;  ///< of the values and of the order of execution
   /// Called now and then with the phase and the share of it that is done.
   std::function<void(std::string_view phase, double done)> progress;
+  bool warm = false;  ///< volatile memories keep what the program preloads
 };
 
 /// Executes the program on numbers, and compares every output with the reference interpreter's.

@@ -12,6 +12,7 @@ struct ActiveCommand {
   CommandId id = 0;
   CommandKind kind = CommandKind::join;
   int group = 0;
+  int replica = 0;
   OpId op = kNone;
   Count waiting_for = 0;  ///< commands of its `after` that have not ended
   std::vector<ActiveCommand*> dependents;
@@ -20,6 +21,7 @@ struct ActiveCommand {
   Cycles start;
 
   Bits occupancy_change;
+  Count memory = kSharedSram;  ///< whose occupancy changes
   bool evicts = false;
   Count first_core = 0;
   Count cores = 1;
@@ -27,6 +29,8 @@ struct ActiveCommand {
   Cycles array_busy;
   Bytes to_core;
   Bytes from_core;
+  LocalAccess local_read;
+  LocalAccess local_write;
   Count macs = 0;
   Count recomputed_macs = 0;
   Bytes array_write_bytes;
@@ -47,7 +51,11 @@ struct ActiveCommand {
   /// The time split's reading when it started.
   double share_at_start = 0;
 
-  bool computes() const { return kind == CommandKind::multiply || kind == CommandKind::vector; }
+  /// Whether it runs on a core's compute engine.
+  bool computes() const {
+    return kind == CommandKind::multiply || kind == CommandKind::vector ||
+           kind == CommandKind::copy;
+  }
 };
 
 /// How an engine tells the sequencer of its commands.

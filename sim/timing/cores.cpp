@@ -19,7 +19,7 @@ Cores::Cores(const sc_core::sc_module_name& name, Machine& machine, CommandProgr
     : Process(name, machine.simulation),
       machine_(&machine),
       progress_(&progress),
-      cores_(static_cast<std::size_t>(machine.arch.core.count)) {}
+      cores_(to_index(machine.kinds.cores())) {}
 
 std::span<Cores::Core> Cores::cores_of(const ActiveCommand& active) {
   return std::span(cores_).subspan(static_cast<std::size_t>(active.first_core),
@@ -49,6 +49,23 @@ void Cores::retire(ActiveCommand& active) {
   actions.sram_written += active.from_core;
   actions.noc_byte_hops += (active.to_core + active.from_core + active.ddr_bytes).value() *
                            machine_->noc.links(span_of(active));
+  for (const bool write : {false, true}) {
+    const LocalAccess& access = write ? active.local_write : active.local_read;
+    if (access.bytes == Bytes(0)) continue;
+    machine_->recorder.local_access(active, access, write);
+    actions.noc_byte_hops +=
+        access.bytes.value() * machine_->noc.links_between(active.first_core, access.core);
+  }
+}
+
+/// To the SRAM, which the sequencer's word comes from too, or to another core if that is farther.
+Cycles Cores::latency_of(const ActiveCommand& active) const {
+  Cycles latency = machine_->noc.latency(span_of(active));
+  for (const LocalAccess& access : {active.local_read, active.local_write}) {
+    if (access.bytes == Bytes(0)) continue;
+    latency = std::max(latency, machine_->noc.latency_between(active.first_core, access.core));
+  }
+  return latency;
 }
 
 void Cores::dispatch(Cycles now) {
@@ -98,13 +115,15 @@ void Cores::weights_arrive(ActiveCommand& active, Cycles time) {
   for (const Core& core : cores_of(active)) start = std::max(start, core.written_by);
   const Cycles written = std::max(start + active.busy, time);
   for (Core& core : cores_of(active)) core.written_by = written;
-  progress_->end_at(active, written + machine_->noc.latency(span_of(active)));
+  progress_->end_at(active, written + latency_of(active));
 }
 
 void Cores::start_flow(ActiveCommand& active, Cycles now) {
   progress_->start(active, now);
-  const Count chunks =
-      transfer_time(std::max(active.to_core, active.from_core), machine_->arch.dma.chunk).value();
+  const Count chunks = transfer_time(std::max({active.to_core, active.from_core,
+                                               active.local_read.bytes, active.local_write.bytes}),
+                                     machine_->arch.dma.chunk)
+                           .value();
   move_chunk({.active = &active, .chunks = std::clamp<Count>(chunks, 1, kMostChunksOfCommand)},
              now);
 }
@@ -120,12 +139,19 @@ void Cores::move_chunk(Flow flow, Cycles now) {
   Noc& noc = machine_->noc;
   Sram& sram = machine_->sram;
   const auto part = [&](Count total) { return share(total, flow.moved, flow.chunks); };
-  const Cycles outward = noc.to_cores(now, now, span_of(active), part(noc.flits(active.to_core)));
-  const Cycles inward = noc.from_core(now, active.first_core, part(noc.flits(active.from_core)));
-  const Cycles banks =
-      sram.access(now, part(sram.words(active.to_core) + sram.words(active.from_core)));
-  const Cycles through = std::max({outward, inward, banks});
-  active.held_by_sram = banks > std::max(outward, inward);
+  Cycles links = noc.to_cores(now, now, span_of(active), part(noc.flits(active.to_core)));
+  links = std::max(links, noc.from_core(now, active.first_core, part(noc.flits(active.from_core))));
+  Cycles banks = sram.access(now, part(sram.words(active.to_core) + sram.words(active.from_core)));
+  const auto move_local = [&](const LocalAccess& access, Count from, Count to) {
+    if (access.bytes == Bytes(0)) return;
+    Sram& local = machine_->memory(access.core);
+    banks = std::max(banks, local.access(now, part(local.words(access.bytes))));
+    links = std::max(links, noc.between(now, from, to, part(noc.flits(access.bytes))));
+  };
+  move_local(active.local_read, active.local_read.core, active.first_core);
+  move_local(active.local_write, active.first_core, active.local_write.core);
+  const Cycles through = std::max(links, banks);
+  active.held_by_sram = banks > links;
 
   if (++flow.moved < flow.chunks) {
     // A core asks for data no faster than it uses it.
@@ -133,8 +159,7 @@ void Cores::move_chunk(Flow flow, Cycles now) {
         active.start + Cycles(scale(active.busy.value(), flow.moved, flow.chunks));
     flows_.add(std::max(through, needed).value(), flow);
   } else if (active.computes()) {
-    progress_->end_at(active,
-                      std::max(active.start + active.busy, through) + noc.latency(span_of(active)));
+    progress_->end_at(active, std::max(active.start + active.busy, through) + latency_of(active));
   } else {
     weights_arrive(active, through);
   }

@@ -10,7 +10,7 @@
 namespace cimsim {
 
 /// Every core's compute engine and weight-write port, under one process. It wakes to move the next
-/// chunk of a command between the SRAM and its cores.
+/// chunk of a command between the SRAMs and its cores.
 class Cores : public Process, public Engine {
  public:
   Cores(const sc_core::sc_module_name& name, Machine& machine, CommandProgress& progress);
@@ -39,6 +39,7 @@ class Cores : public Process, public Engine {
   };
 
   std::span<Core> cores_of(const ActiveCommand& active);
+  Cycles latency_of(const ActiveCommand& active) const;
   void run() override;
   void start_write(ActiveCommand& active, Cycles now);
   bool ports_admit(const ActiveCommand& active);

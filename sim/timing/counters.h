@@ -15,6 +15,13 @@ enum class Activity { compute, vector, ddr, sram, noc, weight_write, launch };
 inline constexpr std::array<std::string_view, 7> kActivityNames{
     "compute", "vector", "ddr", "sram", "noc", "weight_write", "launch"};
 
+/// What the cores of one kind did.
+struct KindTally {
+  Cycles busy;  ///< computing, summed over cores
+  Count executed_macs = 0;
+  CoreActions actions;
+};
+
 /// What was counted for a group, or for a whole run.
 struct Tally {
   /// A group's run from the end of the group before it to its own end, so they add up to the total.
@@ -26,11 +33,17 @@ struct Tally {
   Count spill_count = 0;
   Bytes eviction_bytes;
   Bytes sram_peak;
+  Bytes local_sram_peak;  ///< in any one core
+  Bytes core_to_core_bytes;
   Bytes array_write_bytes;
   Count executed_macs = 0;
   Count recomputed_macs = 0;
   Count commands = 0;
   Actions actions;
+  std::vector<KindTally> kinds;
+  /// `commands`, `actions` and `kinds` are those of this many batches, one on each replica. The
+  /// other amounts are for one.
+  Count replicas = 1;
 };
 
 /// The compute and weight writes of the kernels that an operator leads.
@@ -56,5 +69,8 @@ struct Counters {
   Cycles sample_period;
   std::vector<Sample> samples;
 };
+
+/// The same run, which had this many replicas, with its amounts given for one of them.
+Counters per_replica(Counters counters, Count replicas);
 
 }  // namespace cimsim

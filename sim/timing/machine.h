@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arch/spec/arch.h"
+#include "arch/spec/core_kinds.h"
 #include "sim/timing/noc.h"
 #include "sim/timing/process.h"
 #include "sim/timing/record/recorder.h"
@@ -13,9 +13,18 @@ struct Machine {
   Machine(const Arch& chip, const SimulationOptions& options)
       : arch(chip),
         clock(Cycles(1) / chip.clock),
-        sram(chip.sram),
+        kinds(chip),
+        sram(chip.sram.size, chip.sram.banks, chip.sram.width),
         noc(chip),
-        recorder(chip, options) {}
+        recorder(chip, options) {
+    for (Count core = 0; core < kinds.cores(); ++core) {
+      const LocalSramSpec& local = kinds.at_core(core).core.local_sram;
+      local_srams.emplace_back(local.size, local.banks, local.width);
+    }
+  }
+
+  /// kSharedSram, or a core.
+  Sram& memory(Count which) { return which == kSharedSram ? sram : local_srams[to_index(which)]; }
 
   /// The chip acts at the edges of its clock, so between two this is the later one.
   Cycles now() const { return Cycles(clock.cycle_from(current_tick())); }
@@ -30,7 +39,9 @@ struct Machine {
   Simulation simulation;
   Arch arch;
   Clock clock;
+  CoreKinds kinds;
   Sram sram;
+  std::vector<Sram> local_srams;
   Noc noc;
   Recorder recorder;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "arch/spec/noc_layout.h"
@@ -13,8 +14,9 @@ struct CoreSpan {
   Count count = 1;
 };
 
-/// The spokes between the SRAM and the cores, and the DMA's ports. All that a spoke carries crosses
-/// its first link, so that link stands for the spoke. Sizes are in flits, each as wide as a link.
+/// The spokes between the SRAM and the cores, and the DMA's ports. All that a spoke carries to or
+/// from the SRAM crosses its first link, so the other links matter only where cores pass data to
+/// each other. Sizes are in flits, each as wide as a link.
 class Noc {
  public:
   explicit Noc(const Arch& arch);
@@ -28,21 +30,31 @@ class Noc {
     return hop_latency_ * layout_.hops(cores.first + cores.count - 1);
   }
 
+  Count links_between(Count from, Count to) const { return layout_.hops_between(from, to); }
+  Cycles latency_between(Count from, Count to) const {
+    return hop_latency_ * links_between(from, to);
+  }
+
   /// Each books flits and returns when they have passed. Those with `since` are for data that has
   /// been arriving from DDR since then.
   Cycles to_cores(Cycles since, Cycles now, CoreSpan cores, Count flits);
   Cycles from_core(Cycles now, Count core, Count flits);
+  Cycles between(Cycles now, Count from, Count to, Count flits);
   Cycles from_dma(Cycles since, Cycles now, Count flits) {
     return from_dma_.pass_on(since, now, flits);
   }
   Cycles to_dma(Cycles now, Count flits) { return to_dma_.pass(now, flits); }
 
  private:
+  Pipe& pipe(const NocLink& link);
+
   NocLayout layout_;
+  bool cores_meet_;  ///< some have local SRAM
   Bytes width_;
   Cycles hop_latency_;
   std::vector<Pipe> outward_;
   std::vector<Pipe> inward_;  ///< unused on a bus
+  std::map<NocLink, Pipe> further_;
   Pipe from_dma_;
   Pipe to_dma_;
 };

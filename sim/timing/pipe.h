@@ -9,7 +9,8 @@ namespace cimsim {
 /// A resource that moves some words each cycle, first come, first served.
 class Pipe {
  public:
-  explicit Pipe(Count words_per_cycle = 1) : rate_(words_per_cycle) {}
+  Pipe() = default;
+  explicit Pipe(Count words_per_cycle) : rate_(words_per_cycle) {}
 
   /// Books words from `earliest` on, and returns the cycle by which they have passed.
   Cycles pass(Cycles earliest, Count words) {
@@ -33,7 +34,7 @@ class Pipe {
   }
 
  private:
-  Count rate_;
+  Count rate_ = 1;
   Cycles cycle_;    ///< the first that is not full
   Count used_ = 0;  ///< of that cycle
 };

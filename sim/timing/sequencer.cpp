@@ -27,10 +27,12 @@ void take_over(const Command& command, ActiveCommand& active) {
   active.id = command.id;
   active.kind = command.preloads ? CommandKind::join : command.kind;
   active.group = command.group;
+  active.replica = command.replica;
   active.op = command.kernel && uses_cores(active) ? command.kernel->main : kNone;
   active.started = false;
   active.ended = false;
   active.occupancy_change = command.occupancy_change;
+  active.memory = command.target ? command.target->memory : kSharedSram;
   active.evicts = command.evicts;
   active.first_core = command.slots.first_core;
   active.cores = command.kind == CommandKind::write_weights ? command.slots.cores : 1;
@@ -38,6 +40,8 @@ void take_over(const Command& command, ActiveCommand& active) {
   active.array_busy = command.array_busy;
   active.to_core = command.to_core;
   active.from_core = command.from_core;
+  active.local_read = command.local_read;
+  active.local_write = command.local_write;
   active.macs = command.macs;
   active.recomputed_macs = command.recomputed_macs;
   active.array_write_bytes = command.array_write_bytes;
@@ -50,12 +54,21 @@ void take_over(const Command& command, ActiveCommand& active) {
 }
 
 /// Why the machine cannot run the command as it is, or nothing.
-const char* fault_of(const ActiveCommand& active, const Arch& arch) {
+const char* fault_of(const ActiveCommand& active, const CoreKinds& kinds) {
   const bool moves = active.kind == CommandKind::load || active.kind == CommandKind::store;
-  const bool moves_data = active.to_core + active.from_core > Bytes(0);
-  if (uses_cores(active) && (active.first_core < 0 || active.cores < 1 ||
-                             active.first_core + active.cores > arch.core.count)) {
+  const bool moves_data =
+      active.to_core + active.from_core + active.local_read.bytes + active.local_write.bytes >
+      Bytes(0);
+  if (uses_cores(active) && !kinds.has_alike(active.first_core, active.cores)) {
     return "names a core that the chip does not have";
+  }
+  const auto lacks_memory = [&kinds](Count core) {
+    return !kinds.has_alike(core, 1) || kinds.at_core(core).core.local_sram.size == Bytes(0);
+  };
+  if ((active.memory != kSharedSram && lacks_memory(active.memory)) ||
+      (active.local_read.bytes > Bytes(0) && lacks_memory(active.local_read.core)) ||
+      (active.local_write.bytes > Bytes(0) && lacks_memory(active.local_write.core))) {
+    return "names a local SRAM that the chip does not have";
   }
   if (moves_data && !uses_cores(active)) return "has bytes for a core but runs on none";
   if (active.ddr_bytes == Bytes(0)) return nullptr;
@@ -80,7 +93,7 @@ Sequencer::Sequencer(const sc_core::sc_module_name& name, Machine& machine, Comm
       machine_(&machine),
       program_(&program),
       window_size_(
-          std::clamp(kWindowPerCore * machine.arch.core.count, kSmallestWindow, kLargestWindow)) {
+          std::clamp(kWindowPerCore * machine.kinds.cores(), kSmallestWindow, kLargestWindow)) {
   window_.reserve(static_cast<std::size_t>(window_size_));
 }
 
@@ -125,10 +138,10 @@ void Sequencer::read_commands() {
 
 void Sequencer::admit(ActiveCommand& active) {
   take_over(command_, active);
-  machine_->recorder.admitted(active);
-  if (const char* fault = fault_of(active, machine_->arch)) {
+  if (const char* fault = fault_of(active, machine_->kinds)) {
     throw InternalError(fmt::format("{} {}", machine_->recorder.describe(active), fault));
   }
+  machine_->recorder.admitted(active);
   active.waiting_for = 0;
   for (const CommandId earlier : command_.after) {
     if (earlier < 0 || earlier >= active.id) {
@@ -151,18 +164,20 @@ void Sequencer::make_ready(ActiveCommand& active) {
   if (Engine* engine = engine_of(active)) {
     engine->enqueue(active);
   } else if (active.kind == CommandKind::launch) {
-    launches_.add(active.id, &active);
+    launchers_[active.replica].ready.add(active.id, &active);
   } else {
     instant_.push_back(&active);
   }
 }
 
 void Sequencer::launch(Cycles now) {
-  if (launching_ || launches_.empty()) return;
-  launching_ = true;
-  ActiveCommand& active = *launches_.take();
-  start(active, now);
-  end_at(active, now + active.busy);
+  for (auto& [replica, launcher] : launchers_) {
+    if (launcher.busy || launcher.ready.empty()) continue;
+    launcher.busy = true;
+    ActiveCommand& active = *launcher.ready.take();
+    start(active, now);
+    end_at(active, now + active.busy);
+  }
 }
 
 void Sequencer::start(ActiveCommand& active, Cycles now) {
@@ -179,7 +194,7 @@ void Sequencer::end_at(ActiveCommand& active, Cycles time) {
 
 void Sequencer::end(ActiveCommand& active, Cycles now) {
   active.ended = true;
-  if (active.kind == CommandKind::launch) launching_ = false;
+  if (active.kind == CommandKind::launch) launchers_[active.replica].busy = false;
   if (Engine* engine = engine_of(active)) engine->retire(active);
   machine_->recorder.ended(active, now);
   if (active.occupancy_change < Bits(0)) change_occupancy(active, now);
@@ -191,14 +206,18 @@ void Sequencer::end(ActiveCommand& active, Cycles now) {
 }
 
 void Sequencer::change_occupancy(const ActiveCommand& active, Cycles now) {
-  Sram& sram = machine_->sram;
+  Sram& sram = machine_->memory(active.memory);
   if (!sram.change_occupancy(active.occupancy_change)) {
     throw InternalError(fmt::format("in cycle {}, {} leaves the SRAM {}: {} bytes in {}",
                                     now.value(), machine_->recorder.describe(active),
                                     sram.occupancy() < Bits(0) ? "below empty" : "overfull",
                                     ceil_div(sram.occupancy().value(), 8), sram.size().value()));
   }
-  machine_->recorder.occupancy_changed(to_bytes(sram.occupancy()), now);
+  if (active.memory == kSharedSram) {
+    machine_->recorder.occupancy_changed(to_bytes(sram.occupancy()), now);
+  } else {
+    machine_->recorder.local_occupancy_changed(active, to_bytes(sram.occupancy()));
+  }
 }
 
 void Sequencer::check_finished() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 namespace cimsim {
 
 /// Reads a bounded window of the program, and hands each command to its engine when all that it
-/// comes after have ended. It runs launches itself.
+/// comes after have ended. It runs launches itself, one at a time for each replica.
 class Sequencer : public Process, public CommandProgress {
  public:
   Sequencer(const sc_core::sc_module_name& name, Machine& machine, CommandSource& program);
@@ -23,6 +24,11 @@ class Sequencer : public Process, public CommandProgress {
   void check_finished() const;
 
  private:
+  struct Launcher {
+    Agenda<ActiveCommand*> ready;
+    bool busy = false;
+  };
+
   void run() override;
   void read_commands();
   void admit(ActiveCommand& active);
@@ -48,8 +54,7 @@ class Sequencer : public Process, public CommandProgress {
 
   std::vector<ActiveCommand*> instant_;  ///< ready, and taking no time
   Agenda<ActiveCommand*> ends_;
-  Agenda<ActiveCommand*> launches_;
-  bool launching_ = false;
+  std::map<int, Launcher> launchers_;  ///< by replica
   bool running_ = false;
 };
 

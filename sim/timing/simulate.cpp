@@ -1,7 +1,7 @@
 #include "sim/timing/simulate.h"
 
 #include "sim/timing/cores.h"
-#include "sim/timing/ddr/ddr.h"
+#include "sim/timing/ddr/port.h"
 #include "sim/timing/dma.h"
 #include "sim/timing/sequencer.h"
 
@@ -9,9 +9,9 @@ namespace cimsim {
 
 Counters simulate(const Arch& arch, CommandSource& program, const SimulationOptions& options) {
   Machine machine(arch, options);
-  const std::unique_ptr<MemoryTarget> memory =
-      options.memory ? options.memory(machine.simulation)
-                     : std::make_unique<Ddr>("ddr", machine.simulation, arch.ddr);
+  const std::unique_ptr<MemoryTarget> memory = options.memory
+                                                   ? options.memory(machine.simulation)
+                                                   : make_memory(machine.simulation, arch.ddr);
   Sequencer sequencer("sequencer", machine, program);
   Cores cores("cores", machine, sequencer);
   Dma dma("dma", machine, sequencer,

@@ -5,11 +5,11 @@
 
 namespace cimsim {
 
-/// The shared SRAM. Data is striped over the banks word by word, and a bank has one port, so all
-/// readers and writers share `banks` words a cycle.
+/// The shared SRAM, or a core's local one. Data is striped over the banks word by word, and a bank
+/// has one port, so all readers and writers share `banks` words a cycle.
 class Sram {
  public:
-  explicit Sram(const SramSpec& spec) : size_(spec.size), width_(spec.width), banks_(spec.banks) {}
+  Sram(Bytes size, Count banks, Bytes width) : size_(size), width_(width), banks_(banks) {}
 
   Count words(Bytes size) const { return transfer_time(size, width_).value(); }
   /// Returns when the banks will have read or written the words.

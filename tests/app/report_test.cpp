@@ -32,6 +32,7 @@ RunResult made_up_run(const std::vector<std::string>& settings = {}) {
   tally.ddr_bus_bytes = Bytes(8'000'000);
   tally.actions.ddr = {.read_bursts = 150'000, .write_bursts = 100'000, .row_hits = 200'000};
   tally.actions.core.macro = {.cycles = 1000, .cell_cycles_in_use = Count{1000} * 128 * 64};
+  tally.kinds = {{.actions = tally.actions.core}};
   result.counters.groups = {tally};
   result.counters.ops[0].actions = tally.actions.core;
   result.counters.sample_period = Cycles(1000);
@@ -88,6 +89,7 @@ TEST_CASE("batches that overlap in a stream pay the idle power once") {
       made_up_run({"leakage.macro=1mW", "leakage.core=1mW", "leakage.sram=1mW", "leakage.noc=1mW",
                    "ddr.energy.idle_background=4mW", "ddr.energy.refresh=0pJ"});
   result.counters.total.actions = {};
+  result.counters.total.kinds = {{}};
   result.inputs.options.inferences = 8;
   result.period = Seconds(0.5e-3);
   result.inputs.options.fps = GENERATE(30, 3000, 4000);

@@ -12,7 +12,7 @@ namespace {
 using namespace testing;
 
 double joules_per_mac(const Chip& chip, Count activation_bits = 8, Count weight_bits = 8) {
-  return 2e-12 / chip.core().macro_peak_tops_per_watt(activation_bits, weight_bits);
+  return 2e-12 / chip.core(0).macro_peak_tops_per_watt(activation_bits, weight_bits);
 }
 
 double picojoules_in(const Chip& chip, const std::string& name, const Actions& actions,
@@ -24,7 +24,7 @@ double picojoules_in(const Chip& chip, const std::string& name, const Actions& a
 }
 
 Actions computing(const Chip& chip, const BlockUse& use) {
-  return {.core = {.macro = chip.core().multiply_actions(use, 1)}};
+  return {.core = {.macro = chip.core(0).multiply_actions(use, 1)}};
 }
 
 Actions some_of_everything() {
@@ -44,8 +44,8 @@ TEST_CASE("energy rises with voltage, node, precision and activity") {
   const Chip chip = slow(kind);
   CHECK(joules_per_mac(chip, 4, 8) < joules_per_mac(chip, 8, 8));
   CHECK(joules_per_mac(chip, 8, 4) < joules_per_mac(chip, 8, 8));
-  CHECK(chip.core().peak_macs_per_second(4, 8) > chip.core().peak_macs_per_second(8, 8));
-  CHECK(chip.core().peak_macs_per_second(8, 4) > chip.core().peak_macs_per_second(8, 8));
+  CHECK(chip.core(0).peak_macs_per_second(4, 8) > chip.core(0).peak_macs_per_second(8, 8));
+  CHECK(chip.core(0).peak_macs_per_second(8, 4) > chip.core(0).peak_macs_per_second(8, 8));
 
   const std::vector<int> nodes{4, 7, 14, 22, 28, 32, 45, 65, 180};
   for (std::size_t i = 1; i < nodes.size(); ++i) {
@@ -64,7 +64,7 @@ TEST_CASE("each ADC bit costs energy and area, and taller arrays amortise it") {
     const Chip narrow = slow(kind, {"macro.adc_bits=" + std::to_string(bits)});
     const Chip wide = slow(kind, {"macro.adc_bits=" + std::to_string(bits + 1)});
     CHECK(joules_per_mac(narrow) < joules_per_mac(wide));
-    CHECK(narrow.core().macro_area() < wide.core().macro_area());
+    CHECK(narrow.core(0).macro_area() < wide.core(0).macro_area());
   }
   for (int rows = 16; rows < 2048; rows *= 2) {
     const auto with_rows = [&](int count) {
@@ -73,7 +73,7 @@ TEST_CASE("each ADC bit costs energy and area, and taller arrays amortise it") {
     };
     CHECK(with_rows(2 * rows) < with_rows(rows));
   }
-  CHECK(slow(kind, {"macro.adc_count=32"}).core().macro_area() < slow(kind).core().macro_area());
+  CHECK(slow(kind, {"macro.adc_count=32"}).core(0).macro_area() < slow(kind).core(0).macro_area());
 }
 
 TEST_CASE("a partly used macro pays for whole word lines, but only for its own columns") {
@@ -130,11 +130,11 @@ TEST_CASE("each component is its actions times their price") {
 
 TEST_CASE("figures for the whole macro replace the model's") {
   const Chip chip = edge({"macro.cycle_energy=100pJ", "macro.area=0.5mm2"});
-  CHECK_THAT(chip.core().macro_peak_tops_per_watt(8, 8), WithinRel(2.0 * 128 * 32 / 800, 1e-9));
+  CHECK_THAT(chip.core(0).macro_peak_tops_per_watt(8, 8), WithinRel(2.0 * 128 * 32 / 800, 1e-9));
   CHECK_THAT(chip.energy(computing(chip, block(128, 32)), Seconds()).value(),
              WithinRel(800e-12, 1e-9));
   CHECK_THAT((chip.area() - edge().area()).value(),
-             WithinRel(16 * (0.5 - edge().core().macro_area().value()), 1e-9));
+             WithinRel(16 * (0.5 - edge().core(0).macro_area().value()), 1e-9));
 }
 
 TEST_CASE("the chip's area counts every instance") {

@@ -203,8 +203,8 @@ TEST_CASE("the resolved file reads back as the same chip") {
     CHECK(again.ddr.clock_period == arch.ddr.clock_period);
     CHECK(again.overrides[Cost::noc_hop] == arch.overrides[Cost::noc_hop]);
     CHECK(Chip(again).idle_power() == Chip(arch).idle_power());
-    CHECK(Chip(again).core().macro_peak_tops_per_watt(8, 8) ==
-          Chip(arch).core().macro_peak_tops_per_watt(8, 8));
+    CHECK(Chip(again).core(0).macro_peak_tops_per_watt(8, 8) ==
+          Chip(arch).core(0).macro_peak_tops_per_watt(8, 8));
   }
 }
 

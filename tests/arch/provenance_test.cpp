@@ -67,8 +67,8 @@ TEST_CASE("costs stay finite at the ends of every range") {
       INFO(each.key);
       CHECK((std::isfinite(each.value) && each.value >= 0));
     }
-    CHECK(chip.core().macro_clock() > Hertz());
-    CHECK(chip.core().macro_peak_tops_per_watt(1, 1) > 0);
+    CHECK(chip.core(0).macro_clock() > Hertz());
+    CHECK(chip.core(0).macro_peak_tops_per_watt(1, 1) > 0);
   }
 }
 

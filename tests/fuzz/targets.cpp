@@ -108,8 +108,8 @@ void fuzz_mapping(std::string_view bytes) {
   static const Storage storage(graph, 32);
   static const Dataflow flow(storage);
   static const Chip chip(parse_arch("version: 1"));
-  const SearchSpace space =
-      read_mapping(YamlNode::parse(bytes, "input.yaml"), flow, chip, {}, true);
+  const YamlNode document = YamlNode::parse(bytes, "input.yaml");
+  const SearchSpace space = read_mapping(document, flow, chip, with_mapping({}, document));
   ensure(space.order.count() == graph.op_count(), "an operator is missing or repeated");
   for (const Operator& op : graph.ops) {
     const auto position = std::ranges::find(space.order, graph.tensor(op.output).producer);
@@ -134,15 +134,26 @@ void fuzz_sweep(std::string_view bytes) {
   space.options(space.coordinates(space.size() - 1));
 }
 
-/// The first byte chooses the setting, and the rest is its value.
+/// The value is offered to every setting, and is bad input if none takes it.
 void fuzz_units(std::string_view bytes) {
   static const std::vector<SettingInfo> settings = hardware_settings();
-  if (bytes.empty()) throw InputError("there is no value");
-  const std::string& key = settings[static_cast<unsigned char>(bytes[0]) % settings.size()].key;
-  const auto read = [&key](const std::string& text) { return check_setting(key, text, "--set"); };
-  const SettingValue value = read(std::string(bytes.substr(1)));
-  const SettingValue again = read_back(value.text, read);
-  ensure(again.number == value.number && again.text == value.text, "a setting reads back changed");
+  bool taken = false;
+  for (const SettingInfo& setting : settings) {
+    const auto read = [&setting](const std::string& text) {
+      return check_setting(setting.key, text, "--set");
+    };
+    SettingValue value;
+    try {
+      value = read(std::string(bytes));
+    } catch (const InputError&) {
+      continue;
+    }
+    taken = true;
+    const SettingValue again = read_back(value.text, read);
+    ensure(again.number == value.number && again.text == value.text,
+           "a setting reads back changed");
+  }
+  if (!taken) throw InputError("no setting takes this value");
 }
 
 void fuzz_expression(std::string_view bytes) {

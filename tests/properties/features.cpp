@@ -26,7 +26,19 @@ void note_features(const Graph& graph, const Command& command, std::set<std::str
   note(found, writes && command.slots.cores > 1, "multicast weights");
   note(found, writes && command.transfer, "weights from DDR");
   note(found, writes && !command.operands.empty(), "weights from the SRAM");
-  note(found, command.preloads, "resident weights");
+  const bool warm_tensor = command.kind == CommandKind::load && command.preloads;
+  note(found, writes && command.preloads, "resident weights");
+  note(found, warm_tensor && graph.tensor(command.target->tensor).is_constant(), "warm constants");
+  note(found, warm_tensor && !graph.tensor(command.target->tensor).is_constant(), "warm state");
+  note(found, writes && command.local_read.bytes > Bytes(0), "weights from local SRAM");
+  note(found, command.kind == CommandKind::copy, "copies into local SRAM");
+  const bool local_result =
+      command.local_write.bytes > Bytes(0) && command.kind != CommandKind::copy;
+  note(found, local_result && command.local_write.core == command.slots.first_core,
+       "results that stay in a core");
+  note(found, local_result && command.local_write.core != command.slots.first_core,
+       "results from core to core");
+  note(found, command.replica > 0, "replicas");
   note(found,
        command.kind == CommandKind::vector && graph.op(command.kernel->main).contraction &&
            !command.block.rows.empty(),
@@ -38,12 +50,13 @@ void note_features(const GroupSchedule& schedule, std::set<std::string>& found) 
   const bool tiled = nest.tile_count() > 1;
   note(found, tiled && schedule.pipelined() && schedule.group().stages.size() > 1, "pipelines");
   note(found, tiled && schedule.double_buffered(), "double buffers");
-  note(found, tiled && schedule.held_slots() > 0, "held weights");
+  note(found, tiled && schedule.by_kind() && schedule.kinds().count() > 1, "kinds side by side");
+  note(found, tiled && schedule.held_slots(schedule.kinds().front()) > 0, "held weights");
   note(found, nest.splits_reduction(), "tiled reductions");
   for (int id = 0; id < schedule.group().values.count(); ++id) {
     const GroupValue& value = schedule.group().values[id];
     note(found, nest.extent(id).rolls, "rolling buffers");
-    note(found, value.on_chip, "results kept on chip");
+    note(found, value.on_chip && !value.warm_in, "results kept on chip");
     note(found, tiled && value.origin == GroupValue::Origin::view, "tiles through views");
   }
 }
@@ -52,6 +65,9 @@ void note_features(const GroupSchedule& schedule, std::set<std::string>& found) 
 
 std::set<std::string> features_of(const MappedNetwork& network) {
   std::set<std::string> found;
+  note(found, network.chip().arch().ddr.is_port(), "a port");
+  note(found, network.chip().run_overhead() > Cycles(0), "a run overhead");
+  note(found, network.chip().core(0).macro().is_mac_array(), "MAC arrays");
   const auto program = lower(network);
   for (Command command; program->next(command);) {
     note_features(network.storage().graph(), command, found);

@@ -1,54 +1,100 @@
 #include "tests/properties/random_chip.h"
 
 namespace cimsim {
+namespace {
 
-std::string random_chip(Dice& dice) {
-  std::string text = "version: 1\n";
-  const auto state = [&](const std::string& key, const std::string& value) {
-    text += key + ": " + value + "\n";
-  };
-  const auto count = [&](const std::string& key, Count low, Count high) {
-    const Count value = dice.between(low, high);
+class ChipWriter {
+ public:
+  explicit ChipWriter(Dice& dice) : dice_(dice) {}
+
+  std::string chip() && {
+    state("launch_overhead", dice_.pick({"0 cycles", "20 cycles"}));
+    if (dice_.one_in(6)) state("run_overhead", "300 ns");
+    add_memories();
+    if (dice_.one_in(3)) {
+      for (Count kind = dice_.pick({1, 2, 2, 2, 3}); kind > 0; --kind) {
+        const std::string section = "cores.kind" + std::to_string(kind) + ".";
+        add_core(section);
+        add_macro(section + "macro.");
+      }
+    } else {
+      add_core("core.");
+      add_macro("macro.");
+    }
+    return std::move(text_);
+  }
+
+ private:
+  void state(const std::string& key, const std::string& value) {
+    text_ += key + ": " + value + "\n";
+  }
+
+  Count count(const std::string& key, Count low, Count high, Count unit = 1) {
+    const Count value = dice_.between(low, high) * unit;
     state(key, std::to_string(value));
     return value;
-  };
-  // Each power of two from `low` to `high` is as likely as the others.
-  const auto size = [&](int low, int high) {
-    const Count power = Count{1} << dice.between(low, high);
-    return std::to_string(power + dice.between(0, power - 1)) + " B";
-  };
+  }
 
-  state("launch_overhead", dice.pick({"0 cycles", "20 cycles"}));
-  state("ddr", "");
-  state("  preset", dice.pick({"lpddr4x-4266", "ddr4-3200", "hbm2"}));
-  state("  channels", dice.pick({"1", "2", "4"}));
-  state("sram", "");
-  state("  size", dice.one_in(8) ? "1 MiB" : size(5, 12));
-  state("  banks", dice.pick({"1", "2", "4"}));
-  state("  width", dice.pick({"4 B", "16 B"}));
-  state("  eviction", dice.pick({"lru", "farthest"}));
-  state("noc", "");
-  state("  topology", dice.pick({"mesh", "bus"}));
-  state("  width", dice.pick({"4 B", "32 B"}));
-  state("core", "");
-  count("  count", 1, dice.pick({2, 4, 9}));
-  count("  macros", 1, 4);
-  count("  vector_lanes", 1, 16);
-  state("  input_buffer", dice.one_in(4) ? "none" : size(6, 11));
-  state("  accumulator", "");
-  state("    size", dice.one_in(4) ? "none" : size(4, 11));
-  state("    bits", dice.pick({"16", "20", "24", "32", "32"}));
-  state("macro", "");
-  const bool analog = dice.one_in(3);
-  state("  kind", analog ? dice.pick({"sram-analog", "rram", "rram", "pcm"}) : "sram-digital");
-  const Count rows = count("  rows", 3, dice.pick({12, 40, 130}));
-  count("  cols", 16, dice.pick({40, 130}));
-  count("  weight_sets", 1, dice.pick({1, 4, 12}));
-  if (dice.one_in(3)) count("  rows_active", 1, rows);
-  if (analog) count("  adc_bits", 4, 8);
-  if (analog) count("  bits_per_cell", 1, 3);
-  count("  input_bits_per_cycle", 1, 3);
-  return text;
-}
+  // Each power of two from `low` to `high` is as likely as the others.
+  std::string size(int low, int high) {
+    const Count power = Count{1} << dice_.between(low, high);
+    return std::to_string(power + dice_.between(0, power - 1)) + " B";
+  }
+
+  void add_memories() {
+    if (dice_.one_in(5)) {
+      state("ddr.preset", "port");
+      state("ddr.rate", dice_.pick({"300 MB/s", "20 GB/s"}));
+      state("ddr.latency", dice_.pick({"0 ns", "80 ns"}));
+    } else {
+      state("ddr.preset", dice_.pick({"lpddr4x-4266", "ddr4-3200", "hbm2"}));
+      state("ddr.channels", dice_.pick({"1", "2", "4"}));
+    }
+    state("sram.size", dice_.one_in(8) ? "1 MiB" : size(5, 13));
+    state("sram.banks", dice_.pick({"1", "2", "4"}));
+    state("sram.width", dice_.pick({"4 B", "16 B"}));
+    state("sram.eviction", dice_.pick({"lru", "farthest"}));
+    state("noc.topology", dice_.pick({"mesh", "bus"}));
+    state("noc.width", dice_.pick({"4 B", "32 B"}));
+  }
+
+  void add_core(const std::string& section) {
+    count(section + "count", 1, dice_.pick({2, 4, 9}));
+    count(section + "macros", 1, 4);
+    count(section + "vector_lanes", 1, 16);
+    state(section + "input_buffer", dice_.one_in(4) ? "none" : size(6, 11));
+    state(section + "accumulator.size", dice_.one_in(4) ? "none" : size(4, 11));
+    state(section + "accumulator.bits", dice_.pick({"16", "20", "24", "32", "32"}));
+    if (dice_.one_in(2)) return;
+    state(section + "local_sram.size", size(5, 13));
+    state(section + "local_sram.banks", dice_.pick({"1", "4"}));
+    state(section + "local_sram.width", dice_.pick({"4 B", "32 B"}));
+  }
+
+  void add_macro(const std::string& section) {
+    const Count rows = count(section + "rows", 3, dice_.pick({12, 40, 130}));
+    count(section + "weight_sets", 1, dice_.pick({1, 4, 12}));
+    if (dice_.one_in(6)) {
+      state(section + "kind", "mac-array");
+      count(section + "cols", 2, 16, 8);
+      return;
+    }
+    const bool analog = dice_.one_in(3);
+    state(section + "kind",
+          analog ? dice_.pick({"sram-analog", "rram", "rram", "pcm"}) : "sram-digital");
+    count(section + "cols", 16, dice_.pick({40, 130}));
+    if (dice_.one_in(3)) count(section + "rows_active", 1, rows);
+    if (analog) count(section + "adc_bits", 4, 8);
+    if (analog) count(section + "bits_per_cell", 1, 3);
+    count(section + "input_bits_per_cycle", 1, 3);
+  }
+
+  Dice& dice_;
+  std::string text_ = "version: 1\n";
+};
+
+}  // namespace
+
+std::string random_chip(Dice& dice) { return ChipWriter(dice).chip(); }
 
 }  // namespace cimsim

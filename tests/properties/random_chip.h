@@ -6,7 +6,8 @@
 
 namespace cimsim {
 
-/// A hardware file with small macros of odd sizes, and an SRAM from tiny to ample.
+/// A hardware file with one or more kinds of core, small macros of odd sizes, and SRAMs from tiny
+/// to ample.
 std::string random_chip(Dice& dice);
 
 }  // namespace cimsim

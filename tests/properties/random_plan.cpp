@@ -46,7 +46,9 @@ Schedule random_schedule(Dice& dice, const Storage& storage, const Residency& re
   schedule.channels_outermost = dice.one_in(2);
   schedule.keep_halos = dice.one_in(2);
   schedule.double_buffered = dice.one_in(2);
-  schedule.pipelined = holds_all && dice.one_in(2);
+  schedule.by_kind = dice.one_in(4);
+  schedule.pipelined = schedule.by_kind || (holds_all && dice.one_in(2));
+  schedule.uses_local_sram = !dice.one_in(4);
   return schedule;
 }
 
@@ -99,7 +101,7 @@ std::string random_groups(Dice& dice, const Storage& storage) {
   return text;
 }
 
-PlanOptions random_options(Dice& dice) {
+PlanOptions random_options(Dice& dice, const Chip& chip) {
   PlanOptions options;
   options.fusion = dice.pick({Fusion::none, Fusion::pairs, Fusion::pattern, Fusion::naive,
                               Fusion::naive, Fusion::automatic, Fusion::automatic});
@@ -111,6 +113,9 @@ PlanOptions random_options(Dice& dice) {
       dice.pick({Objective::edp, Objective::energy, Objective::latency, Objective::ddr});
   if (dice.one_in(8)) options.sram_share = 0.8;
   options.prefetch = !dice.one_in(4);
+  options.warm = dice.one_in(3);
+  if (dice.one_in(4))
+    options.replicas = dice.between(kBestReplicas, std::min<Count>(chip.most_replicas(), 3));
   return options;
 }
 
@@ -119,7 +124,7 @@ void scramble(Dice& dice, const Storage& storage, const Chip& chip, Plan& plan) 
     GroupPlan& group = plan.groups[index];
     const Schedule before = group.schedule;
     for (int attempt = 0; attempt < 8; ++attempt) {
-      group.schedule = random_schedule(dice, storage, plan.residency, group);
+      group.schedule = random_schedule(dice, storage, plan.assignment.residency, group);
       if (is_legal(storage, chip, plan, index)) break;
       group.schedule = before;
     }

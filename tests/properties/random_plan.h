@@ -5,7 +5,7 @@
 
 namespace cimsim {
 
-PlanOptions random_options(Dice& dice);
+PlanOptions random_options(Dice& dice, const Chip& chip);
 
 /// A mapping file that cuts a random topological order into random legal groups.
 std::string random_groups(Dice& dice, const Storage& storage);

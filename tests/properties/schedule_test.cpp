@@ -48,15 +48,18 @@ std::string describe(const PlanOptions& options) {
          name_of(kTilingNames, options.chosen_tiling()) + " --keep-on-chip " +
          (options.keeps_on_chip() ? "yes" : "no") + " --objective " +
          name_of(kObjectiveNames, options.objective) + "; SRAM share " +
-         std::to_string(options.sram_share) + (options.prefetch ? "" : "; no prefetch");
+         std::to_string(options.sram_share) + (options.prefetch ? "" : "; no prefetch") +
+         (*options.warm ? "; warm" : "") + "; replicas " +
+         std::to_string(options.replicas.value_or(1));
 }
 
 /// Whether a stage's smallest step needs more in the SRAM than its main operator alone would: the
-/// operands of folded or inlined operators, weights, or a whole box of the tensor behind a view or
-/// shared with another reader.
+/// operands of folded or inlined operators, weights, the whole vector of a resident layer, or a
+/// whole box of the tensor behind a view or shared with another reader.
 bool enlarges_step(const GroupSchedule& schedule, int index) {
   const Stage& stage = schedule.group().stages[index];
-  return !stage.kernel->inlined.empty() || !stage.kernel->folded.empty() ||
+  return stage.resident != nullptr || !stage.kernel->inlined.empty() ||
+         !stage.kernel->folded.empty() ||
          (stage.can_bypass_sram && !schedule.stage(index).bypasses_sram) ||
          std::ranges::any_of(stage.operands, [&](const Link& link) {
            const GroupValue& value = schedule.group().values[link.value];
@@ -74,8 +77,8 @@ class Trial {
         hardware_(random_chip(dice_)),
         graph_(parse_workload_yaml(workload_, "workload.yaml")),
         chip_(parse_arch(hardware_)),
-        storage_(graph_, chip_.arch().core.accumulator_bits),
-        options_(random_options(dice_)) {}
+        storage_(graph_, chip_.parameter_bits()),
+        options_(random_options(dice_, chip_)) {}
 
   /// A plan runs if the unfused one does, unless it makes the refused operator's step larger.
   bool may_be_refused(const std::string& message) const {
@@ -88,8 +91,11 @@ class Trial {
         }
       }
     }
+    // Warm tensors were chosen to leave room for other schedules than scrambled ones.
+    if (scrambled_ && plan_.assignment.residency.warm_size(kSharedSram) > Bits(0)) return true;
     try {
-      const Plan plan = make_plan(storage_, chip_, {.fusion = Fusion::none});
+      const Count replicas = network_ ? network_->replicas() : options_.replicas.value_or(1);
+      const Plan plan = make_plan(storage_, chip_, {.fusion = Fusion::none, .replicas = replicas});
       const auto program = lower(storage_, chip_, plan);
       for (Command command; program->next(command);) continue;
     } catch (const UnmappableError&) {
@@ -103,10 +109,13 @@ class Trial {
     choose_plan();
     network_.emplace(storage_, chip_, plan_);
     const Arch& arch = chip_.arch();
-    const Verification moved = verify(storage_, arch, *lower(*network_), {.seed = seed_});
-    const Counters counters = simulate(
-        arch, *lower(*network_),
-        {.group_count = static_cast<int>(plan_.groups.size()), .op_count = graph_.op_count()});
+    const Verification moved =
+        verify(storage_, arch, *lower(*network_), {.seed = seed_, .warm = *options_.warm});
+    const Counters counters = per_replica(
+        simulate(
+            arch, *lower(*network_),
+            {.group_count = static_cast<int>(plan_.groups.size()), .op_count = graph_.op_count()}),
+        network_->replicas());
     check_totals(counters.total, moved);
     check_groups(counters);
     check_peaks(counters.total);
@@ -133,9 +142,11 @@ class Trial {
     if (dice_.one_in(3)) {
       groups_ = random_groups(dice_, storage_);
       plan_ = plan_from(groups_, options_);
-      if (!dice_.one_in(4)) scramble(dice_, storage_, chip_, plan_);
+      scrambled_ = !dice_.one_in(4);
+      if (scrambled_) scramble(dice_, storage_, chip_, plan_);
     } else if (dice_.one_in(3)) {
       // Groups that were chosen for a larger SRAM overflow this one.
+      options_.warm = false;
       plan_ = make_plan(storage_, Chip(parse_arch(hardware_, {"sram.size=1MiB"})), options_);
       scramble(dice_, storage_, chip_, plan_);
     } else {
@@ -146,14 +157,16 @@ class Trial {
   }
 
   void check_totals(const Tally& total, const Verification& moved) const {
-    expect_equal(total.traffic.read(), moved.ddr_read, "read causes to sum to the bytes read");
-    expect_equal(total.traffic.written(), moved.ddr_written, "write causes to sum to the writes");
-    expect_order(traffic_floor(storage_) - resident_weight_bytes(storage_, plan_.residency),
-                 total.traffic.total(), "traffic to reach the floor");
+    expect_equal(total.traffic.read() * total.replicas, moved.ddr_read,
+                 "read causes to sum to the bytes read");
+    expect_equal(total.traffic.written() * total.replicas, moved.ddr_written,
+                 "write causes to sum to the writes");
+    expect_order(traffic_floor(storage_, network_->residency()), total.traffic.total(),
+                 "traffic to reach the floor");
     expect_order(total.sram_peak, chip_.arch().sram.size, "the SRAM to hold its peak");
     expect_equal(total.executed_macs - total.recomputed_macs, macs(graph_), "the graph's MACs");
     expect_equal(total.commands, moved.commands, "both runs to see the same program");
-    expect_order(least_commands(*network_, chip_.arch().sram.size),
+    expect_order(least_commands(*network_, network_->sram()) * static_cast<double>(total.replicas),
                  static_cast<double>(total.commands), "no program to be refused below the limit");
   }
 
@@ -171,7 +184,7 @@ class Trial {
     expect(traffic == total.traffic, "the groups' causes to sum to the run's");
     expect_equal(estimated + total.eviction_bytes, traffic.total(),
                  "the estimate and the evictions to make up the traffic");
-    if (footprint <= chip_.arch().sram.size) {
+    if (footprint <= network_->sram()) {
       expect(total.spill_count == 0 && total.eviction_bytes == Bytes(0),
              "no eviction from a plan that fits");
     }
@@ -182,10 +195,11 @@ class Trial {
     for (const GroupEstimate& group : estimate_plan(*network_)) {
       stream.group_cycles.push_back(group.cycles);
     }
-    const Verification moved =
-        verify(storage_, chip_.arch(), *lower(*network_, stream), {.seed = seed_});
+    const Verification moved = verify(storage_, chip_.arch(), *lower(*network_, stream),
+                                      {.seed = seed_, .warm = *options_.warm});
     if (single.eviction_bytes > Bytes(0)) return;
-    expect_equal(moved.ddr_read + moved.ddr_written, single.traffic.total() * stream.inferences,
+    expect_equal(moved.ddr_read + moved.ddr_written,
+                 single.traffic.total() * stream.inferences * single.replicas,
                  "each inference of a stream to move the same bytes");
   }
 
@@ -193,8 +207,8 @@ class Trial {
     const Arch& arch = chip_.arch();
     const double seconds = (total.cycles / arch.clock).value() * (1 + 1e-9);
     expect_order(total.traffic.total(), total.ddr_bus_bytes, "the bus to carry the useful bytes");
-    expect_order(total.ddr_bus_bytes.real(), seconds * arch.ddr.peak_bytes_per_second(),
-                 "the DDR to stay below its peak");
+    expect_order((total.ddr_bus_bytes * total.replicas).real(),
+                 seconds * arch.ddr.peak_bytes_per_second(), "the DDR to stay below its peak");
     // Each multiply takes at least its MACs' time at the peak for its own widths.
     double array_seconds = 0;
     const auto program = lower(*network_);
@@ -205,8 +219,8 @@ class Trial {
         return storage_.bits(op.inputs[static_cast<std::size_t>(input)]);
       };
       array_seconds += static_cast<double>(command.macs) /
-                       chip_.core().peak_macs_per_second(bits(op.contraction->moving),
-                                                         bits(op.contraction->stationary));
+                       chip_.peak_macs_per_second(bits(op.contraction->moving),
+                                                  bits(op.contraction->stationary));
     }
     expect_order(array_seconds, seconds, "the arrays to stay below their peak");
   }
@@ -221,6 +235,7 @@ class Trial {
   PlanOptions options_;
   std::string groups_;  ///< a mapping file from which the plan was made
   Plan plan_;
+  bool scrambled_ = false;
   std::optional<MappedNetwork> network_;
 };
 

@@ -6,9 +6,8 @@
 #include "driver/planning.h"
 #include "mapper/group/group_builder.h"
 #include "mapper/import/workload.h"
-#include "mapper/placement/residency.h"
 #include "mapper/schedule/mapped_network.h"
-#include "mapper/search/schedule_search.h"
+#include "mapper/search/objective_search.h"
 #include "mapper/search/search_space.h"
 #include "tests/properties/random_chip.h"
 #include "tests/properties/random_graph.h"
@@ -58,18 +57,19 @@ struct Front {
   }
 };
 
+Front overhead_of(const Chip& chip) {
+  const double time = chip.run_overhead().real();
+  return {{{DdrPace(chip).upkeep().value() * time, time}}, 0};
+}
+
 /// Prices every plan of the space, with no bound, no reuse between groups and no price of time.
 class BruteForce {
  public:
-  BruteForce(const Storage& storage, const Chip& chip)
-      : flow_(storage),
-        space_(fusion_space(flow_, chip, plan_residency(flow_, chip), {})),
-        rules_(flow_, space_),
-        costs_(chip),
-        ddr_(chip) {}
+  BruteForce(const Storage& storage, const Chip& chip, SearchSpace space)
+      : flow_(storage), space_(std::move(space)), rules_(flow_, space_), costs_(chip), ddr_(chip) {}
 
   Front plans_from(int cut, const std::vector<TensorId>& waiting) {
-    if (cut == space_.order.count()) return {{{0, 0}}, 0};
+    if (cut == space_.order.count()) return overhead_of(costs_.chip());
     if (const auto known = rests_.find({cut, waiting}); known != rests_.end()) return known->second;
     Front front;
     for (const OpRange group : space_.groups) {
@@ -83,7 +83,7 @@ class BruteForce {
             on_chip, std::back_inserter(staying), std::back_inserter(dying),
             [&](TensorId tensor) { return rules_.is_read_from(tensor, group.end); });
         const GroupGraph graph =
-            build_group(flow_, space_.residency, ops_of(space_.order, group), {on_chip, dying});
+            build_group(flow_, space_.assignment, ops_of(space_.order, group), {on_chip, dying});
         front.add_sums(schedules(graph, space_.room - bystander_size(graph, on_chip)),
                        plans_from(group.end, staying));
       }
@@ -124,10 +124,10 @@ struct Priced {
   bool fits = true;
 };
 
-Priced price(const Storage& storage, const Chip& chip, const PlanOptions& options) {
-  const MappedNetwork network(storage, chip, make_plan(storage, chip, options));
+Priced price_plan(const Storage& storage, const Chip& chip, Plan plan) {
+  const MappedNetwork network(storage, chip, std::move(plan));
   const DdrPace ddr(chip);
-  Priced estimated{{{{0, 0}}, 0}};
+  Priced estimated{overhead_of(chip)};
   for (const MappedGroup& group : network.groups()) {
     if (!group.schedule) continue;
     StageTotals totals(*group.schedule);
@@ -138,6 +138,10 @@ Priced price(const Storage& storage, const Chip& chip, const PlanOptions& option
     estimated.fits = estimated.fits && !group.overflows(chip.arch().sram.size);
   }
   return estimated;
+}
+
+Priced price(const Storage& storage, const Chip& chip, const PlanOptions& options) {
+  return price_plan(storage, chip, make_plan(storage, chip, options));
 }
 
 /// Calls `check` with small random networks and chips on which some plan fits.
@@ -152,7 +156,7 @@ void for_small_cases(const Check& check) {
     const std::string hardware = random_chip(dice);
     INFO("seed " << seed << "\n" << workload_yaml(graph) << hardware);
     const Chip chip(parse_arch(hardware));
-    const Storage storage(graph, chip.arch().core.accumulator_bits);
+    const Storage storage(graph, chip.parameter_bits());
     try {
       if (!price(storage, chip, {.objective = Objective::ddr}).fits) continue;
     } catch (const UnmappableError&) {
@@ -164,13 +168,19 @@ void for_small_cases(const Check& check) {
   CHECK(2 * checked >= seeds.size());
 }
 
-TEST_CASE("auto finds the best plan of its space, for each objective") {
+TEST_CASE("under one assignment, auto finds the best plan of its space for each objective") {
   for_small_cases([](const Storage& storage, const Chip& chip, const std::string&) {
-    const Front all = BruteForce(storage, chip).plans_from(0, {});
+    const Dataflow flow(storage);
+    SearchSpace space = fusion_space(flow, chip, {});
+    const PlanOptions options{.objective = Objective::ddr,
+                              .warm = storage.graph().op_count() % 2 == 0};
+    space.assignment = make_plan(storage, chip, options).assignment;
+    const Front all = BruteForce(storage, chip, space).plans_from(0, {});
     for (const Objective objective :
          {Objective::edp, Objective::energy, Objective::latency, Objective::ddr}) {
       INFO(kObjectiveNames[static_cast<std::size_t>(objective)]);
-      const Front found = price(storage, chip, {.objective = objective}).front;
+      const Front found =
+          price_plan(storage, chip, best_groups(flow, chip, space, objective).plan).front;
       CHECK_THAT(found.least(objective), WithinRel(all.least(objective), 1e-8));
     }
   });

@@ -16,7 +16,8 @@ namespace {
 
 using Values = std::vector<double>;
 
-constexpr std::array<std::string_view, 4> kKinds{"sram-digital", "sram-analog", "rram", "pcm"};
+// The survey has only macros that compute in memory.
+constexpr auto kKinds = std::span(kMacroKindNames).first<4>();
 
 constexpr std::string_view kPage = R"(# Macro costs against silicon
 
@@ -87,7 +88,7 @@ The figures are other people's transcriptions of the papers. They are not in thi
 )";
 
 std::string_view kind_of(const SiliconPoint& point) {
-  return kKinds.at(static_cast<std::size_t>(point.arch.macro.kind));
+  return kMacroKindNames.at(static_cast<std::size_t>(point.arch.macro.kind));
 }
 
 bool is_calibrated(const SiliconPoints& chip) { return chip.front().arch.macro.factors.cells != 1; }

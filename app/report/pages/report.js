@@ -9,6 +9,7 @@ const runs = data.runs.map((run) => ({
   summary: records(run.summary)[0],
   groups: records(run.groups),
   energy: records(run.energy),
+  cores: records(run.cores),
   samples: records(run.samples),
 }));
 
@@ -37,10 +38,23 @@ function listGroups({groups}) {
   }, cut ? byExcess(groups).slice(0, MOST_ROWS) : groups);
 }
 
+function listCores({cores}) {
+  byId('kinds').hidden = cores.length < 2;
+  tabulate('cores', {
+    'Kind': (kind) => kind.core_kind,
+    'Macros': (kind) => kind.macro_kind,
+    'Cores': (kind) => kind.core_count,
+    'Busy (%)': (kind) => round(100 * kind.utilization),
+    'MACs (%)': (kind) => round(100 * kind.mac_fraction),
+    'Energy (µJ)': (kind) => round(kind.energy_uj),
+    'Area (mm²)': (kind) => round(kind.area_mm2),
+  }, cores);
+}
+
 function showHeadline({summary: run, groups, verdict, warnings}) {
   byId('figures').replaceChildren();
   for (const [name, value, remark] of [
-    ['Latency', inUnit(timeUnit, run.latency_ms), `${digits(run.inferences_per_s)} inferences/s: ${run.meets_fps ? 'meets' : 'MISSES'} ${run.fps} fps`],
+    ['Latency', inUnit(timeUnit, run.latency_ms), `${digits(run.inferences_per_s)} inferences/s${run.replicas > 1 ? ` on ${run.replicas} replicas` : ''}: ${run.meets_fps ? 'meets' : 'MISSES'} ${run.fps} fps`],
     ['DDR traffic', inUnit(trafficUnit, run.ddr_total_bytes), `the floor is ${inUnit(trafficUnit, run.ddr_floor_bytes)}`],
     [`Bandwidth at ${run.fps} fps`, digits(run.required_total_gb_per_s) + ' GB/s', `the DDR's peak is ${digits(data.chip.ddrPeak / 1e9)}`],
     ['Throughput', digits(run.tops) + ' TOPS', `arrays at ${percent(run.array_utilization)} of peak`],
@@ -63,7 +77,7 @@ function showHeadline({summary: run, groups, verdict, warnings}) {
 }
 
 function show(run) {
-  for (const part of [showHeadline, drawGroupTraffic, drawFootprints, drawTimelines, drawRoofline, drawEnergy, listGroups]) {
+  for (const part of [showHeadline, drawGroupTraffic, drawFootprints, drawTimelines, drawRoofline, drawEnergy, listCores, listGroups]) {
     part(run);
   }
   for (const button of byId('choice').querySelectorAll('button')) {

@@ -123,12 +123,13 @@ function drawGroupTraffic({groups}) {
   });
 }
 
-function sramLines(unit) {
-  const value = data.chip.sram / unit.size;
+function sramLines(unit, capacity = data.chip.sram) {
+  const value = capacity / unit.size;
   return [{value, name: 'capacity'}, {value: 0.8 * value, name: '80%', dashed: true}];
 }
 
-function drawFootprints({groups}) {
+function drawFootprints({summary, groups}) {
+  const share = data.chip.sram / summary.replicas;
   const bars = bins(groups, MOST_BARS);
   const fullest = bars.map((bar) => bar.reduce((a, b) => b.resident_bytes > a.resident_bytes ? b : a));
   const unit = capacityUnit(data.chip.sram);
@@ -139,10 +140,10 @@ function drawFootprints({groups}) {
     data: fullest.map((group) => group[`resident_${part}_bytes`] / unit.size),
   })));
   const {labels, x} = groupAxis(bars);
-  const y = axis(`Footprint (${unit.name})`, {stacked: true, suggestedMax: 1.05 * data.chip.sram / unit.size});
+  const y = axis(`Footprint (${unit.name})`, {stacked: true, suggestedMax: 1.05 * share / unit.size});
   byId('largest').textContent = bars[0].length > 1 ? `Each bar is the largest of ${bars[0].length} groups.` : '';
   draw('resident', 'bar', {labels, datasets}, {x, y}, {
-    lines: sramLines(unit),
+    lines: sramLines(unit, share),
     tooltip: {callbacks: {title: ([item]) => barTitle([fullest[item.dataIndex]]), label: amountLabel(unit)}},
   });
 }

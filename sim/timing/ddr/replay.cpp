@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "sim/timing/ddr/ddr.h"
+#include "sim/timing/ddr/port.h"
 
 namespace cimsim {
 namespace {
@@ -47,16 +47,16 @@ class TracePlayer : public Process, public MemoryInitiator {
 DdrReplay replay(const DdrSpec& spec, std::span<const DdrAccess> accesses,
                  FastForward fast_forward) {
   Simulation simulation;
-  Ddr ddr("ddr", simulation, spec, fast_forward);
+  const std::unique_ptr<MemoryTarget> ddr = make_memory(simulation, spec, fast_forward);
   TracePlayer player("player", simulation, accesses);
-  player.socket().bind(ddr.socket());
+  player.socket().bind(ddr->socket());
   simulation.run();
   ensure(player.finished(), "the DDR left a transfer unanswered");
 
   DdrReplay result;
   for (const DdrAccess& access : accesses) result.useful_bytes += access.runs.bytes();
   result.actions = player.actions();
-  result.actions += ddr.background();
+  result.actions += ddr->background();
   result.bus_bytes = spec.burst * (result.actions.read_bursts + result.actions.write_bursts);
   result.cycles = Clock(spec.clock_period).cycle_at(current_tick());
   result.time = spec.clock_period * static_cast<double>(result.cycles);

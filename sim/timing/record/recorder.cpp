@@ -19,21 +19,34 @@ void add(Tally& total, const Tally& part) {
   total.spill_count += part.spill_count;
   total.eviction_bytes += part.eviction_bytes;
   total.sram_peak = std::max(total.sram_peak, part.sram_peak);
+  total.local_sram_peak = std::max(total.local_sram_peak, part.local_sram_peak);
+  total.core_to_core_bytes += part.core_to_core_bytes;
   total.array_write_bytes += part.array_write_bytes;
   total.executed_macs += part.executed_macs;
   total.recomputed_macs += part.recomputed_macs;
   total.commands += part.commands;
   total.actions += part.actions;
+  total.kinds.resize(part.kinds.size());
+  for (std::size_t kind = 0; kind < part.kinds.size(); ++kind) {
+    total.kinds[kind].busy += part.kinds[kind].busy;
+    total.kinds[kind].executed_macs += part.kinds[kind].executed_macs;
+    total.kinds[kind].actions += part.kinds[kind].actions;
+  }
 }
 
 }  // namespace
 
 Recorder::Recorder(const Arch& arch, const SimulationOptions& options)
     : options_(&options),
+      kinds_(arch),
       burst_(arch.ddr.burst),
       groups_(static_cast<std::size_t>(options.group_count)),
       ops_(static_cast<std::size_t>(options.op_count)),
       sampler_(arch) {
+  for (Group& own : groups_) {
+    own.tally.kinds.resize(to_index(kinds_.count()));
+    own.reach.resize(to_index(kinds_.count()));
+  }
   if (options.dram_trace != nullptr) traces_.push_back(make_dram_trace(arch, options));
   if (options.timeline != nullptr) traces_.push_back(make_timeline(arch, options));
   if (options.vcd != nullptr) traces_.push_back(make_waveform(arch, options));
@@ -43,7 +56,13 @@ void Recorder::admitted(const ActiveCommand& active) {
   ensure(active.group >= 0 && active.group < std::ssize(groups_),
          "a command names an unknown group");
   ensure(active.op >= kNone && active.op < std::ssize(ops_), "a command names an unknown operator");
-  if (active.computes()) group(active).cores = std::max(group(active).cores, active.first_core + 1);
+  if (!active.computes()) return;
+  Group& own = group(active);
+  const int kind = kinds_.kind_of(active.first_core);
+  const Count further =
+      std::max<Count>(active.first_core + 1 - kinds_.first_core(kind) - own.reach[kind], 0);
+  own.reach[kind] += further;
+  own.cores += further;
 }
 
 void Recorder::started(ActiveCommand& active, Cycles now) {
@@ -80,6 +99,12 @@ void Recorder::count_core_work(const ActiveCommand& active) {
   tally.recomputed_macs += active.recomputed_macs;
   tally.array_write_bytes += active.array_write_bytes;
   tally.actions.core += active.actions;
+  if (active.computes() || active.kind == CommandKind::write_weights) {
+    KindTally& kind = tally.kinds[to_index(kinds_.kind_of(active.first_core))];
+    if (active.computes()) kind.busy += active.busy;
+    kind.executed_macs += active.macs;
+    kind.actions += active.actions;
+  }
   if (active.op == kNone) return;
   OpTally& op = ops_[static_cast<std::size_t>(active.op)];
   op.busy += active.busy * active.cores;
@@ -93,6 +118,20 @@ void Recorder::occupancy_changed(Bytes occupancy, Cycles now) {
   occupancy_ = occupancy;
   sampler_.set_occupancy(occupancy, now);
   for (const auto& trace : traces_) trace->occupancy_changed(occupancy, now);
+}
+
+void Recorder::local_occupancy_changed(const ActiveCommand& active, Bytes occupancy) {
+  Bytes& peak = group(active).tally.local_sram_peak;
+  peak = std::max(peak, occupancy);
+}
+
+void Recorder::local_access(const ActiveCommand& active, const LocalAccess& access, bool write) {
+  Tally& tally = group(active).tally;
+  CoreActions done;
+  (write ? done.local_sram_written : done.local_sram_read) = access.bytes;
+  tally.actions.core += done;
+  tally.kinds[to_index(kinds_.kind_of(access.core))].actions += done;
+  if (access.core != active.first_core) tally.core_to_core_bytes += access.bytes;
 }
 
 void Recorder::chunk_sent(const ActiveCommand& active, std::span<const StridedRuns> runs,

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "arch/spec/core_kinds.h"
 #include "sim/timing/record/sampler.h"
 #include "sim/timing/record/time_split.h"
 #include "sim/timing/record/trace.h"
@@ -21,6 +22,8 @@ class Recorder {
   void started(ActiveCommand& active, Cycles now);
   void ended(const ActiveCommand& active, Cycles now);
   void occupancy_changed(Bytes occupancy, Cycles now);
+  void local_occupancy_changed(const ActiveCommand& active, Bytes occupancy);
+  void local_access(const ActiveCommand& active, const LocalAccess& access, bool write);
 
   /// A chunk is sent, stops waiting for the memory's response, and arrives once nothing holds it.
   void chunk_sent(const ActiveCommand& active, std::span<const StridedRuns> runs, Cycles now);
@@ -41,7 +44,9 @@ class Recorder {
  private:
   struct Group {
     Tally tally;
-    Count cores = 1;  ///< that its compute commands reach, as far as they have been read
+    /// That its compute commands reach, as far as they have been read: in all, and of each kind.
+    Count cores = 0;
+    List<Count> reach;
     Cycles end;
     TimeSplit::Shares shares_at_end{};
   };
@@ -53,6 +58,7 @@ class Recorder {
   void close_groups(const DdrActions& background);
 
   const SimulationOptions* options_;
+  CoreKinds kinds_;
   Bytes burst_;
   std::vector<Group> groups_;
   std::vector<OpTally> ops_;

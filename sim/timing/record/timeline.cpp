@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "arch/spec/core_kinds.h"
 #include "common/json.h"
 #include "mapper/program/command_names.h"
 #include "sim/timing/record/trace.h"
@@ -30,7 +31,8 @@ class Timeline : public Trace {
   Timeline(const Arch& arch, const SimulationOptions& options)
       : clock_(arch.clock),
         options_(&options),
-        track_ends_(kFirstCoreTrack + 2 * static_cast<std::size_t>(arch.core.count), kUnused),
+        kinds_(arch),
+        track_ends_(kFirstCoreTrack + 2 * to_index(kinds_.cores()), kUnused),
         events_(*options.timeline, {{"displayTimeUnit", "ns"}}, "traceEvents") {
     events_.add(
         {{"pid", 1}, {"ph", "M"}, {"name", "process_name"}, {"args", {{"name", arch.name}}}});
@@ -88,6 +90,8 @@ class Timeline : public Trace {
   void add_command(std::size_t track, const ActiveCommand& active, Cycles end) {
     Json details{{"command", active.id}, {"group", name_at(options_->group_names, active.group)}};
     if (active.cores > 1) details["cores"] = active.cores;
+    if (active.replica > 0) details["replica"] = active.replica;
+    if (active.local_write.bytes > Bytes(0)) details["writes to core"] = active.local_write.core;
     if (active.ddr_bytes > Bytes(0)) {
       details["bytes"] = active.ddr_bytes.value();
       details["cause"] = name(active.transfer.cause);
@@ -111,12 +115,16 @@ class Timeline : public Trace {
                  {"args", std::move(details)}});
   }
 
+  std::string core_title(std::size_t track) const {
+    const auto core = static_cast<Count>((track - kFirstCoreTrack) / 2);
+    return fmt::format("core {}{} {}", core,
+                       kinds_.count() > 1 ? " (" + kinds_.at_core(core).name + ")" : "",
+                       (track - kFirstCoreTrack) % 2 == 0 ? "compute" : "weights");
+  }
+
   void name_track(std::size_t track) {
     const std::string title =
-        track < kFirstCoreTrack
-            ? std::string(kFixedTracks[track])
-            : fmt::format("core {} {}", (track - kFirstCoreTrack) / 2,
-                          (track - kFirstCoreTrack) % 2 == 0 ? "compute" : "weights");
+        track < kFirstCoreTrack ? std::string(kFixedTracks[track]) : core_title(track);
     events_.add({{"pid", 1},
                  {"ph", "M"},
                  {"tid", track + 1},
@@ -134,6 +142,7 @@ class Timeline : public Trace {
 
   Hertz clock_;
   const SimulationOptions* options_;
+  CoreKinds kinds_;
   std::vector<Cycles> track_ends_;
   JsonItemWriter events_;
 };

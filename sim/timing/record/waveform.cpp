@@ -4,6 +4,7 @@
 #include <array>
 #include <ostream>
 
+#include "arch/spec/core_kinds.h"
 #include "sim/timing/record/trace.h"
 
 namespace cimsim {
@@ -34,7 +35,8 @@ class Waveform : public Trace {
   Waveform(const Arch& arch, std::ostream& out)
       : clock_(arch.clock),
         out_(&out),
-        values_(kFirstCore + static_cast<std::size_t>(std::min(arch.core.count, kMostCoreSignals))),
+        values_(kFirstCore +
+                static_cast<std::size_t>(std::min(CoreKinds(arch).cores(), kMostCoreSignals))),
         written_(values_.size(), -1) {
     out << "$timescale 1 ps $end\n$scope module chip $end\n";
     for (std::size_t signal = 0; signal < values_.size(); ++signal) {

@@ -44,6 +44,8 @@ std::vector<Model> zoo() {
       {"fsrcnn", 8'290'252'800, 14'696, {{"height", 18}, {"width", 32}}},
       {"kws_conv1d", 3'320'256, 79'680, {}},
       {"ds_cnn", 2'656'768, 22'016, {}},
+      // 112 x 112 pixels meet the stem's 147 x 64 weights, and 56 x 56 the other 151,552.
+      {"diana_segment", 112 * 112 * 9408 + 56 * 56 * 151'552, 160'960, {{"size", 16}}},
       {"bert_base", 11'173'625'856, 84'934'656, {{"seq", 9}, {"layers", 2}, {"heads", 2}}},
       {"vit_b_16", 17'563'828'224, 86'292'480, {{"size", 32}, {"layers", 2}, {"heads", 2}}},
       {"llama7b_prefill", 128 * kLayerWeights + kHeadWeights + kMacsForEachPairOfTokens * 128 * 128,

@@ -4,6 +4,7 @@
 #include "mapper/group/group_builder.h"
 #include "mapper/import/workload.h"
 #include "mapper/placement/holding.h"
+#include "mapper/placement/interconnect.h"
 #include "mapper/placement/macro_jobs.h"
 #include "mapper/placement/stage_cost.h"
 #include "mapper/tiling/tiled_loop.h"
@@ -79,19 +80,21 @@ TEST_CASE("depthwise filters share a macro along its diagonal") {
 TEST_CASE("spare macros hold copies that share the vectors") {
   // One block, 16 macros, and 1,024 vectors of 8 cycles each.
   const Group layer("[1024, 16]", "{name: f, type: linear, out_features: 8}");
-  const auto holding = hold_weights(layer.chip, {{&layer.stage(), layer.stage().shape}}, 16, false);
+  const auto holding =
+      hold_weights(layer.chip, {{&layer.stage(), layer.stage().shape}}, 16, CoreUse::shared);
   REQUIRE(holding);
   const Placement& placement = holding->placements.front();
   CHECK(placement.vector_cores * placement.copies == 16);
   CHECK(macro_time(layer.matrix(), placement, {}).time ==
-        1024.0 / 16 * 8 + command_latency(layer.chip.arch()));
+        1024.0 / 16 * 8 + command_latency(layer.chip, 0));
 }
 
 TEST_CASE("weights are held up to the last slot and no further") {
   const auto holds = [](int outputs) {
     const Group layer("[4, 2048]",
                       "{name: f, type: linear, out_features: " + std::to_string(outputs) + "}");
-    return hold_weights(layer.chip, {{&layer.stage(), layer.stage().shape}}, 16, false).has_value();
+    return hold_weights(layer.chip, {{&layer.stage(), layer.stage().shape}}, 16, CoreUse::shared)
+        .has_value();
   };
   CHECK(holds(128));
   CHECK_FALSE(holds(129));

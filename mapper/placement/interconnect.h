@@ -1,0 +1,44 @@
+#pragma once
+
+#include "mapper/placement/core_work.h"
+
+namespace cimsim {
+
+/// The NoC and the memories' banks as one core sees them, while `cores` cores of its kind are busy
+/// in each replica and each write of weights reaches `multicast` of them. Times are in cycles, and
+/// a pace is the time for one byte.
+class Interconnect {
+ public:
+  Interconnect(const Chip& chip, int kind, const Locality& locality, Count cores, Count multicast);
+
+  /// For traffic with the shared SRAM and the DMA.
+  double time(double to_core, double from_core, double weights, bool weights_from_sram) const {
+    const double shared_weight_pace =
+        std::max(weights_from_sram ? weight_bank_pace_ : 0, bus_ ? weight_pace_ : 0);
+    return std::max({to_core * spoke_pace_ + weights * weight_pace_, from_core * spoke_pace_,
+                     (to_core + from_core) * both_ways_pace_ + weights * shared_weight_pace});
+  }
+  double local_time(Bytes read, Bytes written) const;
+  double time(const CoreWork& work) const {
+    return std::max({work.busy.real(), time(work.to_core.real(), work.from_core.real(), 0, false),
+                     local_time(work.local_read, work.local_written)});
+  }
+  /// The energy of a command with its traffic.
+  Joules energy(CoreActions core, const CoreWork& work) const;
+
+ private:
+  const Chip* chip_;
+  int kind_;
+  Locality locality_;
+  double spoke_pace_;
+  double both_ways_pace_;
+  double weight_pace_;
+  double weight_bank_pace_;
+  double hops_;
+  bool bus_;
+};
+
+/// The cycles from one command's end to that of a dependent one that has next to nothing to do.
+double command_latency(const Chip& chip, int kind);
+
+}  // namespace cimsim

@@ -1,0 +1,87 @@
+#include "mapper/search/objective_search.h"
+
+namespace cimsim {
+namespace {
+
+constexpr double kTolerance = 1e-9;
+// Past this factor from the first price, one of energy and time no longer counts.
+constexpr double kPriceRange = 1e9;
+
+/// The plan with the least energy × time lies on the convex hull of all plans' energies and times.
+/// Each price of time finds one corner of that hull, and a line below which no plan lies. Where the
+/// lines leave room for a smaller product, another price is tried.
+class ProductSearch {
+ public:
+  explicit ProductSearch(CutSearch& search) : search_(search), bound_(search.lower_bound()) {}
+
+  EstimatedPlan best_plan() {
+    const double guess = bound_.energy.value() / bound_.time;
+    const Corner first = solve(guess);
+    explore_beyond(first, 1 / kPriceStep, guess / kPriceRange);
+    explore_beyond(first, kPriceStep, guess * kPriceRange);
+    return std::move(best_);
+  }
+
+ private:
+  struct Corner {
+    double price;
+    double energy;
+    double time;
+
+    double sum(double at_price) const { return energy + at_price * time; }
+  };
+
+  bool could_improve(double energy, double time) const {
+    return energy * time < best_.energy.value() * best_.time * (1 - kTolerance);
+  }
+
+  Corner solve(double price) {
+    EstimatedPlan found = search_.best_plan({Objective::edp, Joules(price)});
+    const Corner corner{price, found.energy.value(), found.time};
+    if (best_.plan.groups.empty() || could_improve(corner.energy, corner.time)) {
+      best_ = std::move(found);
+    }
+    return corner;
+  }
+
+  void explore_between(const Corner& thrifty, const Corner& fast) {
+    if (thrifty.time <= fast.time * (1 + kTolerance)) return;
+    const double time =
+        (fast.sum(fast.price) - thrifty.sum(thrifty.price)) / (fast.price - thrifty.price);
+    if (!could_improve(thrifty.sum(thrifty.price) - thrifty.price * time, time)) return;
+    const double price = (fast.energy - thrifty.energy) / (thrifty.time - fast.time);
+    if (price <= thrifty.price || price >= fast.price) return;
+    const Corner middle = solve(price);
+    if (middle.sum(price) >= thrifty.sum(price) * (1 - kTolerance)) return;
+    explore_between(thrifty, middle);
+    explore_between(middle, fast);
+  }
+
+  void explore_beyond(const Corner& corner, double step, double last_price) {
+    const double sum = corner.sum(corner.price);
+    const bool faster = step > 1;
+    const double time = faster ? bound_.time : (sum - bound_.energy.value()) / corner.price;
+    if (!could_improve(sum - corner.price * time, time) || (corner.price > last_price) == faster) {
+      return;
+    }
+    const Corner next = solve(corner.price * step);
+    explore_beyond(next, step * (faster ? kPriceStep : 1 / kPriceStep), last_price);
+    explore_between(faster ? corner : next, faster ? next : corner);
+  }
+
+  CutSearch& search_;
+  GroupCost bound_;
+  EstimatedPlan best_;
+};
+
+}  // namespace
+
+EstimatedPlan best_groups(const Dataflow& flow, const Chip& chip, const SearchSpace& space,
+                          Objective objective) {
+  CutSearch search(flow, chip, space);
+  if (objective == Objective::edp) return ProductSearch(search).best_plan();
+  const GroupCost lower_bound = search.lower_bound();
+  return search.best_plan({objective, lower_bound.energy / lower_bound.time});
+}
+
+}  // namespace cimsim

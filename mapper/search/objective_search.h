@@ -1,0 +1,12 @@
+#pragma once
+
+#include "mapper/search/cut_search.h"
+
+namespace cimsim {
+
+/// The plan of the space, under its assignment as it stands, whose estimate is best for the
+/// objective. Throws InputError if a mapping file has left some group no schedule.
+EstimatedPlan best_groups(const Dataflow& flow, const Chip& chip, const SearchSpace& space,
+                          Objective objective);
+
+}  // namespace cimsim
