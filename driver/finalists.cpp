@@ -27,6 +27,7 @@ class UntilEviction : public CommandSource {
     evicted_ = command.evicts;
     return true;
   }
+  bool evicted() const { return evicted_; }
 
  private:
   CommandSource* program_;
@@ -103,6 +104,7 @@ Finalist best_finalist(Finalist found, const RunOptions& options) {
       const auto program = lower(*other.network, {}, options.max_commands);
       UntilEviction start(*program);
       other.counters = simulate_program(*other.network, start);
+      if (start.evicted()) continue;  // the counters are those of a fragment
     } catch (const UnmappableError&) {
       continue;  // its kernels are too large for this SRAM, so it cannot win
     }

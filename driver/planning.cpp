@@ -1,5 +1,7 @@
 #include "driver/planning.h"
 
+#include <fmt/core.h>
+
 #include "common/ladder.h"
 #include "mapper/mapping_file/reader.h"
 #include "mapper/schedule/mappability.h"
@@ -13,6 +15,11 @@ constexpr double kWorthwhileGain = 1.02;
 
 EstimatedPlan plan_replicas(const Dataflow& flow, const Chip& chip, Count replicas,
                             const PlanOptions& options, const YamlNode* mapping) {
+  if (const auto stated = mapping != nullptr ? mapping->find("replicas") : std::nullopt;
+      stated && replicas > chip.most_replicas()) {
+    stated->fail(fmt::format("is {}, but each needs a core; use at most {}", replicas,
+                             chip.most_replicas()));
+  }
   check_replicas(chip, replicas);
   const Chip share = chip.share(replicas);
   check_mappable(flow, share);

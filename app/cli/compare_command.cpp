@@ -6,9 +6,21 @@
 #include "app/report/comparison.h"
 #include "app/report/run_tables.h"
 #include "arch/cost/provenance.h"
+#include "mapper/mapping_file/reader.h"
 
 namespace cimsim {
 namespace {
+
+// Latencies compare only if all modes are as warm, and have as many replicas.
+PlanOptions common_ground(const RunInputs& inputs) {
+  PlanOptions options = inputs.options.planning;
+  if (const YamlNode* mapping = inputs.mapping_document())
+    options = with_mapping(options, *mapping);
+  if (options.replicas == kBestReplicas) {
+    options.replicas = blank_result(inputs).plan.assignment.replicas;
+  }
+  return options;
+}
 
 std::vector<PlanOptions> candidates(const PlanOptions& given) {
   std::vector<PlanOptions> all;
@@ -39,7 +51,7 @@ int compare(const Arguments& arguments) {
   tell("warning", chip_warnings(*inputs.chip));
   std::vector<Table> tables;
   ReportPage page;
-  for (const PlanOptions& planning : candidates(inputs.options.planning)) {
+  for (const PlanOptions& planning : candidates(common_ground(inputs))) {
     inputs.options.planning = planning;
     const RunResult result = run(inputs);
     std::vector<Table> own = run_tables(result);

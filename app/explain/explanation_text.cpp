@@ -98,8 +98,10 @@ std::string use_text(const RunResult& result, const Table& diagnosis, std::size_
   std::string text;
   std::string intensity;
   if (figure("ddr_total_bytes") > 0) {
-    text = item("Bursts", fmt::format("{} of the bytes on the bus are useful; {} row hits",
-                                      share("ddr_burst_efficiency"), share("ddr_row_hit_rate")));
+    if (!result.inputs.chip->arch().ddr.is_port()) {
+      text = item("Bursts", fmt::format("{} of the bytes on the bus are useful; {} row hits",
+                                        share("ddr_burst_efficiency"), share("ddr_row_hit_rate")));
+    }
     intensity = fmt::format("; {} operations a DDR byte, where the chip's ridge is {}",
                             rounded(figure("operations_per_byte")),
                             rounded(ridge_point(*result.inputs.graph, *result.inputs.chip)));
@@ -171,7 +173,8 @@ std::string budget_text(const Table& budget) {
 
 std::string explanation_text(const Explanation& explanation, const std::vector<Table>& tables) {
   const Table run = single_row("summary", identity_row(explanation.result.inputs));
-  std::string text = title(run) +
+  const Assignment& assignment = explanation.result.plan.assignment;
+  std::string text = title(run, assignment.warm, assignment.replicas) +
                      fmt::format("fusion {}, tiling {}, objective {}\n\n", run.text(0, "fusion"),
                                  run.text(0, "tiling"), run.text(0, "objective")) +
                      wrapped("", run_verdict(explanation.result));

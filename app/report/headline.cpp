@@ -76,14 +76,14 @@ std::string overview(const Table& summary, const Arch& arch) {
 std::string residency(const Table& summary, const Chip& chip) {
   const auto wears_out = [](const CoreModel& kind) { return kind.macro().is_non_volatile(); };
   if (std::ranges::none_of(chip.cores(), wears_out)) return "";
-  const bool wears = !summary.text(0, "lifetime_days").empty();
-  return fmt::format(
-      "{} of weights stay in the macros; {}.\n",
-      with_prefix(summary.number(0, "programmed_weight_bytes"), "B"),
-      wears ? fmt::format("other writes wear the cells out in {} days at {} fps",
-                          rounded(summary.number(0, "lifetime_days")), summary.text(0, "fps"))
-      : chip.cores().count() > 1 ? "no non-volatile cell is written at run time"
-                                 : "nothing is written at run time");
+  std::string writes = chip.cores().count() > 1 ? "no non-volatile cell is written at run time"
+                                                : "nothing is written at run time";
+  if (!summary.text(0, "lifetime_days").empty()) {
+    writes = fmt::format("other writes wear the cells out in {} days at {} fps",
+                         rounded(summary.number(0, "lifetime_days")), summary.text(0, "fps"));
+  }
+  return fmt::format("{} of weights stay in the macros; {}.\n",
+                     with_prefix(summary.number(0, "programmed_weight_bytes"), "B"), writes);
 }
 
 std::string warmth(const Table& summary) {
@@ -144,11 +144,18 @@ std::string costliest_groups(const Table& summary, const Table& groups) {
 
 }  // namespace
 
+std::string title(const Table& identity, bool warm, Count replicas) {
+  const auto cell = [&identity](const char* column) { return printable(identity.text(0, column)); };
+  return fmt::format("{} on {}{}: batch {}, {}-bit activations, {}-bit weights{}{}\n",
+                     cell("workload"), cell("arch"),
+                     cell("overrides").empty() ? "" : " with " + cell("overrides"), cell("batch"),
+                     cell("activation_bits"), cell("weight_bits"), warm ? ", warm" : "",
+                     replicas > 1 ? fmt::format(", {} replicas", replicas) : "");
+}
+
 std::string title(const Table& summary) {
-  const auto cell = [&summary](const char* column) { return printable(summary.text(0, column)); };
-  return fmt::format("{} on {}{}: batch {}, {}-bit activations, {}-bit weights\n", cell("workload"),
-                     cell("arch"), cell("overrides").empty() ? "" : " with " + cell("overrides"),
-                     cell("batch"), cell("activation_bits"), cell("weight_bits"));
+  return title(summary, summary.text(0, "warm") == "true",
+               static_cast<Count>(summary.number(0, "replicas")));
 }
 
 std::string run_headline(const Table& summary, const Table& groups, const Table& cores,

@@ -7,6 +7,8 @@ namespace cimsim {
 
 /// "resnet50 on edge: batch 1, ...", from the first row of a summary table.
 std::string title(const Table& summary);
+/// Likewise, from the columns that say what was asked for.
+std::string title(const Table& identity, bool warm, Count replicas);
 
 /// One screen about one run, from its tables.
 std::string run_headline(const Table& summary, const Table& groups, const Table& cores,

@@ -30,6 +30,7 @@ Table ops_table(const RunResult& result) {
   Table table{.name = "ops",
               .brief = {"op", "type", "group", "output_shape", "macs", "recomputed_macs",
                         "busy_cycles", "array_write_bytes"}};
+  if (result.inputs.chip->cores().count() > 1) table.brief.emplace_back("core_kind");
   for (std::size_t op = 0; op < graph.ops.size(); ++op) {
     const OpTally& tally = result.counters.ops.at(op);
     Row row = op_row(result.id, result.inputs, graph.ops[op]);

@@ -16,6 +16,12 @@ std::vector<std::string> run_warnings(const RunResult& result) {
                     fusion_name(result.inputs.options.planning), total.spill_count,
                     with_prefix(total.eviction_bytes.real(), "B")));
   }
+  const Count replicas = result.plan.assignment.replicas;
+  for (const CoreModel& kind : result.inputs.chip->cores()) {
+    if (kind.spec().count >= replicas) continue;
+    warnings.push_back(fmt::format("the cores of kind {} stay idle, as {} cannot serve {} replicas",
+                                   kind.name(), kind.spec().count, replicas));
+  }
   return warnings;
 }
 

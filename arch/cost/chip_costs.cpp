@@ -134,7 +134,8 @@ class CostBuilder {
     const SramCosts local = banked_memory(own.size, own.banks, own.width);
     set(Cost::local_sram_read, local.read.value() / own.width.real());
     set(Cost::local_sram_write, local.write.value() / own.width.real());
-    set(Cost::local_sram_area, local.area.value());
+    // A figure at the top level is not meant for kinds that have none.
+    if (own.size > Bytes(0)) set(Cost::local_sram_area, local.area.value());
     set(Cost::core_leakage, (buffer.leakage + sums.leakage + local.leakage).value() +
                                 logic_leakage(costs_[Cost::vector_unit_area], arch_.technology));
   }

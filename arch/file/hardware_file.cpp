@@ -46,7 +46,6 @@ class HardwareReader {
 
   void add_overrides(const std::vector<std::string>& overrides) {
     ++layer_;
-    const bool files_name_kinds = !stated_.kinds.empty();
     for (const std::string& text : overrides) {
       const std::size_t equals = text.find('=');
       if (equals == std::string::npos) {
@@ -54,9 +53,7 @@ class HardwareReader {
       }
       const std::string key(trim(std::string_view(text).substr(0, equals)));
       const YamlNode node = YamlNode::scalar(text.substr(equals + 1), "--set", key);
-      if (const auto in_kind = split_kind_key(key); in_kind && files_name_kinds) {
-        require_kind(in_kind->kind);
-      }
+      if (const auto in_kind = split_kind_key(key)) require_kind(*in_kind);
       const auto [stated, name] = checked_place(key, node);
       stated->insert_or_assign(name, Stated{node, layer_});
     }
@@ -82,12 +79,14 @@ class HardwareReader {
   }
 
   /// A slip of the finger on the command line must not add cores.
-  void require_kind(const std::string& name) const {
+  void require_kind(const KindKey& key) const {
     std::vector<std::string_view> names;
+    names.reserve(stated_.kinds.size());
     for (const StatedKind& kind : stated_.kinds) names.emplace_back(kind.name);
-    if (std::ranges::count(names, name) > 0) return;
-    throw InputError("--set", fmt::format("the chip has no kind of core {}; {}", excerpt(name),
-                                          suggestion(name, names)));
+    if (std::ranges::count(names, key.kind) > 0) return;
+    throw InputError("--set", fmt::format("the chip has no kind of core {}; {}", excerpt(key.kind),
+                                          names.empty() ? "its file names none under cores"
+                                                        : suggestion(key.kind, names)));
   }
 
   StatedKind& kind_named(const std::string& name, const std::string& place) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "arch/file/ddr_presets.h"
 #include "arch/file/kind_settings.h"
@@ -42,6 +43,12 @@ class Resolver {
     return arch_;
   }
 
+  /// After `resolve`: whether a top-level key was stated for this kind in vain.
+  bool ignores(const std::string& key, const Stated& top_level) const {
+    const auto own = own_->find(key);
+    return own != own_->end() ? own->second.layer < top_level.layer : meaningless_.contains(key);
+  }
+
  private:
   void apply(const StatedSettings& stated) {
     for (const Setting& setting : settings_) {
@@ -68,7 +75,7 @@ class Resolver {
     apply(stated_);
   }
 
-  std::string value_of(const Setting& setting) const {
+  static std::string value_of(const Setting& setting) {
     return setting.domain.write(setting.field.get());
   }
 
@@ -79,11 +86,13 @@ class Resolver {
       const auto found = stated_.find(setting.key);
       if (found == stated_.end() || applies_to(setting.applies, arch_)) continue;
       const char* decider = deciding_key(setting.applies);
-      const bool inherited = found->second.layer < layer_of(stated_, decider) ||
-                             (own_ != nullptr && setting.per_kind && !own_->contains(setting.key));
+      const bool inherited = found->second.layer < layer_of(stated_, decider);
+      const bool for_all_kinds =
+          own_ != nullptr && setting.per_kind && !own_->contains(setting.key);
       const bool is_default =
           value_of(setting) == setting.fallback && setting.key != "macro.adc_bits";
-      if (!inherited && !is_default) {
+      if (!inherited && !is_default && for_all_kinds) meaningless_.emplace(setting.key);
+      if (!inherited && !is_default && !for_all_kinds) {
         found->second.node.fail(
             fmt::format("is {}, but means nothing where {} is {}; remove it or change the {}",
                         value_of(setting), decider, value_of(find_setting(settings_, decider, {})),
@@ -98,26 +107,12 @@ class Resolver {
   StatedSettings stated_;
   std::string default_name_;
   const StatedSettings* own_;
+  std::set<std::string> meaningless_;
 };
 
 bool has_no_cores(const StatedKind& kind) {
   const auto count = kind.settings.find("core.count");
   return count != kind.settings.end() && count->second.node.integer() == 0;
-}
-
-/// A sweep over `core.count` would otherwise give the same figures for every value, in silence.
-void refuse_what_has_no_effect(const StatedSettings& top_level,
-                               const std::vector<StatedKind>& kinds) {
-  for (const auto& entry : top_level) {
-    const auto overrules = [&entry](const StatedKind& kind) {
-      const auto own = kind.settings.find(entry.first);
-      return own != kind.settings.end() && own->second.layer < entry.second.layer;
-    };
-    if (!std::ranges::all_of(kinds, overrules)) continue;
-    entry.second.node.fail(
-        fmt::format("changes nothing, since every kind of core has its own; set {}",
-                    key_of_kind(kinds.front().name, entry.first)));
-  }
 }
 
 }  // namespace
@@ -130,12 +125,27 @@ Arch resolve(const StatedChip& stated) {
     throw InputError(stated.kinds.back().settings.at("core.count").node.place(),
                      "the chip has no cores, as every kind's count is 0; give one kind at least 1");
   }
-  refuse_what_has_no_effect(stated.settings, present);
   std::optional<Arch> chip;
+  StatedSettings unused = stated.settings;
   for (const StatedKind& kind : present) {
-    const Arch alone = Resolver(stated, &kind.settings).resolve();
+    Resolver resolver(stated, &kind.settings);
+    const Arch alone = resolver.resolve();
+    std::erase_if(unused,
+                  [&](const auto& entry) { return !resolver.ignores(entry.first, entry.second); });
     if (!chip) chip = alone;
     chip->named_kinds.push_back({kind.name, alone.core, alone.macro, alone.overrides});
+  }
+  // A sweep over `core.count` would otherwise give the same figures for every value, in silence.
+  if (!unused.empty()) {
+    const std::string& key = unused.begin()->first;
+    const auto owner = std::ranges::find_if(
+        present, [&key](const StatedKind& kind) { return kind.settings.contains(key); });
+    unused.at(key).node.fail(
+        owner == present.end()
+            ? "means nothing to any kind of core of this chip; remove it"
+            : fmt::format("changes nothing, since every kind of core that uses it has "
+                          "its own; set {}",
+                          key_of_kind(owner->name, key)));
   }
   return *chip;
 }

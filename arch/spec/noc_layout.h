@@ -38,7 +38,8 @@ class NocLayout {
   Count hops(Count core) const { return bus_ ? 1 : 1 + core / spokes_; }
 
   /// Calls `visit(link)` for each link from one core to another: first across to the other's
-  /// column, and then along it. Spokes 2n and 2n + 1 are the two halves of column n.
+  /// column, and then along it. Spokes 2n and 2n + 1 are the two halves of column n. A route may
+  /// pass a place that has a router but no core.
   template <class Visit>
   void for_each_link(Count from, Count to, const Visit& visit) const {
     using Way = NocLink::Way;

@@ -36,6 +36,14 @@ double values_met(const DdrSpec& ddr, AddressField field, const RunShape& shape)
       std::min(size, step * size / lattice * ceil_div(shape.run.value(), step)));
 }
 
+// A chunk keeps its place in the DMA's queue until it has arrived, so a long latency slows even a
+// long transfer.
+double port_pace(const Arch& arch, double latency) {
+  const double pace = arch.clock.value() / arch.ddr.rate.value();
+  return std::max(
+      pace, (pace + latency / arch.dma.chunk.real()) / static_cast<double>(arch.dma.queue_depth));
+}
+
 }  // namespace
 
 DdrPace::DdrPace(const Chip& chip)
@@ -84,9 +92,9 @@ void DdrPace::set_dram_timing() {
 
 DdrCost DdrPace::per_byte(const RunShape& shape, bool write) const {
   const DdrSpec& ddr = arch_->ddr;
-  const DdrCost memory = ddr.is_port() ? DdrCost{arch_->clock.value() / ddr.rate.value(),
-                                                 write ? write_burst_ : read_burst_}
-                                       : dram_per_byte(shape, write);
+  const DdrCost memory =
+      ddr.is_port() ? DdrCost{port_pace(*arch_, latency_), write ? write_burst_ : read_burst_}
+                    : dram_per_byte(shape, write);
   const double dma_time = 1 / (arch_->noc.width * arch_->dma.ports).real();
   return {std::max(memory.time, dma_time) * replicas_, memory.energy + hop_};
 }

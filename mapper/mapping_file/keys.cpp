@@ -30,7 +30,7 @@ const std::vector<FileKey>& mapping_keys() {
       {"prefetch", Schema::flag(),
        "Whether a group's weights may enter free slots early; `true` by default"},
       {"warm", Schema::flag(), "As `--warm`"},
-      {"replicas", Schema::whole(1), "As `--replicas`"},
+      {"replicas", Schema::whole(1), "Their number. It also settles `--replicas auto`"},
       {"warm_in_sram", Schema::list_of(Schema::text()),
        "The operators whose constants and state stay in the shared SRAM between inferences. "
        "Without this "

@@ -162,6 +162,8 @@ class MappingReader {
     fixed.warm_place = list->place();
     for (const YamlNode& name : list->items()) {
       for (const OpId op : names_.read(name)) {
+        // Its matrix is meant too, unless its group calls that resident.
+        fixed.residency.is_resident.emplace(op, false);
         if (fixed.warm_operators->emplace(op, local).first->second == local) continue;
         name.fail(fmt::format("names {}, which warm_in_sram names too; keep one",
                               excerpt(graph_.op(op).name)));

@@ -69,7 +69,7 @@ class KindPlanner {
       : chip_(chip), core_(chip.core(kind)), kind_(kind), layers_(flow, chip, kinds, kind) {}
 
   std::optional<Residency> plan(const ResidencyLimits& limits, bool fills) const {
-    const Residency usual = fill({}, layers_.all, true).value();
+    Residency usual = fill({}, layers_.all, true).value();
     std::vector<Layers::Layer> required;
     std::vector<Layers::Layer> open;
     bool suits = true;

@@ -200,19 +200,24 @@ bool GroupSchedule::place_stages(int kind) {
 
   const std::optional<Holding>& holding = this->holding(kind, rotates);
   if (!holding) return false;
-  held_slots_[kind] = holding->slots;
+  adopt(kind, *holding);
+  return true;
+}
+
+void GroupSchedule::adopt(int kind, const Holding& holding) {
+  const bool own_cores = core_use() != CoreUse::shared;
+  held_slots_[kind] = holding.slots;
   int request = 0;
   for (int index = 0; index < stages_.count(); ++index) {
     if (group().stages[index].core_kind != kind) continue;
     StageSchedule& how = stages_[index];
     if (how.home == WeightHome::macros || own_cores) {
-      how.placement = holding->placements[request++];
+      how.placement = holding.placements[request++];
     } else if (how.on_macros() && how.home != WeightHome::resident) {
-      how.placement.first_slot = holding->slots;
-      how.placement.slots -= holding->slots;
+      how.placement.first_slot = holding.slots;
+      how.placement.slots -= holding.slots;
     }
   }
-  return true;
 }
 
 void GroupSchedule::schedule_buffer(int id) {

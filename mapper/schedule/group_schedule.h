@@ -82,6 +82,7 @@ class GroupSchedule {
   int recomputed_kept_value() const;
   CoreUse core_use() const;
   bool place_stages(int kind);
+  void adopt(int kind, const Holding& holding);
   const std::optional<Holding>& holding(int kind, bool rotates);
   std::optional<Holding> find_holding(int kind, bool rotates) const;
   void use_local_sram();

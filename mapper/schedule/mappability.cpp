@@ -70,10 +70,9 @@ void refuse_step(const Operator& op, Bits need, Bits capacity) {
 
 void check_replicas(const Chip& chip, Count replicas) {
   if (replicas >= 1 && replicas <= chip.most_replicas()) return;
-  throw InputError(fmt::format("{} replicas need a core each, but the chip has {}{}; use 1 to {}",
+  throw InputError(fmt::format("{} replicas need a core each, but the chip has {}{}; use no more",
                                replicas, chip.most_replicas(),
-                               chip.cores().count() > 1 ? " of its most numerous kind" : "",
-                               chip.most_replicas()));
+                               chip.cores().count() > 1 ? " of its most numerous kind" : ""));
 }
 
 void check_mappable(const Dataflow& flow, const Chip& chip) {

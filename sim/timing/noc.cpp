@@ -24,8 +24,10 @@ Count Noc::links(CoreSpan cores) const {
 
 Pipe& Noc::pipe(const NocLink& link) {
   using Way = NocLink::Way;
-  if (link.hop > 1 || (link.way != Way::outward && link.way != Way::inward)) return further_[link];
-  return (link.way == Way::outward || layout_.is_bus() ? outward_ : inward_)[to_index(link.spoke)];
+  const bool along = link.way == Way::outward || link.way == Way::inward;
+  if (!along || link.hop > 1 || link.spoke >= layout_.spokes()) return further_[link];
+  return (link.way == Way::outward || layout_.is_bus() ? outward_ : inward_)
+      .at(to_index(link.spoke));
 }
 
 Cycles Noc::to_cores(Cycles since, Cycles now, CoreSpan cores, Count flits) {

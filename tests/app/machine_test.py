@@ -46,9 +46,11 @@ class MachineTest(ProgramTest):
 class KindsOfCore(MachineTest):
     def test_naming_the_only_kind_changes_nothing(self) -> None:
         for arch, count in (("edge", 4), ("rram_resident", 96)):
-            words = ["--workload", "ds_cnn", "--arch", arch]
-            self.assertEqual(figures(self.row(*words, "--set", f"cores.main.count={count}")),
-                             figures(self.row(*words)))
+            self.write(f"{arch}_named.yaml",
+                       f"{{extends: {arch}, name: {arch}, cores: {{main: {{count: {count}}}}}}}")
+            named, plain = (figures(self.row("--workload", "ds_cnn", "--arch", chip))
+                            for chip in (f"{arch}_named.yaml", arch))
+            self.assertEqual(named, plain)
 
     def test_a_decoder_layer_does_better_on_both_kinds_than_on_either(self) -> None:
         def product(*words: str) -> float:
@@ -66,8 +68,11 @@ class KindsOfCore(MachineTest):
         self.assert_replays(summary, *DECODER)
 
     def test_both_of_diana_s_cores_work_at_once(self) -> None:
+        self.write("map.yaml", "groups: [{ops: ['*'], cores: by-kind, core_kind: {stem: digital, "
+                               "pool: digital, '[ab][12]': analog, skip: analog}}]")
         row = self.row("--workload", "diana_segment", "--arch", "reference/diana", "--out", "out",
-                       "--timeline", "t.json")
+                       "--mapping", "map.yaml", "--timeline", "t.json")
+        self.assertTrue(all(float(kind["mac_fraction"]) > 0.2 for kind in self.table("cores")))
         events = json.loads(self.read("t.json"))["traceEvents"]
         tracks = {event["args"]["name"]: event["tid"] for event in events
                   if event["name"] == "thread_name"}
@@ -116,6 +121,7 @@ class KindsOfCore(MachineTest):
             ("groups: [{ops: [a], core_kind: analogue}]", [], "no such kind of core; did you mean"),
             ("groups: [{ops: [a], weights: resident}]", [], "or --warm yes"),
             ("warm_in_sram: [a]", [], "the run is not warm"),
+            ("replicas: 2", [], "map.yaml:1: replicas is 2, but each needs a core"),
             ("warm: true", ["--warm", "no"], "contradicts --warm"),
             ("replicas: 1", ["--replicas", "2"], "contradicts --replicas"),
             ("{warm: true, warm_in_sram: [b]}", ["--set", "sram.size=2KiB"], "take 2304 B of"),
@@ -173,6 +179,15 @@ class Warm(MachineTest):
         self.assertEqual(int(cold["ddr_read_bytes"]) - int(warm["ddr_read_bytes"]), 8 * 2304)
         self.assert_replays(warm, "--workload", "chain.yaml")
 
+    def test_weights_stay_where_the_file_puts_them(self) -> None:
+        self.write("map.yaml", "{warm: true, warm_in_sram: [c], warm_in_local_sram: [b]}")
+        row = self.chain("--mapping", "map.yaml", *LOCAL, "--set", "core.count=1", "--set",
+                         "core.macros=16", "--out", "out")
+        self.assertEqual(int(row["programmed_weight_bytes"]), CHAIN_WEIGHT_BYTES - 2 * 2304)
+        self.assertEqual(int(row["warm_sram_bytes"]), 2 * 2304)
+        for group in self.table("groups"):
+            self.assertGreaterEqual(int(group["local_sram_peak_bytes"]), 2304)
+
     def test_more_room_keeps_more(self) -> None:
         reads = [int(self.row("--workload", "ds_cnn", "--arch", "edge_npu", "--warm", "yes",
                               "--objective", "ddr", "--set", f"sram.size={size}KiB")
@@ -205,6 +220,19 @@ class Replicas(MachineTest):
         for replicas in ("1", "2", "4"):
             row = self.chain(*port, "--replicas", replicas)
             self.assertAlmostEqual(float(row["ddr_total_gb_per_s"]), 0.095, delta=0.005)
+            self.assertAlmostEqual(float(row["ddr_peak_window_gb_per_s"]), 0.1, delta=0.003)
+
+    def test_a_plan_that_overflows_does_not_win_with_the_start_of_its_run(self) -> None:
+        for replicas, size in (("2", "16KiB"), ("4", "16KiB"), ("4", "32KiB")):
+            row = self.row("verify", "--workload", "ds_cnn", "--replicas", replicas, "--set",
+                           f"sram.size={size}")
+            self.assertEqual(int(row["ddr_total_bytes"]),
+                             int(row["estimated_ddr_bytes"]) + int(row["eviction_bytes"]))
+
+    def test_all_modes_are_compared_on_one_number_of_replicas(self) -> None:
+        rows = self.rows("compare", "--workload", "chain.yaml", "--replicas", "auto", "--warm",
+                         "yes", "--arch", "server")
+        self.assertEqual(len({row["replicas"] for row in rows}), 1)
 
     def test_auto_takes_replicas_where_one_copy_leaves_cores_idle(self) -> None:
         words = ["--workload", "ds_cnn", "--arch", "server"]

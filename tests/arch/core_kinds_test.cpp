@@ -66,8 +66,13 @@ TEST_CASE("kinds that make no sense are refused") {
   refused("cores: {a: {sram: {size: 1 MiB}}}", {}, "is not a setting");
   refused("cores: {a: {count: 4}}\ncores.a.count: 5", {}, "also set at chip.yaml:1");
   refused(kTwoKinds, {"cores.statik.count=4"}, "did you mean static?");
-  refused(kTwoKinds, {"core.count=8"},
-          "changes nothing, since every kind of core has its own; set cores.static.count");
+  refused(
+      kTwoKinds, {"core.count=8"},
+      "changes nothing, since every kind of core that uses it has its own; set cores.static.count");
+  refused("extends: hybrid", {"macro.adc_bits=4"}, "set cores.static.macro.adc_bits");
+  refused("cores: {a: {count: 4}}", {"macro.adc_bits=4"}, "means nothing to any kind of core");
+  refused("extends: edge", {"cores.static.count=48"},
+          "no kind of core 'static'; its file names none");
   refused(kTwoKinds, {"cores.dynamic.macro.adc_bits=4"},
           "means nothing where macro.kind is sram-digital");
   refused("extends: edge_npu", {"macro.cols=100"}, "use a multiple");

@@ -121,7 +121,7 @@ function showComparison() {
 const setup = runs[0].summary;
 byId('title').textContent = document.title = `${setup.workload} on ${setup.arch}`;
 byId('setup').textContent = [
-  setup.label, setup.overrides, `batch ${setup.batch}`,
+  setup.label, setup.overrides, `batch ${setup.batch}`, setup.warm && 'warm', setup.replicas > 1 && `${setup.replicas} replicas`,
   `${setup.activation_bits}-bit activations, ${setup.weight_bits}-bit weights`, `${inUnit(capacityUnit, data.chip.sram)} of SRAM`,
   runs.length === 1 && `fusion ${setup.fusion}, tiling ${setup.tiling}`, `objective ${setup.objective}`,
 ].filter(Boolean).join(' · ');

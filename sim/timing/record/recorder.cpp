@@ -68,6 +68,9 @@ void Recorder::admitted(const ActiveCommand& active) {
 void Recorder::started(ActiveCommand& active, Cycles now) {
   Group& own = group(active);
   own.tally.sram_peak = std::max(own.tally.sram_peak, occupancy_);
+  if (!fullest_local_.empty()) {
+    own.tally.local_sram_peak = std::max(own.tally.local_sram_peak, *fullest_local_.rbegin());
+  }
   split_.advance(now);
   split_.started(active, own.cores);
   for (const auto& trace : traces_) trace->started(active, now);
@@ -121,6 +124,9 @@ void Recorder::occupancy_changed(Bytes occupancy, Cycles now) {
 }
 
 void Recorder::local_occupancy_changed(const ActiveCommand& active, Bytes occupancy) {
+  const auto [before, is_new] = local_occupancy_.try_emplace(active.memory);
+  if (!is_new) fullest_local_.erase(fullest_local_.find(before->second));
+  fullest_local_.insert(before->second = occupancy);
   Bytes& peak = group(active).tally.local_sram_peak;
   peak = std::max(peak, occupancy);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -63,6 +65,8 @@ class Recorder {
   std::vector<Group> groups_;
   std::vector<OpTally> ops_;
   Bytes occupancy_;
+  std::map<Count, Bytes> local_occupancy_;  ///< by core
+  std::multiset<Bytes> fullest_local_;      ///< the same amounts, in order
   Cycles end_;
   TimeSplit split_;
   Sampler sampler_;

@@ -15,6 +15,7 @@ constexpr Count kMostSamples = 1024;
 
 Sampler::Sampler(const Arch& arch)
     : peak_bytes_per_cycle_(arch.ddr.peak_bytes_per_second() / arch.clock.value()),
+      is_port_(arch.ddr.is_port()),
       period_bits_(kFirstPeriodBits) {}
 
 void Sampler::cover(Count cycle) {
@@ -38,6 +39,14 @@ void Sampler::merge_pairs() {
   ++period_bits_;
 }
 
+Count Sampler::most_between(Count begin, Count end) const {
+  const auto most_in = [this](Count cycles) {
+    return static_cast<Count>(peak_bytes_per_cycle_ * static_cast<double>(cycles));
+  };
+  // A port can be busy all the time, so the windows' fractions of a byte must not be lost.
+  return is_port_ ? most_in(end) - most_in(begin) : most_in(end - begin);
+}
+
 /// The bytes are spread evenly over the time since the chunk before. Chunks that overlapped can
 /// seem to beat the bus that way; then the excess must have crossed it in earlier windows.
 void Sampler::add_traffic(bool write, Bytes bytes, Cycles sent, Cycles now) {
@@ -52,8 +61,7 @@ void Sampler::add_traffic(bool write, Bytes bytes, Cycles sent, Cycles now) {
     const Count end = std::min(last + 1, (window + 1) << period_bits_);
     Count part = begin <= first ? left : scale(left, end - begin, end - first);
     if (window > 0) {
-      const auto most =
-          static_cast<Count>(peak_bytes_per_cycle_ * static_cast<double>(end - begin));
+      const Count most = most_between(begin, end);
       part =
           std::min(part, std::max<Count>(most - (sample.ddr_read + sample.ddr_written).value(), 0));
     }

@@ -22,8 +22,10 @@ class Sampler {
   /// Makes the windows reach this cycle.
   void cover(Count cycle);
   void merge_pairs();
+  Count most_between(Count begin, Count end) const;
 
   double peak_bytes_per_cycle_;
+  bool is_port_;
   int period_bits_;
   std::vector<Sample> samples_;
   Bytes occupancy_;

@@ -38,6 +38,17 @@ TEST_CASE("channels share a long read, until the DMA's ports are the limit") {
   CHECK(DdrPace(narrow).sequential().time == 1.0 / 8);
 }
 
+TEST_CASE("a port's latency sets the pace once the DMA's queue cannot cover it") {
+  const auto pace = [](const std::string& latency) {
+    const Chip chip(
+        load_arch("edge", {"clock=1GHz", "noc.hop_latency=0", "ddr.preset=port", "ddr.rate=1GB/s",
+                           "dma.chunk=256B", "dma.queue_depth=4", "ddr.latency=" + latency}));
+    return DdrPace(chip).sequential().time;
+  };
+  CHECK_THAT(pace("700ns"), WithinRel(1.0, 1e-9));
+  CHECK_THAT(pace("1792ns"), WithinRel((1792.0 + 256) / (4 * 256), 1e-9));
+}
+
 TEST_CASE("a short run pays for whole bursts") {
   const Chip chip = ddr4();
   const DdrPace pace(chip);

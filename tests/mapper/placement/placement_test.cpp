@@ -117,7 +117,7 @@ TEST_CASE("jobs go down their panels round by round, and cover the matrix once")
     CHECK(site.job.role.finishes == (site.rows.end == 600));
   });
   CHECK(cores == std::vector<Count>{0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 0, 1, 0, 1});
-  CHECK(weights == 600 * 170);
+  CHECK(weights == Count{600} * 170);
 
   Count summed = 0;
   jobs.for_each_alike(

@@ -212,7 +212,7 @@ TEST_CASE("faults in a copy are caught") {
 TEST_CASE("faults in a warm weight are caught") {
   Tampering test(Tampering::Setup{.warm = true});
   // Four tiles read 4, 6, 6 and 4 rows of 24 bytes, and no weight.
-  REQUIRE(test.run().ddr_read == Bytes(20 * 24));
+  REQUIRE(test.run().ddr_read == Bytes(Count{20} * 24));
   Command& preload = test.find(CommandKind::load);
   REQUIRE(preload.preloads);
   SECTION("never loaded") {

@@ -40,6 +40,23 @@ TEST_CASE("a result for another core takes the links of its route") {
   CHECK(total.actions.sram_written == Bytes(0));
 }
 
+TEST_CASE("every core reaches every other, also where the mesh has empty places") {
+  const Count cores = GENERATE(2, 3, 5, 7, 10);
+  const Arch chip = local_chip("core.count=" + std::to_string(cores));
+  // Up to 4 cores have two columns, up to 9 three, and up to 16 four. The SRAM's row is row 0.
+  const Count spokes = 2 * (2 + Count{cores > 4} + Count{cores > 9});
+  const auto column = [spokes](Count core) { return core % spokes / 2; };
+  const auto row = [spokes](Count core) { return (1 + core / spokes) * (core % 2 == 0 ? 1 : -1); };
+  for (Count from = 0; from < cores; ++from) {
+    for (Count to = 0; to < cores; ++to) {
+      ListedProgram program;
+      pass(program, from, to, 64);
+      CHECK(program.run(chip).total.actions.noc_byte_hops ==
+            64 * (std::abs(column(from) - column(to)) + std::abs(row(from) - row(to))));
+    }
+  }
+}
+
 TEST_CASE("routes that share a link wait for each other, and others do not") {
   const auto cycles = [](Count from, Count to, const std::string& more = "noc.topology=mesh") {
     ListedProgram program;
