@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <tuple>
 #include <utility>
 
 #include "mapper/lower/command_count.h"
@@ -45,6 +46,10 @@ class InferenceSequence {
   bool done() const { return inferences_left_ == 0; }
   /// When its next commands are expected to run.
   double time() const { return time_; }
+  /// Partial sums may be waiting in accumulators, which no other inference may then use.
+  bool is_summing() const {
+    return group_ && network_->groups()[group_index_].schedule->nest().splits_reduction();
+  }
 
   /// Queues some more commands. `group_cycles` may be empty if nothing asks for the time.
   void advance(const std::vector<Cycles>& group_cycles) {
@@ -102,9 +107,10 @@ class Program : public CommandSource {
 
   bool next(Command& command) override {
     while (!shared_.queue.take(command)) {
-      InferenceSequence& earliest = *std::ranges::min_element(
-          sequences_, {},
-          [](const InferenceSequence& other) { return std::pair(other.done(), other.time()); });
+      InferenceSequence& earliest =
+          *std::ranges::min_element(sequences_, {}, [](const InferenceSequence& other) {
+            return std::tuple(other.done(), !other.is_summing(), other.time());
+          });
       if (earliest.done()) return false;
       earliest.advance(group_cycles_);
     }
