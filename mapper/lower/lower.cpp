@@ -40,6 +40,7 @@ class InferenceSequence {
                     Count inferences, double start)
       : network_(&network),
         machine_(shared, network, in_flight),
+        has_company_(in_flight > 1),
         inferences_left_(inferences),
         time_(start) {}
 
@@ -52,11 +53,15 @@ class InferenceSequence {
   }
 
   /// Queues some more commands. `group_cycles` may be empty if nothing asks for the time.
-  void advance(const std::vector<Cycles>& group_cycles) {
+  /// `summed` is the end of the last group, of any inference, that split a reduction.
+  void advance(const std::vector<Cycles>& group_cycles, CommandId& summed) {
     machine_.queue.start_group(static_cast<int>(group_index_));
     const MappedGroup& mapped = network_->groups()[group_index_];
     if (!group_ && mapped.schedule) {
       const bool is_first = !std::exchange(under_way_, true);
+      if (has_company_ && mapped.schedule->nest().splits_reduction()) {
+        machine_.cores_free = machine_.queue.join({machine_.cores_free, summed});
+      }
       group_.emplace(machine_, mapped, network_->plan().prefetch,
                      is_first ? network_->chip().run_overhead() : Cycles(0));
     }
@@ -64,6 +69,7 @@ class InferenceSequence {
       if (!group_cycles.empty()) time_ += group_cycles[group_index_].real() / group_->steps();
       return;
     }
+    if (is_summing()) summed = machine_.cores_free;
     group_.reset();
     if (++group_index_ < network_->groups().size()) return;
     group_index_ = 0;
@@ -74,6 +80,7 @@ class InferenceSequence {
  private:
   const MappedNetwork* network_;
   MachineState machine_;
+  bool has_company_;
   Count inferences_left_;
   double time_;
 
@@ -112,7 +119,7 @@ class Program : public CommandSource {
             return std::tuple(other.done(), !other.is_summing(), other.time());
           });
       if (earliest.done()) return false;
-      earliest.advance(group_cycles_);
+      earliest.advance(group_cycles_, summed_);
     }
     return true;
   }
@@ -121,6 +128,7 @@ class Program : public CommandSource {
   SharedState shared_;
   std::vector<Cycles> group_cycles_;
   std::deque<InferenceSequence> sequences_;
+  CommandId summed_ = kNone;
 };
 
 class ProgramOfPlan : public CommandSource {

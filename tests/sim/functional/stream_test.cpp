@@ -17,8 +17,10 @@ TEST_CASE("inferences in flight do not mix their partial sums in an accumulator"
   const MappedNetwork network(storage, chip, {.groups = {{{0}, in_five_parts}}});
   // The second inference is due when the first is half done.
   const Stream stream{3, 2, {Cycles(100)}};
-  CHECK(verify(storage, chip.arch(), *lower(network, stream), {}).ddr_read ==
-        Bytes(Count{3} * 7 * 9 * 8));
+  for (std::uint64_t order = 1; order <= 20; ++order) {
+    CHECK(verify(storage, chip.arch(), *lower(network, stream), {.seed = order}).ddr_read ==
+          Bytes(Count{3} * 7 * 9 * 8));
+  }
 }
 
 }  // namespace
