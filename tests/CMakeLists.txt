@@ -44,4 +44,4 @@ endforeach()
 # The sanitize preset leaves these out. They run whole networks, limit the address space (which ASan
 # needs terabytes of), or test something other than the program's code.
 set_tests_properties(completion includes install limits machine manual mapping pitfall report_page
-                     slurm why PROPERTIES LABELS slow)
+                     slurm sweep why PROPERTIES LABELS slow)
