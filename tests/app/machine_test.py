@@ -117,7 +117,7 @@ class KindsOfCore(MachineTest):
         words = ["--workload", "chain.yaml", "--arch", "diana"]
         self.assert_refused([*words, "--replicas", "2"], "2 replicas need a core each")
         self.assert_refused([*words, "--replicas", "0"], "auto or a whole number above 0")
-        for text, more, message in (
+        cases: list[tuple[str, list[str], str]] = [
             ("groups: [{ops: [a], core_kind: analogue}]", [], "no such kind of core; did you mean"),
             ("groups: [{ops: [a], weights: resident}]", [], "or --warm yes"),
             ("warm_in_sram: [a]", [], "the run is not warm"),
@@ -125,7 +125,8 @@ class KindsOfCore(MachineTest):
             ("warm: true", ["--warm", "no"], "contradicts --warm"),
             ("replicas: 1", ["--replicas", "2"], "contradicts --replicas"),
             ("{warm: true, warm_in_sram: [b]}", ["--set", "sram.size=2KiB"], "take 2304 B of"),
-        ):
+        ]
+        for text, more, message in cases:
             self.write("map.yaml", text)
             self.assert_refused([*words, "--mapping", "map.yaml", *more], message)
 

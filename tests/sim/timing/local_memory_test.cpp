@@ -41,10 +41,11 @@ TEST_CASE("a result for another core takes the links of its route") {
 }
 
 TEST_CASE("every core reaches every other, also where the mesh has empty places") {
-  const Count cores = GENERATE(2, 3, 5, 7, 10);
+  const auto [cores, columns] =
+      GENERATE(table<Count, Count>({{2, 2}, {3, 2}, {5, 3}, {7, 3}, {10, 4}}));
   const Arch chip = local_chip("core.count=" + std::to_string(cores));
-  // Up to 4 cores have two columns, up to 9 three, and up to 16 four. The SRAM's row is row 0.
-  const Count spokes = 2 * (2 + Count{cores > 4} + Count{cores > 9});
+  // The SRAM's row is row 0.
+  const Count spokes = 2 * columns;
   const auto column = [spokes](Count core) { return core % spokes / 2; };
   const auto row = [spokes](Count core) { return (1 + core / spokes) * (core % 2 == 0 ? 1 : -1); };
   for (Count from = 0; from < cores; ++from) {
