@@ -17,10 +17,20 @@ std::vector<std::string> run_warnings(const RunResult& result) {
                     with_prefix(total.eviction_bytes.real(), "B")));
   }
   const Count replicas = result.plan.assignment.replicas;
+  const bool warm_fetches =
+      result.plan.assignment.warm && total.traffic[Cause::read_weight] > Bytes(0);
   for (const CoreModel& kind : result.inputs.chip->cores()) {
-    if (kind.spec().count >= replicas) continue;
-    warnings.push_back(fmt::format("the cores of kind {} stay idle, as {} cannot serve {} replicas",
-                                   kind.name(), kind.spec().count, replicas));
+    const Count each = kind.spec().count / replicas;
+    if (each == 0) {
+      warnings.push_back(
+          fmt::format("the cores of kind {} stay idle, as {} cannot serve {} replicas", kind.name(),
+                      kind.spec().count, replicas));
+    } else if (each > 1 && warm_fetches && kind.spec().local_sram.size > Bytes(0)) {
+      warnings.push_back(fmt::format(
+          "cimsim keeps no weights in the local SRAM of kind {}, as a layer may span its {} cores; "
+          "a real chip might read fewer from DDR",
+          kind.name(), each));
+    }
   }
   return warnings;
 }

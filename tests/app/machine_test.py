@@ -189,6 +189,12 @@ class Warm(MachineTest):
         for group in self.table("groups"):
             self.assertGreaterEqual(int(group["local_sram_peak_bytes"]), 2304)
 
+    def test_a_run_says_when_it_leaves_local_sram_unused(self) -> None:
+        words = ["--workload", "ds_cnn", "--arch", "edge_npu", "--warm", "yes", *LOCAL, "--set",
+                 "sram.size=8KiB", "--fusion", "none"]
+        self.assertIn("keeps no weights in the local SRAM", self.cimsim(*words).stderr)
+        self.assertNotIn("local SRAM", self.cimsim(*words, "--set", "core.count=1").stderr)
+
     def test_more_room_keeps_more(self) -> None:
         reads = [int(self.row("--workload", "ds_cnn", "--arch", "edge_npu", "--warm", "yes",
                               "--objective", "ddr", "--set", f"sram.size={size}KiB")
