@@ -43,10 +43,12 @@ class Resolver {
     return arch_;
   }
 
-  /// After `resolve`: whether a top-level key was stated for this kind in vain.
-  bool ignores(const std::string& key, const Stated& top_level) const {
+  /// After `resolve`: whether a top-level key was stated for this kind in vain. One that
+  /// does not apply may be meant for a kind that is left out.
+  bool ignores(const std::string& key, const Stated& top_level, bool any_left_out) const {
     const auto own = own_->find(key);
-    return own != own_->end() ? own->second.layer < top_level.layer : meaningless_.contains(key);
+    return own != own_->end() ? own->second.layer < top_level.layer
+                              : !any_left_out && meaningless_.contains(key);
   }
 
  private:
@@ -120,7 +122,7 @@ bool has_no_cores(const StatedKind& kind) {
 Arch resolve(const StatedChip& stated) {
   if (stated.kinds.empty()) return Resolver(stated, nullptr).resolve();
   std::vector<StatedKind> present = stated.kinds;
-  std::erase_if(present, has_no_cores);
+  const bool any_left_out = std::erase_if(present, has_no_cores) > 0;
   if (present.empty()) {
     throw InputError(stated.kinds.back().settings.at("core.count").node.place(),
                      "the chip has no cores, as every kind's count is 0; give one kind at least 1");
@@ -130,8 +132,9 @@ Arch resolve(const StatedChip& stated) {
   for (const StatedKind& kind : present) {
     Resolver resolver(stated, &kind.settings);
     const Arch alone = resolver.resolve();
-    std::erase_if(unused,
-                  [&](const auto& entry) { return !resolver.ignores(entry.first, entry.second); });
+    std::erase_if(unused, [&](const auto& entry) {
+      return !resolver.ignores(entry.first, entry.second, any_left_out);
+    });
     if (!chip) chip = alone;
     chip->named_kinds.push_back({kind.name, alone.core, alone.macro, alone.overrides});
   }

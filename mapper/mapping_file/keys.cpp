@@ -33,8 +33,8 @@ const std::vector<FileKey>& mapping_keys() {
       {"replicas", Schema::whole(1), "Their number. It also settles `--replicas auto`"},
       {"warm_in_sram", Schema::list_of(Schema::text()),
        "The operators whose constants and state stay in the shared SRAM between inferences. "
-       "Without this "
-       "key and the next, a warm run searches them"},
+       "That includes a matrix, unless its group calls it `resident`. Without this key and the "
+       "next, a warm run searches them"},
       {"warm_in_local_sram", Schema::list_of(Schema::text()),
        "Likewise in their core's local SRAM"},
       {"on_chip", Schema::list_of(Schema::text()),

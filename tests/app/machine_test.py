@@ -72,7 +72,8 @@ class KindsOfCore(MachineTest):
                                "pool: digital, '[ab][12]': analog, skip: analog}}]")
         row = self.row("--workload", "diana_segment", "--arch", "reference/diana", "--out", "out",
                        "--mapping", "map.yaml", "--timeline", "t.json")
-        self.assertTrue(all(float(kind["mac_fraction"]) > 0.2 for kind in self.table("cores")))
+        # The stem is a fifth of the network's MACs.
+        self.assertTrue(all(float(kind["mac_fraction"]) > 0.1 for kind in self.table("cores")))
         events = json.loads(self.read("t.json"))["traceEvents"]
         tracks = {event["args"]["name"]: event["tid"] for event in events
                   if event["name"] == "thread_name"}
@@ -237,9 +238,14 @@ class Replicas(MachineTest):
                              int(row["estimated_ddr_bytes"]) + int(row["eviction_bytes"]))
 
     def test_all_modes_are_compared_on_one_number_of_replicas(self) -> None:
-        rows = self.rows("compare", "--workload", "chain.yaml", "--replicas", "auto", "--warm",
-                         "yes", "--arch", "server")
-        self.assertEqual(len({row["replicas"] for row in rows}), 1)
+        words = ["--workload", "chain.yaml", "--arch", "server"]
+        best = self.row(*words, "--replicas", "auto", "--warm", "yes")["replicas"]
+        self.assertGreater(int(best), 1)
+        rows = self.rows("compare", *words, "--replicas", "auto", "--warm", "yes")
+        self.assertEqual({row["replicas"] for row in rows}, {best})
+        self.write("map.yaml", "{warm: true, replicas: 2}")
+        rows = self.rows("compare", *words, "--mapping", "map.yaml")
+        self.assertEqual({(row["warm"], row["replicas"]) for row in rows}, {("true", "2")})
 
     def test_auto_takes_replicas_where_one_copy_leaves_cores_idle(self) -> None:
         words = ["--workload", "ds_cnn", "--arch", "server"]

@@ -44,4 +44,5 @@ class Why(ProgramTest):
             self.assert_shown(shown, self.row(*words)["chip_tops_per_w"])
             ratios.append(number(shown) / number(published))
         self.assertEqual(len(ratios), 8)
+        self.assertLess(statistics.median(ratios), 3.5)
         self.assertIn(f"about {statistics.median(ratios):.0f}x", self.cimsim(*words).stdout)

@@ -52,6 +52,13 @@ TEST_CASE("a kind with a count of zero is left out") {
   CHECK(kinds[0].name == "dynamic");
 }
 
+TEST_CASE("the top level may have a key for a kind that is left out") {
+  const Arch arch =
+      parse_arch("macro: {adc_bits: 6}\ncores: {a: {macro: {kind: rram}}, d: {count: 2}}",
+                 {"cores.a.count=0"});
+  CHECK(CoreKinds(arch).cores() == 2);
+}
+
 TEST_CASE("kinds that make no sense are refused") {
   const auto refused = [](std::string_view yaml, const std::vector<std::string>& set,
                           const std::string& cause) {
