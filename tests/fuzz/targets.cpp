@@ -33,8 +33,14 @@ auto read_back(const std::string& text, Read read) {
   }
 }
 
+// That of a rate, such as 2 GB/s, does not count: read as a path, it could only lead inwards.
 bool has_slash(const YamlNode& node) {
-  if (node.is_scalar()) return node.text().find('/') != std::string::npos;
+  if (node.is_scalar()) {
+    constexpr std::string_view kRateUnit = "B/s";
+    std::string_view text = node.text();
+    if (text.ends_with(kRateUnit)) text.remove_suffix(kRateUnit.size());
+    return text.find('/') != std::string_view::npos;
+  }
   if (node.is_list()) return std::ranges::any_of(node.items(), has_slash);
   return node.is_map() && std::ranges::any_of(node.entries(), [](const auto& entry) {
            return has_slash(entry.second);
