@@ -52,6 +52,7 @@ using Joules = Quantity<struct JoulesTag, double>;
 using Watts = Quantity<struct WattsTag, double>;
 using Volts = Quantity<struct VoltsTag, double>;
 using Celsius = Quantity<struct CelsiusTag, double>;
+using Ohms = Quantity<struct OhmsTag, double>;
 using Nanometres = Quantity<struct NanometresTag, double>;
 using SquareMillimetres = Quantity<struct SquareMillimetresTag, double>;
 

@@ -64,6 +64,13 @@ const std::vector<DimensionInfo>& dimensions() {
       {{{{"B/s"}}, {{"kB/s"}, 1e3}, {{"MB/s"}, 1e6}, {{"GB/s"}, 1e9}, {{"TB/s"}, 1e12}},
        {"GB/s", "_gb_per_s", 1e-9}},
       {{{{"C", "°C", "degC"}}}, {"C", "_c", 1}, true},
+      {{{{"ohm", "Ohm", "ohms", "Ω"}}}, {"ohm", "_ohm", 1}, true},
+      {{{{"s"}},
+        {{"min"}, 60},
+        {{"h", "hour", "hours"}, 3600},
+        {{"d", "day", "days"}, 86400},
+        {{"y", "year", "years"}, 365.25 * 86400}},
+       {"s", "_s", 1}},
   };
   return table;
 }

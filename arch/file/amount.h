@@ -23,7 +23,9 @@ enum class Dimension {
   voltage,
   length,
   rate,
-  temperature
+  temperature,
+  resistance,
+  age
 };
 
 /// How reports give amounts of a dimension.

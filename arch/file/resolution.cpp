@@ -8,6 +8,7 @@
 #include "arch/file/ddr_presets.h"
 #include "arch/file/kind_settings.h"
 #include "arch/spec/core_kinds.h"
+#include "arch/spec/devices.h"
 #include "common/error.h"
 
 namespace cimsim {
@@ -38,6 +39,8 @@ class Resolver {
     drop_what_does_not_apply();
     fill();
     if (!stated_.contains("macro.rows_active")) arch_.macro.rows_active = arch_.macro.rows;
+    if (!stated_.contains("macro.on_off_ratio"))
+      arch_.macro.errors.on_off_ratio = device_range(arch_.macro).on_off_ratio;
     // Whoever gives the time of a refresh of all banks means that one.
     if (stated_.contains("ddr.timing.rfc") &&
         (!stated_.contains("ddr.timing.rfc_pb") ||

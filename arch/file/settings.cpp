@@ -181,14 +181,31 @@ Settings macro_settings(MacroSpec& m) {
     {"macro.write_width", &m.write_width, size(kMillion), "32 B", "What one write puts into a macro"},
     {"macro.pipeline_stages", &m.pipeline_stages, count(64), "1", "More stages shorten the cycle, and cost registers"},
     {"macro.adc_bits", &m.adc_bits, count(24), "8", "An ADC's resolution", Applies::analog},
+    {"macro.adc_range", &m.adc_range, choice({"full", "unit", "calibrated"}), "full", "What its codes span: every sum that can occur, one sum each, or the sums of the calibration data", Applies::analog},
     {"macro.adc_count", &m.adc_count, count(kMillion).or_word("auto"), "auto", "ADCs that the columns share; `auto` is one for each conversion", Applies::analog},
     {"macro.columns_per_conversion", &m.columns_per_conversion, count(32), "1", "Columns of one weight that are combined before an ADC", Applies::analog},
     {"macro.steps_per_conversion", &m.steps_per_conversion, count(32), "1", "Input steps that are integrated before an ADC", Applies::analog},
     {"macro.input_encoding", &m.input_encoding, choice({"bit-serial", "sign-magnitude", "pulse-width"}), "bit-serial", "With `sign-magnitude`, an input's sign takes no step. With `pulse-width`, an analog macro gets a step's bits as the length of a pulse", Applies::in_memory},
-    {"macro.signed_weights", &m.signed_weights, choice({"twos-complement", "differential"}), "twos-complement", "With `differential`, each cell is a pair of devices", Applies::analog},
+    {"macro.signed_weights", &m.signed_weights, choice({"twos-complement", "differential", "offset"}), "twos-complement", "With `differential`, each cell is a pair of devices. With `offset`, half the range is added to each weight", Applies::analog},
     {"macro.input_activity", &m.input_activity, real(0, 1), "0.5", "The share of input bits that switch a row"},
     {"macro.weight_sparsity", &m.weight_sparsity, real(0, 1), "0", "The share of weights that are zero"},
     {"macro.endurance", &m.endurance, real(1, 1e20).or_word("auto"), "auto", "Writes that a cell survives", Applies::non_volatile},
+  };
+}
+
+Settings error_settings(AnalogErrors& e) {
+  const Domain model = choice({kErrorModelNames.begin(), kErrorModelNames.end()});
+  const Domain sigma = real(0, 10).or_word("auto");
+  return {
+    {"macro.on_off_ratio", &e.on_off_ratio, real(1.001, 1e12).or_word("infinite"), "(the device's)", "A device's highest conductance over its lowest", Applies::analog},
+    {"macro.programming_error.model", &e.programming.model, model, "auto", "The error with which a device is written; `auto` is the kind's", Applies::analog},
+    {"macro.programming_error.sigma", &e.programming.sigma, sigma, "auto", "Its deviation, as a share of the highest conductance (`independent`) or of the device's own (`proportional`)", Applies::analog},
+    {"macro.read_noise.model", &e.read.model, model, "auto", "The error that each read adds; `auto` is the kind's", Applies::analog},
+    {"macro.read_noise.sigma", &e.read.sigma, sigma, "auto", "Its deviation, likewise", Applies::analog},
+    {"macro.stuck_cells.low", &e.stuck_low, real(0, 0.5), "0", "The share of devices that are stuck at the lowest level", Applies::analog},
+    {"macro.stuck_cells.high", &e.stuck_high, real(0, 0.5), "0", "Those at the highest", Applies::analog},
+    {"macro.wire_resistance", &e.wire_resistance, amount(Dimension::resistance, 0, 1000), "0 ohm", "Of a column, from one cell to the next", Applies::non_volatile},
+    {"macro.drift_compensation", &e.compensates_drift, {Form::flag}, "true", "Whether sums are scaled back by the mean drift of their cells", Applies::non_volatile},
   };
 }
 
@@ -270,8 +287,9 @@ Settings settings_of(Arch& arch) {
   for (const Settings& part :
        {chip_settings(arch), ddr_settings(arch.ddr), ddr_timing_settings(arch.ddr.timing),
         ddr_energy_settings(arch.ddr.energy), memory_settings(arch), core_settings(arch.core),
-        macro_settings(arch.macro), cost_settings(arch, true), factor_settings(arch.macro.factors),
-        cost_settings(arch, false), power_settings(arch.power)}) {
+        macro_settings(arch.macro), error_settings(arch.macro.errors), cost_settings(arch, true),
+        factor_settings(arch.macro.factors), cost_settings(arch, false),
+        power_settings(arch.power)}) {
     all.insert(all.end(), part.begin(), part.end());
   }
   for (Setting& setting : all) {

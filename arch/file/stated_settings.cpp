@@ -6,6 +6,7 @@
 #include <span>
 
 #include "arch/file/cost_info.h"
+#include "arch/spec/devices.h"
 #include "common/error.h"
 
 namespace cimsim {
@@ -40,6 +41,8 @@ class Checker {
       fail({"core.count", "core.macros", "macro.weight_sets", "macro.rows", "macro.cols"},
            "the macros hold more than 2^56 bits; use fewer or smaller ones");
     }
+    check_sigma("macro.programming_error", macro.errors.programming, programming_error_of(macro));
+    check_sigma("macro.read_noise", macro.errors.read, read_noise_of(macro));
     whole_or_parts(Cost::macro_cycle_energy, kMacroEnergyParts);
     whole_or_parts(Cost::macro_area, kMacroAreaParts);
   }
@@ -112,6 +115,20 @@ class Checker {
     if (value <= limit) return;
     fail({key, limit_key},
          fmt::format("{} is {}, more than {}; make it at most {}", key, value, limit_key, limit));
+  }
+
+  /// A sigma beside a model that is named and has no use for it is left, for sweeps over models.
+  void check_sigma(const std::string& section, const RandomError& stated,
+                   const RandomError& resolved) const {
+    const std::string model = section + ".model";
+    const std::string sigma = section + ".sigma";
+    if (resolved.takes_sigma() && !resolved.sigma)
+      fail({model, sigma}, fmt::format("{} needs {}, such as 0.02", model, sigma));
+    if (stated.sigma && stated.model == ErrorModel::by_kind && !resolved.takes_sigma())
+      fail({sigma, model},
+           fmt::format(
+               "{} has no effect on this kind's own model; set {} to independent or proportional",
+               sigma, model));
   }
 
   void whole_or_parts(Cost whole, std::span<const Cost> parts) const {

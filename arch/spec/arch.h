@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "arch/spec/analog_errors.h"
 #include "arch/spec/cost.h"
 #include "arch/spec/ddr_spec.h"
 #include "common/units.h"
@@ -17,7 +18,8 @@ enum class Eviction { lru, farthest };
 enum class Topology { mesh, bus };
 enum class MacroKind { sram_digital, sram_analog, rram, pcm, mac_array };
 enum class InputEncoding { bit_serial, sign_magnitude, pulse_width };
-enum class SignedWeights { twos_complement, differential };
+enum class AdcRange { full, unit, calibrated };
+enum class SignedWeights { twos_complement, differential, offset };
 
 inline constexpr std::array<std::string_view, 5> kMacroKindNames{"sram-digital", "sram-analog",
                                                                  "rram", "pcm", "mac-array"};
@@ -102,12 +104,14 @@ struct MacroSpec {
   Count adc_count = 0;  ///< zero if each conversion has an ADC of its own
   /// The ADCs have a time of their own, so their rounds are no cycles of the macro.
   bool converts_beside_array = false;
+  AdcRange adc_range = AdcRange::full;
   InputEncoding input_encoding = InputEncoding::bit_serial;
   SignedWeights signed_weights = SignedWeights::twos_complement;
   double input_activity = 0.5;
   double weight_sparsity = 0;
   std::optional<double> endurance;
   MacroFactors factors;
+  AnalogErrors errors;
 
   bool is_analog() const { return kind == MacroKind::sram_analog || is_non_volatile(); }
   bool is_non_volatile() const { return kind == MacroKind::rram || kind == MacroKind::pcm; }

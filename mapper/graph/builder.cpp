@@ -94,7 +94,8 @@ TensorId GraphBuilder::add_source(TensorSpec spec, TensorRole role) {
                                   .shape = spec.shape,
                                   .role = role,
                                   .layout = spec.layout,
-                                  .values = std::move(spec.values)},
+                                  .values = std::move(spec.values),
+                                  .steps = std::move(spec.steps)},
                                  {std::move(spec.place), spec.bits});
   if (!tensor(id).is_constant()) graph_.inputs.push_back(id);
   return id;

@@ -43,6 +43,7 @@ struct Tensor {
   bool is_output = false;
   std::optional<Lookup> lookup;
   std::vector<double> values;  ///< of a constant, if given: all, row-major, or one for all
+  std::vector<double> steps;   ///< the scales with which its file quantised a constant, if any
 
   /// Of an expert's matrix: those of its layer that no token chose take room beside it.
   Count idle_copies = 0;

@@ -37,6 +37,7 @@ struct TensorSpec {
   Layout layout = Layout::automatic;
   std::vector<double> values;  ///< of a constant: none, one for all elements, or all, row-major
   std::string place;           ///< for messages
+  std::vector<double> steps;
 };
 
 /// docs/workloads.md lists the types with their operands and attributes. A flag is the Count 0 or

@@ -31,9 +31,9 @@ Graph build_transformer(const std::string& json, const fs::path& path,
   return graph;
 }
 
-WorkloadSource open_by_extension(const fs::path& path) {
+WorkloadSource open_by_extension(const fs::path& path, ConstantValues values) {
   const std::string extension = extension_of(path);
-  if (extension == ".onnx") return open_onnx(path);
+  if (extension == ".onnx") return open_onnx(path, values);
   // A pipe, such as /dev/stdin, has no extension.
   const bool is_yaml = extension == ".yaml" || extension == ".yml" || extension.empty();
   if (!is_yaml && extension != ".json" && extension != ".csv") {
@@ -63,8 +63,10 @@ auto within_memory(const fs::path& path, const Read& read) {
 
 }  // namespace
 
-WorkloadSource open_workload(const fs::path& path) {
-  WorkloadSource source = within_memory(path, [&] { return open_by_extension(path); });
+WorkloadSource open_workload(const fs::path& path, ConstantValues values) {
+  WorkloadSource source = within_memory(path, [&] { return open_by_extension(path, values); });
+  // Experts that are routed by chance would compute other values than the model does.
+  if (values == ConstantValues::all) return source;
   source.build = [path, build = std::move(source.build)](const WorkloadOptions& options) {
     return within_memory(path,
                          [&] { return with_gathered_experts_routed(build(options), options); });
@@ -73,7 +75,7 @@ WorkloadSource open_workload(const fs::path& path) {
 }
 
 Graph read_workload(const fs::path& path, const WorkloadOptions& options) {
-  return open_workload(path).build(options);
+  return open_workload(path, options.values).build(options);
 }
 
 std::string workload_yaml(const Graph& graph, const fs::path& path,

@@ -16,6 +16,10 @@ struct DecoderStep {
   bool needs_logits = true;
 };
 
+/// Which of a file's constants keep their values. Time and traffic depend only on small ones.
+/// With `all`, quantisers become operators, and a constant without values is an error.
+enum class ConstantValues { small, all };
+
 /// What the command line may change about a workload. A name that matches nothing is an error.
 struct WorkloadOptions {
   std::optional<Count> batch;
@@ -25,6 +29,7 @@ struct WorkloadOptions {
   std::optional<Count> weight_bits;
   bool keep_layout_ops = false;
   ModelSettings model;
+  ConstantValues values = ConstantValues::small;
   std::optional<DecoderStep> step;
   std::set<std::string> named_operators;  ///< by a mapping file, so that no rewrite may remove them
 };

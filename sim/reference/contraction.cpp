@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/reference/kernels.h"
+#include "sim/reference/conv_window.h"
 #include "sim/reference/product.h"
 
 namespace cimsim {
@@ -28,15 +28,9 @@ struct Tap {
 class Convolution {
  public:
   Convolution(const Call& call, const Region& outputs)
-      : call_(&call),
-        outputs_(outputs),
-        kernel_(call.integers("kernel")),
-        stride_(call.integers("stride")),
-        dilation_(call.integers("dilation")),
-        before_(call.padding().first),
-        transposed_(call.is("conv_transpose")) {}
+      : call_(&call), outputs_(outputs), window_(call) {}
 
-  Count tap_count() const { return elements(kernel_); }
+  Count tap_count() const { return elements(window_.kernel()); }
 
   const Tap& tap(Count number) {
     const auto [entry, is_new] = taps_.try_emplace(number);
@@ -45,25 +39,17 @@ class Convolution {
   }
 
  private:
-  Count source(int spatial, Count output, Count tap) const {
-    Count index = output * stride_[spatial] + tap * dilation_[spatial] - before_[spatial];
-    if (transposed_) {
-      const Count spread = output + before_[spatial] - tap * dilation_[spatial];
-      index = spread % stride_[spatial] == 0 ? spread / stride_[spatial] : kPadding;
-    }
-    return index >= 0 && index < call_->input(0).shape[spatial + 2] ? index : kPadding;
-  }
-
   Tap make_tap(Count number) const {
     Tap made;
     Picks picks = picks_of(outputs_);
     picks[1] = {0};
-    for (int spatial = kernel_.rank() - 1; spatial >= 0; --spatial) {
-      const Count place = number % kernel_[spatial];
-      number /= kernel_[spatial];
+    const Shape& kernel = window_.kernel();
+    for (int spatial = kernel.rank() - 1; spatial >= 0; --spatial) {
+      const Count place = number % kernel[spatial];
+      number /= kernel[spatial];
       made.weight += call_->block(1).offset(spatial + 2, place);
       std::vector<Count>& indices = picks[static_cast<std::size_t>(spatial) + 2];
-      for (Count& index : indices) index = source(spatial, index, place);
+      for (Count& index : indices) index = window_.source(spatial, index, place);
       if (std::ranges::max(indices) == kPadding) made.reads_data = false;
     }
     if (!made.reads_data) return made;
@@ -77,11 +63,7 @@ class Convolution {
 
   const Call* call_;
   Region outputs_;
-  Shape kernel_;
-  Shape stride_;
-  Shape dilation_;
-  Shape before_;
-  bool transposed_;
+  ConvWindow window_;
   std::map<Count, Tap> taps_;
 };
 

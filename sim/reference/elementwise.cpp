@@ -116,6 +116,11 @@ std::function<double(double)> function_of_one(const Call& call) {
       return bounded(x, low, high);
     };
   }
+  if (call.is("quantise")) {
+    return [step = call.real("step"), low = call.real("min"), high = call.real("max")](double x) {
+      return step * bounded(std::nearbyint(x / step), low, high);
+    };
+  }
   if (call.is("scale")) {
     return [factor = call.real("factor"), offset = call.real("offset")](double x) {
       return x * factor + offset;

@@ -37,18 +37,26 @@ std::map<TensorId, OpId> last_uses(const Graph& graph, const std::vector<TensorI
 }
 
 std::vector<Block> compute(const Graph& graph, const SourceValues& sources,
-                           const std::vector<TensorId>& wanted, const ResultObserver& observer) {
+                           const std::vector<TensorId>& wanted, const ResultObserver& observer,
+                           const OperatorHook& hook) {
   const std::map<TensorId, OpId> last = last_uses(graph, wanted);
   std::map<TensorId, Block> live;
   for (OpId id = 0; id < graph.op_count(); ++id) {
     const Operator& op = graph.op(id);
     if (!last.contains(op.output)) continue;
-    std::vector<const Block*> operands;
-    for (const TensorId input : op.inputs) {
+    const OperandGetter operand = [&](int index) -> const Block& {
+      const TensorId input = op.inputs[to_index(index)];
       if (!live.contains(input)) live[input] = sources.of(input);
-      operands.push_back(&live[input]);
+      return live[input];
+    };
+    std::optional<Block> result = hook ? hook(id, operand) : std::nullopt;
+    if (!result) {
+      std::vector<const Block*> operands(op.inputs.size());
+      for (int index = 0; index < std::ssize(operands); ++index)
+        operands[to_index(index)] = &operand(index);
+      result = evaluate(graph, op, operands, all_of(graph.tensor(op.output)));
     }
-    live[op.output] = evaluate(graph, op, operands, all_of(graph.tensor(op.output)));
+    live[op.output] = std::move(*result);
     if (observer) observer(id, live[op.output]);
     for (const TensorId input : op.inputs) {
       if (last.at(input) == id) live.erase(input);
@@ -97,7 +105,7 @@ Block SourceValues::look_up(const Tensor& rows, const Region& region) const {
   const Shape& table = graph_->tensor(rows.lookup->table).shape;
   const Block indices = graph_->tensor(source).producer == kNone
                             ? of(source)
-                            : compute(*graph_, *this, {source}, {}).front();
+                            : compute(*graph_, *this, {source}, {}, {}).front();
   const Picks picks = picks_of(region);
   const auto features = picks.begin() + indices.region().rank();
   Picks selected(1);
@@ -109,8 +117,8 @@ Block SourceValues::look_up(const Tensor& rows, const Region& region) const {
 }
 
 std::vector<Block> interpret(const Graph& graph, const SourceValues& sources,
-                             const ResultObserver& observer) {
-  return compute(graph, sources, graph.outputs, observer);
+                             const ResultObserver& observer, const OperatorHook& hook) {
+  return compute(graph, sources, graph.outputs, observer, hook);
 }
 
 }  // namespace cimsim

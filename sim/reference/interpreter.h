@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 
 #include "mapper/graph/graph.h"
 #include "sim/reference/block.h"
@@ -36,9 +37,14 @@ class SourceValues {
 /// Sees each operator's whole result as it is computed.
 using ResultObserver = std::function<void(OpId op, const Block& result)>;
 
+/// An operator's input with this number. Source values are only worked out when they are asked for.
+using OperandGetter = std::function<const Block&(int input)>;
+/// May compute an operator's whole result in the interpreter's place.
+using OperatorHook = std::function<std::optional<Block>(OpId op, const OperandGetter& operand)>;
+
 /// Runs the network on whole tensors, one operator after another. Returns a block for each of
 /// `Graph::outputs`.
 std::vector<Block> interpret(const Graph& graph, const SourceValues& sources,
-                             const ResultObserver& observer = {});
+                             const ResultObserver& observer = {}, const OperatorHook& hook = {});
 
 }  // namespace cimsim

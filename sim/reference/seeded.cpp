@@ -3,6 +3,8 @@
 #include <cmath>
 #include <optional>
 
+#include "common/split_mix.h"
+
 namespace cimsim {
 namespace {
 
@@ -14,14 +16,6 @@ constexpr Spread kSmall{-0.1, 0.1};
 constexpr Spread kMask{0.875, 1.875, true};
 /// How many layout operators and casts may lie between indices and their use.
 constexpr int kSearchDepth = 6;
-
-/// The SplitMix64 generator, which can jump to any step.
-std::uint64_t split_mix(std::uint64_t state, std::uint64_t step) {
-  std::uint64_t bits = state + (step + 1) * 0x9e3779b97f4a7c15U;
-  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
-  return bits ^ (bits >> 31U);
-}
 
 Spread indices_below(Count extent) { return {0, static_cast<double>(extent), true}; }
 

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "mapper/graph/operators/inference.h"
 #include "mapper/graph/operators/types.h"
 
@@ -69,6 +71,14 @@ void infer_clip(Inference& in) {
   if (low > high)
     in.fail(fmt::format("min is {}, but must not exceed max, which is {}", low, high));
   infer_unary(in);
+}
+
+void infer_quantise(Inference& in) {
+  if (const double step = in.real("step", 1); !(step > 0) || std::isinf(step))
+    in.fail(fmt::format("step is {}, but must be a number above 0", step));
+  in.real("min", -128);
+  in.real("max", 127);
+  infer_clip(in);
 }
 
 void infer_gelu(Inference& in) {
@@ -183,6 +193,7 @@ std::vector<OperatorType> elementwise_types() {
       {"expand", kKind, infer_expand, {"shape"}},
       {"scale", kKind, infer_scale, {"factor", "offset"}},
       {"clip", kKind, infer_clip, {"min", "max"}},
+      {"quantise", kKind, infer_quantise, {"step", "min", "max"}, 2 * kSimpleStep},
       {"cast", kKind, infer_cast, {"to"}},
       {"leaky_relu", kKind, infer_leaky_relu, {"alpha"}, 2 * kSimpleStep},
       {"elu", kKind, infer_unit_alpha, {"alpha"}, kTableStep},

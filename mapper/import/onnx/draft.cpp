@@ -13,6 +13,7 @@ namespace {
 
 /// Past this many folded elements in a model, only lists as short as shapes are still folded.
 constexpr Count kFoldingBudget = Count{1} << 25;
+constexpr Count kBudgetWithValues = 4 * kMaxValuedElements;
 constexpr Count kAlwaysFolded = 64;
 constexpr Count kMaxValues = 8 * kMaxOperators;
 /// Shape computations may pass through more axes than a tensor of the graph has.
@@ -121,8 +122,9 @@ Value* Draft::filled(const Dims& dims, double value, ElementType type) {
 }
 
 bool Draft::can_fold(const Dims& dims) const {
+  const Count budget = keeps_values() ? kBudgetWithValues : kFoldingBudget;
   return element_count(dims) <=
-         (folded_elements_ < kFoldingBudget ? kMaxKnownElements : kAlwaysFolded);
+         (folded_elements_ < budget ? most_known_elements(kept_) : kAlwaysFolded);
 }
 
 void Draft::fill(Value* constant, std::vector<double> data) {
@@ -135,6 +137,7 @@ Value* Draft::apply(std::string op, Values operands, Attributes attributes, Dims
   if (all_constant(operands) || element_count(dims) == 0) {
     Value* folded = constant(std::move(dims), {}, first.type);
     folded->bits = first.bits;
+    folded->steps = first.steps;
     if (first.size() > 1) folded->name = first.name;
     return folded;
   }

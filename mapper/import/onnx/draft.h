@@ -27,6 +27,8 @@ struct Value {
   std::vector<double> data;
   /// Of a constant that an expansion made: the smaller one that it repeats.
   Value* repeated = nullptr;
+  std::vector<double> steps;       ///< of a dequantised constant: its scales
+  const Value* initial = nullptr;  ///< of an input that stands for a constant
 
   std::string op;
   std::vector<Value*> operands;
@@ -55,6 +57,12 @@ using Values = std::vector<Value*>;
 /// no output depends are left out of the graph. Methods throw InputError without a place.
 class Draft {
  public:
+  Draft() = default;
+  explicit Draft(ConstantValues values) : kept_(values) {}
+
+  /// Whether the graph must compute the model's own numbers, and not only cost what it does.
+  bool keeps_values() const { return kept_ == ConstantValues::all; }
+
   /// The node that later values come from. Returns the one before.
   const Node* enter(const Node* node) { return std::exchange(node_, node); }
 
@@ -93,6 +101,7 @@ class Draft {
  private:
   Value* add(Value value);
 
+  ConstantValues kept_ = ConstantValues::small;
   std::deque<Value> values_;
   std::map<std::pair<const Value*, std::string>, Value*> derived_;
   std::vector<std::string> notes_;

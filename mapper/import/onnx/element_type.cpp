@@ -5,8 +5,8 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <limits>
 
+#include "common/half.h"
 #include "mapper/import/onnx/model.h"
 
 namespace cimsim::onnx_import {
@@ -54,15 +54,6 @@ Format format_of(Count code) {
   return code >= 0 && code < std::ssize(kFormats) ? kFormats[code] : Format{};
 }
 
-double decode_half(std::uint64_t bits) {
-  const auto exponent = static_cast<int>((bits >> 10U) & 31U);
-  const auto fraction = static_cast<double>(bits & 1023U);
-  double size = std::ldexp(fraction + 1024, exponent - 25);
-  if (exponent == 0) size = std::ldexp(fraction, -24);
-  if (exponent == 31) size = fraction == 0 ? std::numeric_limits<double>::infinity() : std::nan("");
-  return (bits & 0x8000U) != 0 ? -size : size;
-}
-
 }  // namespace
 
 ElementType ElementType::from_code(Count code) {
@@ -76,7 +67,7 @@ ElementType ElementType::from_code(Count code) {
       return kBoolean;
     case Coding::signed_integer:
     case Coding::unsigned_integer:
-      return {Kind::integer, format.bits};
+      return {Kind::integer, format.bits, format.coding == Coding::unsigned_integer};
     default:
       return {Kind::real, format.bits};
   }
@@ -103,11 +94,17 @@ double decode_element(Count type_code, std::uint64_t bits) {
 }
 
 std::vector<double> decode_elements(Count type_code, std::string_view bytes, Count count) {
-  const Count width = format_of(type_code).bits / 8;
-  if (width == 0 || std::ssize(bytes) != count * width) return {};
+  const Count element_bits = format_of(type_code).bits;
+  if (element_bits == 0 || std::ssize(bytes) != (count * element_bits + 7) / 8) return {};
+  const Count width = element_bits / 8;
   std::vector<double> values;
+  values.reserve(count);
   for (Count element = 0; element < count; ++element) {
     std::uint64_t bits = 0;
+    // Narrow elements share a byte, the first in its lowest bits.
+    if (const Count start = element * element_bits; width == 0)
+      bits =
+          (static_cast<unsigned char>(bytes[start / 8]) >> (start % 8)) & ((1 << element_bits) - 1);
     for (Count byte = width - 1; byte >= 0; --byte) {
       bits = bits << 8U | static_cast<unsigned char>(bytes[element * width + byte]);
     }

@@ -123,6 +123,7 @@ class Emitter {
  private:
   void add_input(const Value& value) {
     TensorSpec spec{.name = value.name, .shape = to_shape(value.dims), .bits = value.bits};
+    if (value.initial != nullptr) spec.values = value.initial->data;
     ids_[&value] = caches_.contains(&value) ? builder_.add_state(std::move(spec))
                                             : builder_.add_input(std::move(spec));
   }
@@ -132,6 +133,7 @@ class Emitter {
     if (is_new) {
       TensorSpec spec{.name = value.name, .shape = to_shape(value.dims), .bits = value.bits};
       if (value.is_known()) spec.values = value.data;
+      spec.steps = value.steps;
       if (std::ranges::adjacent_find(spec.values, std::not_equal_to()) == spec.values.end()) {
         if (!spec.values.empty()) spec.values = {spec.values.front()};
       }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mapper/import/onnx/dims.h"
+#include "mapper/import/workload_options.h"
 
 // An ONNX file as plain data, so that only one source file needs ONNX's headers.
 
@@ -17,11 +18,19 @@ namespace cimsim::onnx_import {
 /// Larger constants keep their shape and lose their values, which no figure depends on.
 inline constexpr Count kMaxKnownElements = Count{1} << 16;
 
+inline constexpr Count kMaxValuedElements = Count{1} << 28;
+
+/// The largest constant that keeps its values.
+constexpr Count most_known_elements(ConstantValues values) {
+  return values == ConstantValues::all ? kMaxValuedElements : kMaxKnownElements;
+}
+
 struct ElementType {
   enum class Kind { real, integer, boolean };
 
   Kind kind = Kind::real;
   Count bits = 32;
+  bool is_unsigned = false;
 
   /// From ONNX's number for the type. Throws InputError for text and complex numbers.
   static ElementType from_code(Count code);
@@ -104,7 +113,8 @@ struct Model {
 
 /// Small tensors in external files are read from `folder`, where they are there. Throws InputError
 /// without a place.
-Model parse_model(std::string_view bytes, const std::filesystem::path& folder);
+Model parse_model(std::string_view bytes, const std::filesystem::path& folder,
+                  ConstantValues values = ConstantValues::small);
 /// A file that holds one tensor, as ONNX's tests keep their data.
 StoredTensor parse_tensor(std::string_view bytes);
 

@@ -35,7 +35,8 @@ void note_other_shapes(Scope& scope, const Body& graph, const Values& outputs) {
 
 Graph build(const Model& model, const BoundInputs& bound, const std::string& name,
             const WorkloadOptions& options) {
-  Scope scope{.opset = model.opset,
+  Scope scope{.draft = Draft(options.values),
+              .opset = model.opset,
               .keep_layout_ops = options.keep_layout_ops,
               .stored_batch = bound.stored_batch,
               .batch = bound.batch};
@@ -106,7 +107,7 @@ Graph import_onnx(onnx_import::Model model, const std::string& name,
   }
 }
 
-WorkloadSource open_onnx(const std::filesystem::path& path) {
+WorkloadSource open_onnx(const std::filesystem::path& path, ConstantValues values) {
   const auto in_file = [path](const auto& work) {
     try {
       return work();
@@ -116,8 +117,9 @@ WorkloadSource open_onnx(const std::filesystem::path& path) {
   };
   std::string bytes = read_bytes(path, onnx_import::kLargestModel);
   const std::size_t hash = std::hash<std::string>()(bytes);
-  const auto model = std::make_shared<const onnx_import::Model>(in_file(
-      [&] { return onnx_import::parse_model(std::exchange(bytes, {}), path.parent_path()); }));
+  const auto model = std::make_shared<const onnx_import::Model>(in_file([&] {
+    return onnx_import::parse_model(std::exchange(bytes, {}), path.parent_path(), values);
+  }));
   return {[=](const WorkloadOptions& options) {
             return in_file(
                 [&] { return import_onnx(*model, valid_utf8(path.stem().string()), options); });

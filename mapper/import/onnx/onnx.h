@@ -11,7 +11,7 @@
 
 namespace cimsim {
 
-WorkloadSource open_onnx(const std::filesystem::path& path);
+WorkloadSource open_onnx(const std::filesystem::path& path, ConstantValues values);
 
 /// `name` is the graph's. Errors name the node or the input, but no file.
 Graph import_onnx(onnx_import::Model model, const std::string& name,

@@ -1,11 +1,14 @@
+#include <fmt/core.h>
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/unknown_field_set.h>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "common/text.h"
 #include "common/text_file.h"
@@ -68,6 +71,7 @@ bool stays_in_folder(const fs::path& location) {
 /// The files beside a model that hold its tensors.
 struct SideFiles {
   fs::path folder;
+  ConstantValues values = ConstantValues::small;
   std::set<fs::path> named;
 };
 
@@ -87,7 +91,10 @@ ExternalData locate(const onnx::TensorProto& tensor, SideFiles& files) {
 }
 
 std::string external_bytes(const ExternalData& data, Count size) {
-  if (std::error_code error; !fs::is_regular_file(data.path, error)) return {};
+  std::error_code error;
+  if (!fs::is_regular_file(data.path, error) ||
+      std::cmp_less(fs::file_size(data.path, error), size))
+    return {};
   std::ifstream file(data.path, std::ios::binary);
   std::string bytes(size, '\0');
   return file.seekg(data.offset).read(bytes.data(), size) ? bytes : std::string();
@@ -104,6 +111,25 @@ std::vector<double> listed_values(const onnx::TensorProto& tensor) {
   return values;
 }
 
+void require_values(const StoredTensor& stored, const onnx::TensorProto& tensor,
+                    const ExternalData& external) {
+  const Count count = element_count(stored.dims);
+  if (std::ssize(stored.values) != count) {
+    if (tensor.data_location() != onnx::TensorProto::EXTERNAL)
+      throw InputError("the file lacks its values; export the model with its weights");
+    if (external.path.empty())
+      throw InputError("its external data is not in the model's folder; move it there");
+    throw InputError(fmt::format(
+        "its values are in {}, which is missing or too short; put that file beside the model",
+        excerpt(external.path.filename().string())));
+  }
+  if (count == 1 || std::ranges::none_of(stored.values, [](double x) { return std::isnan(x); }))
+    return;
+  throw InputError(ElementType::from_code(stored.type_code).is_quantised()
+                       ? "its values are reals of 8 bits or fewer, which cimsim cannot compute with"
+                       : "it holds NaN");
+}
+
 StoredTensor convert(const onnx::TensorProto& tensor, SideFiles& files) {
   StoredTensor stored{.name = tensor.name(),
                       .dims = {tensor.dims().begin(), tensor.dims().end()},
@@ -111,9 +137,9 @@ StoredTensor convert(const onnx::TensorProto& tensor, SideFiles& files) {
   const ExternalData external = locate(tensor, files);
   try {
     const Count count = element_count(stored.dims);
-    if (count > kMaxKnownElements) return stored;
+    if (count > most_known_elements(files.values)) return stored;
     if (tensor.data_location() == onnx::TensorProto::EXTERNAL) {
-      const Count size = count * ElementType::from_code(stored.type_code).bits / 8;
+      const Count size = (count * ElementType::from_code(stored.type_code).bits + 7) / 8;
       stored.values = decode_elements(stored.type_code, external_bytes(external, size), count);
     } else if (!tensor.raw_data().empty()) {
       stored.values = decode_elements(stored.type_code, tensor.raw_data(), count);
@@ -121,6 +147,7 @@ StoredTensor convert(const onnx::TensorProto& tensor, SideFiles& files) {
       stored.values = listed_values(tensor);
     }
     if (std::ssize(stored.values) != count) stored.values.clear();
+    if (files.values == ConstantValues::all) require_values(stored, tensor, external);
   } catch (const InputError& error) {
     throw InputError("tensor " + excerpt(stored.name), error.what());
   }
@@ -234,7 +261,7 @@ Count standard_opset(const Imports& imports) {
 
 }  // namespace
 
-Model parse_model(std::string_view bytes, const fs::path& folder) {
+Model parse_model(std::string_view bytes, const fs::path& folder, ConstantValues values) {
   if (bytes.empty()) throw InputError("the file is empty; export the model again");
   if (bytes.starts_with("version https://git-lfs")) {
     throw InputError("this is a Git LFS pointer, not the model; fetch it with git lfs pull");
@@ -244,7 +271,7 @@ Model parse_model(std::string_view bytes, const fs::path& folder) {
   if (!parse_into(proto, bytes) || !proto.has_graph()) {
     throw InputError("this is not an ONNX model, or it is cut short; export or copy it again");
   }
-  SideFiles files{folder};
+  SideFiles files{folder, values};
   Model model{.opset = standard_opset(proto.opset_import()),
               .graph = convert(proto.graph(), files)};
   for (const auto& function : proto.functions()) {

@@ -231,8 +231,8 @@ Value* expand(Draft& draft, Value* x, const Dims& dims) {
 
 Value* retype(Draft& draft, Value* x, ElementType type) {
   if (x->type == type) return x;
-  Value*& result =
-      draft.derived(x, fmt::format("type {} {}", static_cast<int>(type.kind), type.bits));
+  Value*& result = draft.derived(
+      x, fmt::format("type {} {} {}", static_cast<int>(type.kind), type.bits, type.is_unsigned));
   if (result == nullptr) {
     result = draft.apply("identity", {x}, {}, x->dims);
     result->type = type;

@@ -1,12 +1,16 @@
 // Quantised nodes become the float operators that they stand for. Scales and zero-points belong to
-// an operator's output stage, which the chip's model covers, so they leave only their bit widths.
+// an operator's output stage, which the chip's model covers, so they leave only their bit widths,
+// unless the draft keeps values.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
+#include "common/text.h"
 #include "mapper/graph/builder.h"
+#include "mapper/import/onnx/nodes/quantiser.h"
 #include "mapper/import/onnx/nodes/translators.h"
 
 namespace cimsim::onnx_import {
@@ -27,9 +31,32 @@ Count width_of(const Call& call, Count zero_point) {
   return call.has_input(zero_point) ? call.input(zero_point)->type.bits : kUsualBits;
 }
 
+/// The operands at these places. A scale for each channel lies along `axis`.
+Quantiser quantiser_at(const Call& call, Count scale, Count zero_point, Count axis = -1) {
+  const auto operand = [&](Count index) {
+    return index == kNone ? nullptr : call.optional_input(index);
+  };
+  return {operand(scale), operand(zero_point), axis};
+}
+
+/// The result of a node whose scale comes just before this zero-point.
+Value* quantised(const Call& call, Value* y, Count zero_point) {
+  if (!call.draft().keeps_values()) return with_bits(y, width_of(call, zero_point));
+  const Value* zero = call.optional_input(zero_point);
+  return encode(call.draft(), y, quantiser_at(call, zero_point - 1, zero_point),
+                zero != nullptr ? zero->type : kUnsignedByte);
+}
+
+void refuse_with_values(const Call& call) {
+  if (call.draft().keeps_values())
+    throw InputError(
+        "cimsim counts this operator, but cannot compute its values; use the float model");
+}
+
 /// A quantised operand, as the real numbers that it stands for.
-Value* dequantised(const Call& call, Count index) {
+Value* dequantised(const Call& call, Count index, const Quantiser& quantiser) {
   Value* x = call.input(index);
+  if (call.draft().keeps_values()) return decode(call.draft(), x, quantiser);
   const bool is_stored_narrow =
       x->type.kind == ElementType::Kind::integer || x->type.is_quantised();
   // 32-bit integers are sums or biases, whose width the chip decides.
@@ -37,8 +64,34 @@ Value* dequantised(const Call& call, Count index) {
   return retype(call.draft(), x, {});
 }
 
+/// The same, for an operand that its scale and zero-point follow.
+Value* dequantised(const Call& call, Count index, Count axis = -1) {
+  return dequantised(
+      call, index,
+      call.draft().keeps_values() ? quantiser_at(call, index + 1, index + 2, axis) : Quantiser{});
+}
+
+/// A bias of integers, in units of the product of the scales of operands 0 and 3.
+Value* summed_bias(const Call& call, Count index) {
+  Value* bias = call.optional_input(index);
+  if (bias == nullptr || !call.draft().keeps_values()) return bias;
+  return multiply(call.draft(), retype(call.draft(), bias, {}),
+                  multiply(call.draft(), call.input(1), call.input(4)));
+}
+
+Quantiser linear_quantiser(const Call& call) {
+  Quantiser quantiser = quantiser_at(call, 1, 2, call.integer("axis", 1));
+  quantiser.block = call.integer("block_size", 0);
+  return quantiser;
+}
+
 Value* quantise(const Call& call) {
   const Count code = call.integer("output_dtype", 0);
+  if (call.draft().keeps_values()) {
+    const ElementType usual = call.has_input(2) ? call.input(2)->type : kUnsignedByte;
+    return encode(call.draft(), call.input(0), linear_quantiser(call),
+                  code != 0 ? ElementType::from_code(code) : usual);
+  }
   call.scope().widths_before_quantiser[call.node().outputs[0]] = call.input(0)->bits;
   return with_bits(call.input(0),
                    code != 0 ? ElementType::from_code(code).bits : width_of(call, 2));
@@ -47,6 +100,7 @@ Value* quantise(const Call& call) {
 Value* dequantise(const Call& call) {
   Draft& draft = call.draft();
   Value* x = call.input(0);
+  if (draft.keeps_values()) return decode(draft, x, linear_quantiser(call));
   // Single numbers keep their meaning, so that the functions written with them are recognised.
   if (x->scalar() && x->type.kind == ElementType::Kind::integer && call.input(1)->scalar()) {
     const double zero = call.has_input(2) ? call.input(2)->scalar().value_or(0) : 0;
@@ -63,24 +117,31 @@ void note_dynamic_ranges(Draft& draft) {
 
 Value* quantise_dynamically(const Call& call) {
   note_dynamic_ranges(call.draft());
+  if (call.draft().keeps_values()) {
+    // The values stay real, so that the layer which reads them gets a calibrated range.
+    call.set_output(1, call.draft().number(1));
+    call.set_output(2, call.draft().number(0));
+    return call.input(0);
+  }
   call.set_output(1, call.draft().constant(Dims{}));
   call.set_output(2, call.draft().constant({}, {}, {ElementType::Kind::integer, kUsualBits}));
   return with_bits(call.input(0), kUsualBits);
 }
 
-Value* conv_of(const Call& call, Count weight, Value* bias) {
-  call.input(weight, 3);
-  return convolve(call, dequantised(call, 0), dequantised(call, weight), bias);
+Value* conv_integer(const Call& call) {
+  call.input(1, 3);
+  return convolve(call, dequantised(call, 0, quantiser_at(call, kNone, 2)),
+                  dequantised(call, 1, quantiser_at(call, kNone, 3, 0)), nullptr);
 }
 
-Value* conv_integer(const Call& call) { return conv_of(call, 1, nullptr); }
-
 Value* matmul_integer(const Call& call) {
-  return matmul(call.draft(), dequantised(call, 0), dequantised(call, 1));
+  return matmul(call.draft(), dequantised(call, 0, quantiser_at(call, kNone, 2, -2)),
+                dequantised(call, 1, quantiser_at(call, kNone, 3)));
 }
 
 Value* matmul_integer_to_float(const Call& call) {
-  return matmul(call.draft(), dequantised(call, 0), dequantised(call, 1), call.optional_input(6));
+  return matmul(call.draft(), dequantised(call, 0, quantiser_at(call, 2, 4, -2)),
+                dequantised(call, 1, quantiser_at(call, 3, 5)), call.optional_input(6));
 }
 
 Value* dynamic_matmul(const Call& call) {
@@ -102,38 +163,43 @@ Value* channels_first(const Call& call, Op op) {
 Value* qlinear_conv(const Call& call) {
   call.input(3, 3);
   const auto conv = [&](Value* x) {
-    return convolve(call, x, dequantised(call, 3), call.optional_input(8));
+    return convolve(call, x, dequantised(call, 3, 0), summed_bias(call, 8));
   };
-  return with_bits(channels_first(call, conv), width_of(call, 7));
+  return quantised(call, channels_first(call, conv), 7);
 }
 
 Value* qlinear_matmul(const Call& call) {
-  return with_bits(matmul(call.draft(), dequantised(call, 0), dequantised(call, 3)),
-                   width_of(call, 7));
+  return quantised(call, matmul(call.draft(), dequantised(call, 0, -2), dequantised(call, 3)), 7);
 }
 
 Value* qgemm(const Call& call) {
   call.input(0, 2, 2);
-  Value* y = gemm(call, dequantised(call, 0), dequantised(call, 3), call.optional_input(6));
-  return call.has_input(7) ? with_bits(y, width_of(call, 8)) : y;
+  const auto times_alpha = [&](Value* bias) {
+    const bool is_scaled = bias != nullptr && call.draft().keeps_values();
+    return is_scaled ? multiply(call.draft(), bias, call.draft().number(call.real("alpha", 1)))
+                     : bias;
+  };
+  Value* y = gemm(call, dequantised(call, 0), dequantised(call, 3, call.flag("transB") ? 0 : 1),
+                  times_alpha(summed_bias(call, 6)));
+  return call.has_input(7) ? quantised(call, y, 8) : y;
 }
 
 Value* qlinear_binary(const Call& call) {
-  return with_bits(pointwise(call.draft(), call.node().type == "QLinearAdd" ? "add" : "mul",
+  return quantised(call,
+                   pointwise(call.draft(), call.node().type == "QLinearAdd" ? "add" : "mul",
                              {dequantised(call, 0), dequantised(call, 3)}),
-                   width_of(call, 7));
+                   7);
 }
 
 Value* qlinear_activation(const Call& call) {
   const std::string name = call.node().type.substr(std::string_view("QLinear").size());
-  return with_bits(
-      named_activation(call.draft(), name, dequantised(call, 0), call.get("alpha").reals),
-      width_of(call, 4));
+  return quantised(
+      call, named_activation(call.draft(), name, dequantised(call, 0), call.get("alpha").reals), 4);
 }
 
 Value* qlinear_softmax(const Call& call) {
-  return with_bits(softmax(call, "softmax", dequantised(call, 0), call.integer("opset", 13)),
-                   width_of(call, 4));
+  return quantised(call, softmax(call, "softmax", dequantised(call, 0), call.integer("opset", 13)),
+                   4);
 }
 
 Value* qlinear_pool(const Call& call) {
@@ -141,7 +207,7 @@ Value* qlinear_pool(const Call& call) {
     return call.has("kernel_shape") ? pool(call, "avgpool", x)
                                     : call.draft().apply("global_avgpool", {x}, {});
   };
-  return with_bits(channels_first(call, average), width_of(call, 4));
+  return quantised(call, channels_first(call, average), 4);
 }
 
 Value* qlinear_concat(const Call& call) {
@@ -149,13 +215,14 @@ Value* qlinear_concat(const Call& call) {
   for (Count index = 5; index < call.input_count(); index += 3) {
     parts.push_back(dequantised(call, index));
   }
-  return with_bits(concat(call.draft(), parts, call.integer("axis")), width_of(call, 1));
+  return quantised(call, concat(call.draft(), parts, call.integer("axis")), 1);
 }
 
 Value* qlinear_where(const Call& call) {
-  return with_bits(
+  return quantised(
+      call,
       pointwise(call.draft(), "where", {call.input(0), dequantised(call, 1), dequantised(call, 4)}),
-      width_of(call, 8));
+      8);
 }
 
 /// The matrix that a constant holds in packed form.
@@ -170,9 +237,28 @@ Value* unpacked(const Call& call, Count index, const Dims& dims, Count bits) {
   return matrix;
 }
 
+/// Each row has whole blocks, and its zero-points fill whole bytes.
+Value* decoded_blocks(const Call& call, const Dims& dims, Count bits) {
+  if (call.node().type != "MatMulNBits" || call.has_input(4)) refuse_with_values(call);
+  Draft& draft = call.draft();
+  const Count block = call.positive("block_size");
+  const Dims scales{dims[0], ceil_div(dims[1], block)};
+  Value* zero = call.optional_input(3);
+  if (zero == nullptr) {
+    zero = draft.number(std::exp2(static_cast<double>(bits - 1)));
+  } else {
+    zero = zero->type == kUnsignedByte ? unpack_rows(draft, *zero, scales, bits)
+                                       : reshape(draft, zero, scales);
+  }
+  return decode(draft, unpack_rows(draft, *call.input(1), dims, bits),
+                {reshape(draft, call.input(2), scales), zero, 1, block});
+}
+
 Value* matmul_n_bits(const Call& call) {
-  Value* weight =
-      unpacked(call, 1, {call.positive("N"), call.positive("K")}, call.integer("bits", 4));
+  const Dims dims{call.positive("N"), call.positive("K")};
+  const Count bits = call.integer("bits", 4);
+  Value* weight = call.draft().keeps_values() ? decoded_blocks(call, dims, bits)
+                                              : unpacked(call, 1, dims, bits);
   Value* result = linear(call.draft(), call.input(0), weight, call.optional_input(5));
   Value* layer = result;
   while (!layer->is_constant() && !is_contraction(*layer)) layer = layer->operands.at(0);
@@ -182,6 +268,7 @@ Value* matmul_n_bits(const Call& call) {
 }
 
 Value* gather_block_quantised(const Call& call) {
+  refuse_with_values(call);
   const Value* packed = call.input(0, 1);
   const Count bits = packed->type.bits == 8 ? call.integer("bits", 4) : packed->type.bits;
   Dims dims = packed->dims;
@@ -193,23 +280,41 @@ Value* gather_block_quantised(const Call& call) {
 Value* qonnx_quant(const Call& call) {
   const std::vector<Count> widths = call.known_integers(3);
   if (widths.empty()) throw InputError("its bit width is empty");
-  return with_bits(call.input(0), std::ranges::max(widths));
+  Value* x = with_bits(call.input(0), std::ranges::max(widths));
+  if (!call.draft().keeps_values()) return x;
+  const std::vector<std::string>& rounding = call.get("rounding_mode").texts;
+  const bool rounds_to_even =
+      rounding.empty() || is_one_of(lower_case(rounding[0]), {"round", "half_even"});
+  const bool is_signed = call.flag("signed", true);
+  if (!rounds_to_even || std::ranges::min(widths) != std::ranges::max(widths))
+    refuse_with_values(call);
+  if (widths[0] == 1 && is_signed) return bipolar(call.draft(), x, call.input(1));
+  Interval codes = codes_of({ElementType::Kind::integer, widths[0], !is_signed});
+  if (call.flag("narrow"))
+    codes = is_signed ? Interval{codes.begin + 1, codes.end} : Interval{0, codes.end - 1};
+  return round_to_codes(call.draft(), x, {call.input(1), call.input(2), std::nullopt}, codes);
 }
 
 Value* qonnx_trunc(const Call& call) {
+  refuse_with_values(call);
   return with_bits(call.input(0), call.known_integer(call.input_count() > 5 ? 5 : 4));
 }
 
 Value* qonnx_float_quant(const Call& call) {
+  refuse_with_values(call);
   const Count sign = call.flag("signed", true) ? 1 : 0;
   return with_bits(call.input(0), sign + call.known_integer(2) + call.known_integer(3));
 }
 
-Value* qonnx_bipolar(const Call& call) { return with_bits(call.input(0), 1); }
+Value* qonnx_bipolar(const Call& call) {
+  return call.draft().keeps_values() ? bipolar(call.draft(), call.input(0), call.input(1))
+                                     : with_bits(call.input(0), 1);
+}
 
 }  // namespace
 
 Value* narrowed_quantiser(const Call& call) {
+  if (call.draft().keeps_values()) return nullptr;
   Value* x = call.input(0);
   const auto& quantisers = call.scope().widths_before_quantiser;
   const auto quantiser = quantisers.find(call.node().inputs[0]);

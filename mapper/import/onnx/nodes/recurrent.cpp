@@ -144,7 +144,9 @@ void run_direction(const Call& call, Value* x, Count direction, bool backwards, 
   Memory memory = cell.initial(batch);
   if (memory.hidden->is_constant() && !x->is_constant()) {
     // The chip multiplies the first hidden state like any other, so it must not be folded.
-    memory.hidden = draft.input(call.node().name + ".initial_state", memory.hidden->dims, {});
+    const Value* initial = memory.hidden;
+    memory.hidden = draft.input(call.node().name + ".initial_state", initial->dims, {});
+    if (draft.keeps_values()) memory.hidden->initial = initial;
   }
   const Count size = memory.hidden->dims[1];
   const Count later_steps = direction + 1 < call.input(1)->dims[0] ? steps : 0;

@@ -45,16 +45,20 @@ NodeCase read_case(const fs::path& folder) {
   return test;
 }
 
-/// cimsim counts a quantiser's bits, and does not reproduce its rounding; nor that of a cast to a
-/// narrow type, the wrapping of small integers, or a dropout in training.
-bool has_comparable_values(const NodeCase& test) {
+/// Unless it keeps all values, cimsim counts a quantiser's bits and does not reproduce its
+/// rounding. It never does that of a range found at run time or of a cast to a narrow type, the
+/// wrapping of small integers, or a dropout in training.
+bool has_comparable_values(const NodeCase& test, ConstantValues values = ConstantValues::small) {
   const auto is_wide = [](const StoredTensor& tensor) {
     const ElementType type = ElementType::from_code(tensor.type_code);
     return type.kind == ElementType::Kind::boolean || type.bits >= 32;
   };
   for (const Node& node : test.model.graph.nodes) {
-    if (node.type.find("uantize") != std::string::npos || node.type.starts_with("QLinear") ||
-        node.type.ends_with("Integer") || (node.type == "Dropout" && node.inputs.size() == 3)) {
+    const bool is_quantised = node.type.find("uantize") != std::string::npos ||
+                              node.type.starts_with("QLinear") || node.type.ends_with("Integer");
+    const bool finds_range = node.type.starts_with("Dynamic") || test.model.graph.nodes.size() > 1;
+    if ((is_quantised && (values == ConstantValues::small || finds_range)) ||
+        (node.type == "Dropout" && node.inputs.size() == 3)) {
       return false;
     }
   }
@@ -88,7 +92,8 @@ std::vector<Block> run(const Graph& graph, const NodeCase& test) {
   return interpret(graph, sources);
 }
 
-Outcome check_imported(NodeCase test, Varying varying) {
+Outcome check_imported(NodeCase test, Varying varying,
+                       ConstantValues values = ConstantValues::small) {
   // An input's extent of 0 is read as a dynamic one, which is what exporters mean by it.
   if (test.inputs.empty() || contains(test.inputs[0].dims, 0)) return Outcome::refused;
   for (std::size_t index = 1; index < test.inputs.size(); ++index) {
@@ -98,14 +103,14 @@ Outcome check_imported(NodeCase test, Varying varying) {
     if (varying == Varying::reals && is_real && !sets_shape) continue;
     test.model.graph.initializers.push_back(test.inputs[index]);
   }
-  const Graph graph = import_onnx(test.model, "case");
+  const Graph graph = import_onnx(test.model, "case", {.values = values});
   for (std::size_t index = 0; index < graph.outputs.size(); ++index) {
     if (graph.tensor(graph.outputs[index]).shape != to_shape(test.outputs.at(index).dims)) {
       return Outcome::wrong_shape;
     }
   }
   const auto is_too_large = [](const StoredTensor& tensor) { return tensor.values.empty(); };
-  if (!has_comparable_values(test) || is_too_large(test.inputs[0]) ||
+  if (!has_comparable_values(test, values) || is_too_large(test.inputs[0]) ||
       is_too_large(test.outputs[0])) {
     return Outcome::right_shape;
   }
@@ -188,6 +193,13 @@ TEST_CASE("ONNX's cases give their shapes and values with constant weights") {
 TEST_CASE("ONNX's cases give their shapes and values with every real operand an input") {
   expect(run_cases([](const NodeCase& test) { return check_imported(test, Varying::reals); }), 764,
          715);
+}
+
+TEST_CASE("ONNX's cases of quantisers give their values too, where all values are kept") {
+  const auto check = [](const NodeCase& test) {
+    return check_imported(test, Varying::first, ConstantValues::all);
+  };
+  expect(run_cases(check), 763, 731);
 }
 
 TEST_CASE("ONNX's cases give their shapes and values when they are folded as constants") {
