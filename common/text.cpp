@@ -99,6 +99,14 @@ std::string excerpt(std::string_view text) {
   return shown + "'";
 }
 
+std::string first_few(const std::vector<std::string>& items) {
+  constexpr std::size_t kNamed = 5;
+  std::string text;
+  for (std::size_t index = 0; index < std::min(items.size(), kNamed); ++index)
+    text += (index > 0 ? ", " : "") + items[index];
+  return items.size() > kNamed ? fmt::format("{} and {} more", text, items.size() - kNamed) : text;
+}
+
 std::optional<Count> parse_integer(std::string_view text) {
   if (const auto plain = convert_all<Count>(text, 10)) return plain;
   const std::string bare = lower_case(bare_number(text));

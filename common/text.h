@@ -18,6 +18,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 /// A user's text for a one-line message: in quotes, control characters escaped, cut if long.
 std::string excerpt(std::string_view text);
 
+/// "a, b, c, d, e and 4 more"
+std::string first_few(const std::vector<std::string>& items);
+
 /// Reads 12, +12, 012 (twelve), 1_000, 0x10, 3.0 and 1e3. Nothing if the text is not exactly a
 /// whole number of 64 bits.
 std::optional<Count> parse_integer(std::string_view text);

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/run_arguments.h"
 #include "app/report/dram_table.h"
+#include "common/text_file.h"
 #include "sim/timing/ddr/trace_file.h"
 
 namespace cimsim {
@@ -13,7 +14,10 @@ int dram(const Arguments& arguments) {
   inputs.files.add(path);
   const Chip& chip = *inputs.chip;
   const DdrSpec& ddr = chip.arch().ddr;
-  const auto [accesses, notes] = read_ddr_trace(CsvReader::read_file(path), path.string(), ddr);
+  const std::optional<YamlNode> timed = arguments.find("--timed");
+  const auto [accesses, notes] =
+      read_any_trace(read_text_file(path), path.string(), ddr,
+                     timed && timed->boolean() ? Arrivals::timed : Arrivals::at_once);
   Output output(arguments, {"summary"}, inputs.files);
   tell("note", notes);
   output.deliver({dram_table(chip, path.filename().string(), accesses, replay(ddr, accesses))});
@@ -24,8 +28,10 @@ int dram(const Arguments& arguments) {
 
 Subcommand dram_command() {
   const std::vector<Option> trace{
-      {"--trace", "FILE.csv", "Transfers, in the columns op,address,run_bytes,runs,stride_bytes",
-       Names::file}};
+      {"--trace", "FILE",
+       "CSV with op,address,run_bytes,runs,stride_bytes; or DRAMsim3's or Ramulator's",
+       Names::file},
+      {"--timed", "", "Send each line no sooner than its time", Schema::flag()}};
   return {"dram", "Send a trace of transfers through the DDR model alone",
           "cimsim dram --trace transfers.csv --arch reference/ddr4_3200",
           trace + options_of({Step::hardware}) + output_options({"summary"}), dram};

@@ -11,8 +11,9 @@ namespace {
 std::string replay_id(const Arch& arch, std::span<const DdrAccess> accesses) {
   Digest digest;
   digest << cimsim_version() << arch_to_yaml(arch);
-  for (const auto& [write, runs] : accesses) {
+  for (const auto& [write, runs, arrival] : accesses) {
     digest << write << runs.address << runs.run.value() << runs.runs << runs.stride;
+    if (arrival > Seconds(0)) digest << "at" << arrival.value();
   }
   return "r" + digest.text();
 }

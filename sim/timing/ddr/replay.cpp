@@ -1,5 +1,6 @@
 #include "sim/timing/ddr/replay.h"
 
+#include <cmath>
 #include <deque>
 
 #include "sim/timing/ddr/port.h"
@@ -17,8 +18,13 @@ class TracePlayer : public Process, public MemoryInitiator {
   bool finished() const { return accesses_.empty() && unused_.size() == requests_.size(); }
 
  private:
+  Tick next_turn() const {
+    return std::max<Tick>(to_tick(taken_at()),
+                          std::llround(accesses_[0].arrival.value() / kTick.value()));
+  }
+
   void run() override {
-    while (!accesses_.empty() && taken_at() <= sc_core::sc_time_stamp()) {
+    while (!accesses_.empty() && next_turn() <= current_tick()) {
       if (unused_.empty()) unused_.push_back(&requests_.emplace_back());
       MemoryRequest& request = *unused_.back();
       unused_.pop_back();
@@ -27,7 +33,7 @@ class TracePlayer : public Process, public MemoryInitiator {
       accesses_ = accesses_.subspan(1);
       send(request);
     }
-    if (!accesses_.empty()) wake_at(to_tick(taken_at()));
+    if (!accesses_.empty()) wake_at(next_turn());
   }
 
   void on_response(MemoryRequest& request) override {

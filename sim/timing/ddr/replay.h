@@ -11,6 +11,7 @@ namespace cimsim {
 struct DdrAccess {
   bool write = false;
   StridedRuns runs;
+  Seconds arrival;  ///< it is sent no sooner
 };
 
 struct DdrReplay {
@@ -21,7 +22,8 @@ struct DdrReplay {
   DdrActions actions;
 };
 
-/// Sends the accesses to the DDR module in order, each as soon as the one before it has been taken.
+/// Sends the accesses to the DDR module in order, each as soon as it has arrived and the one
+/// before it has been taken.
 DdrReplay replay(const DdrSpec& spec, std::span<const DdrAccess> accesses,
                  FastForward fast_forward = FastForward::on);
 

@@ -7,26 +7,34 @@
 
 #include "common/error.h"
 #include "common/text.h"
+#include "sim/timing/ddr/request_trace.h"
 
 namespace cimsim {
 namespace {
 
-/// The last three are what `--dram-trace` adds. They are ignored.
+/// The last three are what `--dram-trace` adds.
 constexpr std::array<std::string_view, 8> kColumns{
     "op", "address", "run_bytes", "runs", "stride_bytes", "time_ns", "cause", "tensor"};
-enum Column : std::size_t { kOp, kAddress, kRunBytes, kRuns, kStride, kRequiredColumns };
+enum Column : std::size_t { kOp, kAddress, kRunBytes, kRuns, kStride, kTime };
+constexpr std::size_t kRequiredColumns = kTime;
 constexpr std::string_view kHeader = "op,address,run_bytes,runs,stride_bytes";
 
 class TraceReader {
  public:
-  TraceReader(CsvReader& csv, const CsvRow& header, const DdrSpec& ddr)
-      : csv_(&csv), ddr_(&ddr), width_(header.cells.size()) {
+  TraceReader(CsvReader& csv, const CsvRow& header, const DdrSpec& ddr, Arrivals arrivals)
+      : csv_(&csv),
+        ddr_(&ddr),
+        is_timed_(arrivals == Arrivals::timed),
+        width_(header.cells.size()) {
     for (std::size_t position = 0; position < width_; ++position) name_column(header, position);
     for (std::size_t column = 0; column < kRequiredColumns; ++column) {
       if (!positions_[column]) fail(header, missing_column(kColumns[column]));
     }
+    if (is_timed_ && !positions_[kTime])
+      fail(header, "--timed needs the column time_ns; add it, or leave --timed out");
   }
 
+  bool ignores_times() const { return !is_timed_ && positions_[kTime]; }
   const std::vector<std::string>& unknown_columns() const { return unknown_; }
 
   DdrAccess read(const CsvRow& row) {
@@ -37,7 +45,8 @@ class TraceReader {
     }
     const DdrAccess access{is_write(row),
                            {number(row, kAddress, 0), Bytes(number(row, kRunBytes, 1)),
-                            number(row, kRuns, 1), number(row, kStride, 0)}};
+                            number(row, kRuns, 1), number(row, kStride, 0)},
+                           is_timed_ ? arrival(row) : Seconds()};
     check_size(row, access.runs);
     return access;
   }
@@ -62,9 +71,12 @@ class TraceReader {
 
   std::string missing_column(std::string_view column) const {
     const auto slip = nearest_name(column, {unknown_.begin(), unknown_.end()});
-    return fmt::format("the column {} is missing; {}", column,
-                       slip ? fmt::format("is it {}?", excerpt(*slip))
-                            : fmt::format("the first line must be the header {}", kHeader));
+    return fmt::format(
+        "the column {} is missing; {}", column,
+        slip ? fmt::format("is it {}?", excerpt(*slip))
+             : fmt::format(
+                   "the first line must be the header {}, or a request of DRAMsim3 or Ramulator",
+                   kHeader));
   }
 
   bool is_write(const CsvRow& row) const {
@@ -85,6 +97,22 @@ class TraceReader {
                           kColumns[column], cell.empty() ? "missing" : excerpt(cell), least));
   }
 
+  Seconds arrival(const CsvRow& row) const {
+    const std::string_view cell = row.cell(*positions_[kTime]);
+    const std::optional<double> nanoseconds = parse_real(cell);
+    // Semicolons go with a decimal comma, and then 50.000 is fifty thousand.
+    const bool in_doubt =
+        csv_->separator() == ';' && cell.size() > 4 && cell[cell.size() - 4] == '.';
+    if (!nanoseconds || *nanoseconds < 0 || in_doubt) {
+      fail(row, fmt::format("time_ns is {}; use plain digits with a decimal point, at least 0, and "
+                            "commas between the cells",
+                            cell.empty() ? "missing" : excerpt(cell)));
+    }
+    const Seconds time(*nanoseconds * 1e-9);
+    if (time > kLatestArrival) fail(row, kArrivesTooLate);
+    return time;
+  }
+
   void check_size(const CsvRow& row, const StridedRuns& runs) {
     const Count room = ddr_->capacity().value() - runs.address;
     if (runs.run.value() > room ||
@@ -103,6 +131,7 @@ class TraceReader {
 
   CsvReader* csv_;
   const DdrSpec* ddr_;
+  bool is_timed_;
   std::size_t width_;
   std::array<std::optional<std::size_t>, kColumns.size()> positions_;
   std::vector<std::string> unknown_;
@@ -117,11 +146,13 @@ std::optional<CsvRow> next_without_comments(CsvReader& csv) {
 
 }  // namespace
 
-DdrTrace read_ddr_trace(CsvReader csv, const std::string& source, const DdrSpec& ddr) {
+DdrTrace read_ddr_trace(CsvReader csv, const std::string& source, const DdrSpec& ddr,
+                        Arrivals arrivals) {
   DdrTrace trace;
   if (const auto header = next_without_comments(csv)) {
-    TraceReader reader(csv, *header, ddr);
+    TraceReader reader(csv, *header, ddr, arrivals);
     while (const auto row = next_without_comments(csv)) trace.accesses.push_back(reader.read(*row));
+    if (reader.ignores_times()) trace.notes.push_back(source + ": " + kTimesIgnored);
     for (const std::string& column : reader.unknown_columns()) {
       trace.notes.push_back(fmt::format("{}: the column {} is not used", source, excerpt(column)));
     }
@@ -132,6 +163,12 @@ DdrTrace read_ddr_trace(CsvReader csv, const std::string& source, const DdrSpec&
                                          kHeader));
   }
   return trace;
+}
+
+DdrTrace read_any_trace(std::string text, const std::string& source, const DdrSpec& ddr,
+                        Arrivals arrivals) {
+  if (auto trace = read_request_trace(text, source, ddr, arrivals)) return std::move(*trace);
+  return read_ddr_trace(CsvReader(std::move(text), source), source, ddr, arrivals);
 }
 
 }  // namespace cimsim

@@ -10,6 +10,16 @@ namespace cimsim {
 /// A few short lines could otherwise ask for years of simulation.
 inline constexpr Count kMostTraceBursts = 10'000'000'000;
 
+/// The DDR is refreshed all the while, which takes time to simulate.
+inline constexpr Seconds kLatestArrival{100};
+inline constexpr const char* kArrivesTooLate =
+    "the time exceeds the limit of 100 s; count from the start of the trace";
+inline constexpr const char* kTimesIgnored =
+    "its times are ignored, and each line is sent as soon as it can be; --timed keeps to them";
+
+/// Whether lines wait for the times that the trace gives them.
+enum class Arrivals { at_once, timed };
+
 struct DdrTrace {
   std::vector<DdrAccess> accesses;
   /// For the user: what the file holds that has no effect.
@@ -18,6 +28,10 @@ struct DdrTrace {
 
 /// Reads a DDR trace whose addresses must lie within the DDR. `source` names it in messages.
 /// Throws InputError.
-DdrTrace read_ddr_trace(CsvReader csv, const std::string& source, const DdrSpec& ddr);
+DdrTrace read_ddr_trace(CsvReader csv, const std::string& source, const DdrSpec& ddr,
+                        Arrivals arrivals = Arrivals::at_once);
+/// The same for a text that may also be a trace of DRAMsim3 or Ramulator.
+DdrTrace read_any_trace(std::string text, const std::string& source, const DdrSpec& ddr,
+                        Arrivals arrivals);
 
 }  // namespace cimsim
