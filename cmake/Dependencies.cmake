@@ -26,6 +26,8 @@ endif()
 # ONNX's package file uses Protobuf's targets without looking for them.
 find_package(Protobuf REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
+# The name of its package file has changed its letter case between releases.
+find_package(FlatBuffers CONFIG REQUIRED NAMES FlatBuffers flatbuffers Flatbuffers)
 
 add_library(cimsim_systemc INTERFACE)
 find_package(SystemCLanguage CONFIG QUIET)

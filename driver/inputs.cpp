@@ -103,6 +103,9 @@ std::string run_id(const RunInputs& inputs) {
   if (plan.objective == Objective::throughput && plan.replicas == 1) digest << "one replica";
   if (plan.replicas.value_or(1) != 1) digest << "replicas" << *plan.replicas;
   if (options.deadline) digest << "deadline" << options.deadline->value();
+  // Two branches of equal shapes, or a custom operator and a known one, give the same graph.
+  for (const auto& [name, value] : options.reading.fixed_inputs) digest << name << value;
+  for (const auto& [type, known] : options.reading.known_types) digest << type << known;
   if (options.generates) add_generation(digest, inputs);
   // The letter keeps spreadsheets from reading 1234e567... as a number.
   return "r" + digest.text();

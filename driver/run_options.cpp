@@ -19,6 +19,14 @@ std::string overrides_text(const RunOptions& options) {
   for (const std::string& setting : options.settings) add(setting);
   for (const auto& [name, value] : options.reading.params) add(fmt::format("{}={}", name, value));
   for (const auto& [name, shape] : options.reading.input_shapes) add(name + "=" + to_string(shape));
+  for (const auto& [name, value] : options.reading.fixed_inputs)
+    add(fmt::format("{}={}", name, value));
+  for (const auto& [type, known] : options.reading.known_types)
+    add(fmt::format("{}={}", type, known));
+  std::string outputs;
+  for (const std::string& name : options.reading.outputs)
+    outputs += (outputs.empty() ? "outputs=" : ",") + name;
+  if (!outputs.empty()) add(outputs);
   return text;
 }
 

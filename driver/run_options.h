@@ -40,7 +40,7 @@ struct RunOptions {
 /// For a command that sets latencies side by side, which differ in a stream with the batches in it.
 void refuse_throughput(const RunOptions& options, std::string_view command);
 
-/// The --set, --param and --input values, joined by ';'.
+/// The --set, --param, --input, --value, --op-as and --outputs values, joined by ';'.
 std::string overrides_text(const RunOptions& options);
 
 inline constexpr std::string_view kMappingFileMode = "mapping";

@@ -29,7 +29,8 @@ int import_model(const Arguments& arguments) {
 
 Subcommand import_command() {
   std::vector<Option> options = {
-      {"MODEL", "MODEL", "A .yaml, .onnx, config.json or topology .csv file, or a bundled name",
+      {"MODEL", "MODEL",
+       "A .yaml, .onnx, .tflite, config.json or layer .csv file, or a bundled name",
        Names::workload},
       {"--output", "FILE", "Where to write the YAML; - or by default, standard output", Names::file,
        false, "-o"}};

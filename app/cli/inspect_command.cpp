@@ -18,7 +18,7 @@ void inspect_workload(const Arguments& arguments) {
 void inspect_chip(const Arguments& arguments) {
   for (const std::string name :
        {"--batch", "--param", "--input", "--keep-layout-ops", "--weight-group", "--kv-bits",
-        "--routing-skew", "--routing-seed", "--routing-trace"}) {
+        "--routing-skew", "--routing-seed", "--routing-trace", "--outputs", "--value", "--op-as"}) {
     if (arguments.has(name)) throw InputError(name + " applies to a network; add --workload");
   }
   RunInputs inputs{read_run_options(arguments)};

@@ -41,7 +41,7 @@ void read_fixed(const Arguments& arguments, SweepSpec& spec) {
     const std::string place = "--" + name;
     for (const YamlNode& word : arguments.all(place)) {
       auto [key, value] = option.repeatable ? key_and_values(word) : std::pair(name, word.text());
-      if (option.repeatable && name != "set") key.insert(0, name + ".");
+      if (option.repeatable && name != "set") key.insert(0, key_of_option(name) + ".");
       spec.fixed.push_back(Axis::fixed(SweepKey(key, place), value, place));
     }
   }

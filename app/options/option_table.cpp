@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "arch/file/amount.h"
 #include "common/text.h"
 #include "mapper/import/routing_trace.h"
@@ -10,6 +12,7 @@ namespace cimsim {
 namespace {
 
 constexpr double kMostFps = 1e12;
+constexpr double kLargestValue = 1e300;
 constexpr double kMostSkew = 4;
 constexpr std::array<std::string_view, 2> kCommandNames{"run", "generate"};
 
@@ -62,6 +65,29 @@ void add_input_shape(RunOptions& options, const YamlNode& value) {
   }
 }
 
+void read_outputs(RunOptions& options, const YamlNode& value) {
+  options.reading.outputs = split(value.text(), ',');
+  for (std::string& name : options.reading.outputs) name = std::string(trim(name));
+  if (std::ranges::count(options.reading.outputs, "") > 0 || options.reading.outputs.empty())
+    value.fail("must be names with commas between them, not " + excerpt(value.text()));
+}
+
+void add_fixed_value(RunOptions& options, const YamlNode& value) {
+  const auto [name, text] = assignment(value, "sr=16000");
+  const std::string word = lower_case(text);
+  const std::optional<double> number =
+      word == "true" || word == "false" ? std::optional<double>(word == "true") : parse_real(text);
+  if (!number) value.fail(fmt::format("{} must be a number, not {}", name, excerpt(text)));
+  if (!options.reading.fixed_inputs.emplace(name, *number).second)
+    value.fail(fmt::format("gives {} twice; keep one", excerpt(name)));
+}
+
+void add_known_type(RunOptions& options, const YamlNode& value) {
+  const auto [type, known] = assignment(value, "MyGelu=Gelu");
+  if (!options.reading.known_types.emplace(type, known).second)
+    value.fail(fmt::format("gives {} twice; keep one", excerpt(type)));
+}
+
 void read_replicas(RunOptions& options, const YamlNode& value) {
   const bool best = lower_case(trim(value.text())) == "auto";
   if (!best && parse_integer(trim(value.text())).value_or(0) < 1) {
@@ -97,14 +123,21 @@ const std::vector<RunOption>& run_option_table() {
   static const Schema count = Schema::whole(1);
   static const Schema flag = Schema::flag();
   static const std::vector<RunOption> table = {
-      {"workload", "W", "A .yaml, .onnx, config.json or topology .csv file, or a bundled name",
-       Step::workload, Names::workload, [](O o, V v) { o.workload = v.text(); }},
+      {"workload", "W",
+       "A .yaml, .onnx, .tflite, config.json or layer .csv file, or a bundled name", Step::workload,
+       Names::workload, [](O o, V v) { o.workload = v.text(); }},
       {"batch", "N", "Samples in a batch", Step::workload, count,
        [](O o, V v) { o.reading.batch = v.positive_integer(); }},
       {"param", "NAME=VALUE", "A YAML parameter or ONNX symbolic dimension", Step::workload,
        Schema::whole(), add_parameter, true},
       {"input", "NAME=SHAPE", "An input's shape, such as x=1x3x224x224", Step::workload,
        Schema::text(), add_input_shape, true},
+      {"outputs", "A,B", "End the network at these tensors or nodes", Step::workload,
+       Schema::text(), read_outputs},
+      {"value", "NAME=NUMBER", "Fix a scalar input, such as the one that an If tests",
+       Step::workload, Schema::real(-kLargestValue, kLargestValue), add_fixed_value, true},
+      {"op-as", "TYPE=KNOWN", "Read a custom operator as a known ONNX one", Step::workload,
+       Schema::text(), add_known_type, true},
       {"activation-bits", "N", "Default: the workload's, else 8", Step::workload, count,
        [](O o, V v) { o.reading.activation_bits = v.positive_integer(); }},
       {"weight-bits", "N", "Default: the workload's, else 8", Step::workload, count,

@@ -107,7 +107,8 @@ Row identity_row(const RunInputs& inputs) {
   add_version(row);
   row.add("workload", inputs.graph ? inputs.graph->name : options.workload, "The network's name");
   row.add("arch", inputs.chip ? inputs.chip->arch().name : options.arch, "The chip's name");
-  row.add("overrides", overrides_text(options), "`--set`, `--param` and `--input`, joined by `;`");
+  row.add("overrides", overrides_text(options),
+          "`--set`, `--param`, `--input`, `--value`, `--op-as` and `--outputs`, joined by `;`");
   std::vector<std::string_view> modes(kFusionNames.begin(), kFusionNames.end());
   modes.push_back(kMappingFileMode);
   row.add_word("fusion", fusion_name(plan), modes,

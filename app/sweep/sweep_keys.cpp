@@ -43,8 +43,8 @@ Schema varied_keys() {
   for (const RunOption& option : run_option_table()) {
     if (!option.repeatable || option.step != Step::workload) continue;
     const Schema values = values_of(option.takes.schema);
-    keys.push_back({std::string(option.name), Schema::map_of(values)});
-    patterns.push_back({fmt::format("^{}[.]", option.name), values});
+    keys.push_back({key_of_option(option.name), Schema::map_of(values)});
+    patterns.push_back({fmt::format("^{}[.]", key_of_option(option.name)), values});
   }
   return dotted_or_nested(keys).with("patternProperties", patterns);
 }
@@ -56,7 +56,7 @@ FileKey key_of(const RunOption& option) {
     return {name, Schema::defined_as("settings"), "Hardware settings for all points"};
   }
   return {name, Schema::map_of(option.takes.schema),
-          fmt::format("As `--{} {}`, with a key for each name", name, option.value_name)};
+          fmt::format("As `--{} {}`, with a key for each name", option.name, option.value_name)};
 }
 
 }  // namespace

@@ -9,6 +9,8 @@
 #include "common/arithmetic.h"
 #include "common/text.h"
 #include "mapper/graph/builder.h"
+#include "mapper/import/neurosim_table.h"
+#include "mapper/import/table_cells.h"
 
 namespace cimsim {
 namespace {
@@ -95,13 +97,21 @@ Header find_header(CsvReader& rows, const std::string& source) {
       source,
       "no row is a layer table's header; start with \"Layer, M, N, K\" or with \"Layer "
       "name, IFMAP Height, IFMAP Width, Filter Height, Filter Width, Channels, Num "
-      "Filter, Strides\"");
+      "Filter, Strides\", or give NeuroSim's eight numbers in each row, of which the seventh is 0 "
+      "or 1");
 }
 
 /// A title, a comment, or the header again.
 bool is_remark(const CsvRow& row, const Header& header) {
-  const bool is_title = row.cells.size() == 1 && !parse_real(row.cells[0]);
-  return is_title || row.cell(0).starts_with('#') || row.cells == header.row.cells;
+  return is_title_or_comment(row) || row.cells == header.row.cells;
+}
+
+/// A comment that is a whole layer may have been meant as one, with a name such as "#3".
+bool is_hidden_layer(const CsvRow& row, const Header& header) {
+  return row.cell(0).starts_with('#') &&
+         std::ranges::all_of(header.columns, [&](std::size_t column) {
+           return parse_integer(row.cell(column)).has_value();
+         });
 }
 
 bool is_total(const CsvRow& row, const Header& header) {
@@ -125,19 +135,6 @@ struct Layer {
   std::vector<Count> numbers;
 };
 
-Count read_number(const CsvRow& row, std::size_t column, std::string_view title,
-                  const std::string& place) {
-  const std::string_view cell = row.cell(column);
-  const std::string_view text = trim(cell.substr(0, cell.find('#')));
-  // With a decimal comma, 1.000 is a thousand.
-  const bool is_ambiguous = text.size() > 4 && text.ends_with(".000");
-  const std::optional<Count> number = is_ambiguous ? std::nullopt : parse_integer(text);
-  if (number && *number >= 1 && *number <= kMaxTensorElements) return *number;
-  throw InputError(
-      place, fmt::format("{} is {}; give a whole number from 1 to 2^48, in plain digits", title,
-                         cell.empty() ? "missing" : excerpt(cell)));
-}
-
 Layer read_layer(const CsvRow& row, const Header& header, std::string place) {
   Layer layer{.place = std::move(place)};
   if (header.name_column) layer.name = row.cell(*header.name_column);
@@ -145,11 +142,12 @@ Layer read_layer(const CsvRow& row, const Header& header, std::string place) {
   if (layer.name.empty()) layer.name = fmt::format("line{}", row.line);
   for (std::size_t index = 0; index < header.columns.size(); ++index) {
     layer.numbers.push_back(
-        read_number(row, header.columns[index], (*header.fields)[index].title, layer.place));
+        read_size_cell(row, header.columns[index], (*header.fields)[index].title, layer.place));
   }
-  layer.numbers.push_back(header.width_stride_column ? read_number(row, *header.width_stride_column,
-                                                                   "Stride Width", layer.place)
-                                                     : layer.numbers.back());
+  layer.numbers.push_back(
+      header.width_stride_column
+          ? read_size_cell(row, *header.width_stride_column, "Stride Width", layer.place)
+          : layer.numbers.back());
   return layer;
 }
 
@@ -164,9 +162,11 @@ Count overhang(const Layer& layer, Count input, Count filter, Count stride) {
   return round_up(input - filter, stride) - (input - filter);
 }
 
+bool is_depthwise(const Layer& layer) { return layer.name.find("DP") != std::string::npos; }
+
 OperatorSpec conv_spec(const Layer& layer) {
   const std::vector<Count>& n = layer.numbers;
-  const Count groups = layer.name.find("DP") != std::string::npos ? n[4] : 1;
+  const Count groups = is_depthwise(layer) ? n[4] : 1;
   return {.type = "conv",
           .attributes = {{"out_channels", checked_mul(n[5], groups)},
                          {"groups", groups},
@@ -214,6 +214,7 @@ Graph read_layer_table(CsvReader rows, const std::string& source, const std::str
     throw InputError(source, "a layer table takes neither --param nor --input; edit its rows");
   }
   if (options.step) throw InputError(source, "a layer table is no decoder, since it has no cache");
+  if (is_neurosim_table(rows)) return read_neurosim_table(std::move(rows), source, name, options);
   const Header header = find_header(rows, source);
   refuse_too_many(rows, header);
   GraphBuilder builder(name, options.activation_bits.value_or(8), options.weight_bits.value_or(8),
@@ -221,18 +222,28 @@ Graph read_layer_table(CsvReader rows, const std::string& source, const std::str
   const Count batch = options.batch.value_or(1);
   builder.set_batch(batch);
   std::map<std::size_t, std::string> unread;
+  std::vector<std::string> hidden;
+  std::vector<std::string> depthwise;
+  const bool is_conv = header.fields == &conv_fields();
   while (const std::optional<CsvRow> row = rows.next()) {
+    if (is_hidden_layer(*row, header)) hidden.push_back(excerpt(row->cell(0)));
     if (is_remark(*row, header)) continue;
     if (is_total(*row, header)) {
       builder.add_note(rows.place(*row) + ": the row of totals is not a layer, and is left out");
       continue;
     }
-    add_layer(builder, read_layer(*row, header, rows.place(*row)), header.fields == &conv_fields(),
-              batch);
+    const Layer layer = read_layer(*row, header, rows.place(*row));
+    add_layer(builder, layer, is_conv, batch);
+    if (is_conv && is_depthwise(layer)) depthwise.push_back(excerpt(layer.name));
     note_unread_cells(*row, header, rows.place(*row), unread);
   }
   if (builder.graph().ops.empty()) throw InputError(source, "the table has a header but no layers");
   for (const auto& [column, note] : unread) builder.add_note(note);
+  if (!depthwise.empty())
+    builder.add_note(source +
+                     ": a name with DP in it marks a depthwise layer: " + first_few(depthwise));
+  if (!hidden.empty())
+    builder.add_note(source + ": a row that starts with # is left out: " + first_few(hidden));
   return std::move(builder).finish(Unused::refuse);
 }
 

@@ -2,10 +2,13 @@
 
 #include "common/text.h"
 #include "common/text_file.h"
+#include "mapper/graph/cut.h"
 #include "mapper/import/gathered_experts.h"
 #include "mapper/import/hugging_face/transformer_yaml.h"
 #include "mapper/import/layer_table.h"
 #include "mapper/import/onnx/onnx.h"
+#include "mapper/import/other_kinds.h"
+#include "mapper/import/tflite/tflite.h"
 
 namespace cimsim {
 namespace {
@@ -31,45 +34,67 @@ Graph build_transformer(const std::string& json, const fs::path& path,
   return graph;
 }
 
+Graph build_from_text(const std::string& text, const fs::path& path,
+                      const WorkloadOptions& options) {
+  if (extension_of(path) == ".json") return build_transformer(text, path, options);
+  if (extension_of(path) != ".csv") return parse_workload_yaml(text, path.string(), options);
+  return read_layer_table(CsvReader(text, path.string()), path.string(),
+                          valid_utf8(path.stem().string()), options);
+}
+
 WorkloadSource open_by_extension(const fs::path& path, ConstantValues values) {
   const std::string extension = extension_of(path);
-  if (extension == ".onnx") return open_onnx(path, values);
+  if (extension == ".onnx") {
+    return open_model(path, [&](std::string_view bytes) {
+      return onnx_import::parse_model(bytes, path.parent_path(), values);
+    });
+  }
+  if (extension == ".tflite")
+    return open_model(path,
+                      [&](std::string_view bytes) { return tflite::parse_model(bytes, values); });
   // A pipe, such as /dev/stdin, has no extension.
   const bool is_yaml = extension == ".yaml" || extension == ".yml" || extension.empty();
   if (!is_yaml && extension != ".json" && extension != ".csv") {
-    throw InputError(
-        path.string(),
-        "a workload's name must end in .yaml, .onnx, .json or .csv, not in " + excerpt(extension));
+    throw InputError(path.string(),
+                     "a workload's name must end in .yaml, .onnx, .tflite, .json or .csv, not in " +
+                         excerpt(extension));
   }
   std::string text = read_text_file(path);
   const std::size_t hash = std::hash<std::string>()(text);
   return {[=, text = std::move(text)](const WorkloadOptions& options) {
-            if (is_yaml) return parse_workload_yaml(text, path.string(), options);
-            if (extension == ".json") return build_transformer(text, path, options);
-            return read_layer_table(CsvReader(text, path.string()), path.string(),
-                                    valid_utf8(path.stem().string()), options);
+            if (!options.fixed_inputs.empty() || !options.known_types.empty())
+              throw InputError(path.string(),
+                               "--value and --op-as apply only to ONNX and TFLite models");
+            Graph graph = build_from_text(text, path, options);
+            if (!options.outputs.empty()) cut_after(graph, options.outputs);
+            return graph;
           },
           hash};
 }
 
 template <class Read>
-auto within_memory(const fs::path& path, const Read& read) {
+auto with_plain_errors(const fs::path& path, const Read& read) {
   try {
     return read();
   } catch (const std::bad_alloc&) {
     throw too_large_for_memory(path.string());
+  } catch (const InputError&) {
+    if (const auto explanation = explain_other_kind(path))
+      throw InputError(path.string(), *explanation);
+    throw;
   }
 }
 
 }  // namespace
 
 WorkloadSource open_workload(const fs::path& path, ConstantValues values) {
-  WorkloadSource source = within_memory(path, [&] { return open_by_extension(path, values); });
-  // Experts that are routed by chance would compute other values than the model does.
-  if (values == ConstantValues::all) return source;
-  source.build = [path, build = std::move(source.build)](const WorkloadOptions& options) {
-    return within_memory(path,
-                         [&] { return with_gathered_experts_routed(build(options), options); });
+  WorkloadSource source = with_plain_errors(path, [&] { return open_by_extension(path, values); });
+  source.build = [path, values, build = std::move(source.build)](const WorkloadOptions& options) {
+    return with_plain_errors(path, [&] {
+      // Experts that are routed by chance would compute other values than the model does.
+      if (values == ConstantValues::all) return build(options);
+      return with_gathered_experts_routed(build(options), options);
+    });
   };
   return source;
 }
@@ -80,7 +105,7 @@ Graph read_workload(const fs::path& path, const WorkloadOptions& options) {
 
 std::string workload_yaml(const Graph& graph, const fs::path& path,
                           const WorkloadOptions& options) {
-  if (extension_of(path) != ".json") return workload_yaml(graph);
+  if (extension_of(path) != ".json" || !options.outputs.empty()) return workload_yaml(graph);
   return transformer_yaml(
       hugging_face::read_config(YamlNode::read_file(path), !options.weight_bits), graph.name,
       options);

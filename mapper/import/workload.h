@@ -8,7 +8,8 @@
 
 namespace cimsim {
 
-/// A YAML workload, an ONNX model, a config.json or a layer table, as the file's extension says.
+/// A YAML workload, an ONNX or TFLite model, a config.json or a layer table, as the file's
+/// extension says.
 WorkloadSource open_workload(const std::filesystem::path& path,
                              ConstantValues values = ConstantValues::small);
 Graph read_workload(const std::filesystem::path& path, const WorkloadOptions& options = {});

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "mapper/graph/specs.h"
 
@@ -32,6 +33,9 @@ struct WorkloadOptions {
   ConstantValues values = ConstantValues::small;
   std::optional<DecoderStep> step;
   std::set<std::string> named_operators;  ///< by a mapping file, so that no rewrite may remove them
+  std::vector<std::string> outputs;       ///< tensors or nodes; none for the file's own outputs
+  std::map<std::string, double> fixed_inputs;      ///< the values of scalar ones
+  std::map<std::string, std::string> known_types;  ///< in place of each custom operator's
 };
 
 }  // namespace cimsim

@@ -70,6 +70,8 @@ void accumulate_reduction(const Call& call, Interval steps, Block& sums);
 Block evaluate_elementwise(const Call& call, const Region& outputs);
 Block evaluate_window(const Call& call, const Region& outputs);
 Block evaluate_reduction(const Call& call, const Region& outputs);
+Block evaluate_topk(const Call& call, const Region& outputs);
+Block evaluate_nms(const Call& call, const Region& outputs);
 Block evaluate_layout(const Call& call, const Region& outputs);
 
 }  // namespace cimsim

@@ -187,6 +187,8 @@ void accumulate_reduction(const Call& call, Interval steps, Block& sums) {
 
 Block evaluate_reduction(const Call& call, const Region& outputs) {
   if (call.is("rotary")) return rotate_pairs(call, outputs);
+  if (call.is("topk")) return evaluate_topk(call, outputs);
+  if (call.is("nms")) return evaluate_nms(call, outputs);
   if (call.is("cumsum")) return running_sums(call, outputs);
   if (!call.op.attributes.contains("keep_dims")) return normalise(call, outputs);
   const Sources sources(call);

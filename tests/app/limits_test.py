@@ -3,6 +3,7 @@
 import resource
 
 from program import ProgramTest
+from tflite_maker import INT8, Numbers, TfliteMaker
 
 MILLION = 1_000_000
 INPUT = "inputs: [{name: x, shape: [1, 4]}]\n"
@@ -56,7 +57,8 @@ class LimitTest(ProgramTest):
             self.refused([*words, name], message)
 
     def test_large_files(self) -> None:
-        for name, size in (("a.yaml", 64 << 20), ("a.csv", 64 << 20), ("a.onnx", 2 << 30)):
+        for name, size in (("a.yaml", 64 << 20), ("a.csv", 64 << 20), ("a.onnx", 2 << 30),
+                           ("a.tflite", 2 << 30)):
             with open(self.folder / name, "wb") as file:
                 file.truncate(size + 1)
         self.refused_as_any_yaml("a.yaml", "limit of 64 MiB")
@@ -64,6 +66,7 @@ class LimitTest(ProgramTest):
         self.refused(["--workload", "a.csv"], "limit of 64 MiB")
         self.refused(["dram", "--trace", "a.csv"], "limit of 64 MiB")
         self.refused(["--workload", "a.onnx"], "limit of 2 GiB")
+        self.refused(["--workload", "a.tflite"], "limit of 2 GiB")
 
     def test_alias_bombs(self) -> None:
         for name, form in (("list", "[{0}, {0}, {0}]"), ("merge", "{{<<: {0}, a{1}: {0}}}")):
@@ -121,6 +124,47 @@ class LimitTest(ProgramTest):
         self.refused_workload("flow.yaml", INPUT + "ops: [" + f"{entry}," * count + "]", OPERATORS)
         self.refused_workload("rows.csv", "Layer,M,N,K\n" + "a,1,2,3\n" * count, OPERATORS)
         self.refused_workload("nodes.onnx", model(field(1, node(b"Relu")) * 10 * count), OPERATORS)
+
+    def test_unrolled_loops(self) -> None:
+        def loop(count: int, *nodes: bytes) -> bytes:
+            value = field(5, field(1, b"value_int"), b"\x18" + varint(count))
+            ends = [field(11, field(1, name)) for name in (b"i", b"c", b"x")]
+            body = field(6, *nodes, *ends, field(12, field(1, b"c")), field(12, field(1, b"y")))
+            return (field(1, node(b"Constant", value, reads=(), to=b"n"))
+                    + field(1, node(b"Loop", field(5, field(1, b"body"), body),
+                                    reads=(b"n", b"", b"x"))))
+
+        same = field(1, node(b"Identity"))
+        self.refused_workload("long.onnx", model(loop(1 << 40, same)), "limit of 50000")
+        self.refused_workload("nested.onnx", model(loop(50_000, loop(50_000, loop(50_000, same)))),
+                              "limit of 500,000 nodes")
+
+    def test_tflite_parts_that_are_used_many_times(self) -> None:
+        def refused(message: str) -> None:
+            self.refused_workload("many.tflite", m.file(), message)
+
+        m = TfliteMaker()
+        x = m.tensor([1, 4])
+        m.op(19, [x], [1, 4])
+        m.operators *= 50_001
+        refused("limit of 50,000 operators")
+        m.operators = [{**m.operators[0], 1: Numbers("i", [x] * 100_000)}] * 1000
+        refused("limit of 64 MiB")
+        m.codes, m.operators = [{0: 83}], m.operators[:100]
+        refused("limit of 300,000 ONNX nodes")
+        m = TfliteMaker()
+        m.tensor([1])
+        m.stored([65536], INT8, bytes(65536))
+        m.tensors += m.tensors[-1:] * 10_000
+        m.op(2, list(range(10_000)), [1])
+        refused("limit of 2^24")
+
+    def test_rows_of_other_tools(self) -> None:
+        self.refused_workload("rows.csv", "1,1,1,1,1,1,0,1\n" * 4 * MILLION, "limit of 250,000")
+        for text, message in (("0 R\n" * 16 * MILLION, "limit of four million lines"),
+                              ("0 0 0\n" * (4 * MILLION - 1) + "?\n", "t:4000000")):
+            self.write("t", text)
+            self.refused(["dram", "--trace", "t"], message)
 
     def test_long_lists_and_rows(self) -> None:
         self.write("flow.yaml", "[" + "1," * 10 * MILLION + "]")

@@ -10,6 +10,7 @@
 #include "common/text_file.h"
 #include "mapper/import/layer_table.h"
 #include "mapper/import/onnx/onnx.h"
+#include "mapper/import/tflite/tflite.h"
 #include "mapper/import/yaml/expression.h"
 #include "mapper/mapping_file/reader.h"
 #include "sim/timing/ddr/trace_file.h"
@@ -82,6 +83,10 @@ void fuzz_workload(std::string_view bytes) {
 void fuzz_onnx(std::string_view bytes) {
   check_graph(
       import_onnx(onnx_import::parse_model(bytes, scratch().path()), "input", options_for(bytes)));
+}
+
+void fuzz_tflite(std::string_view bytes) {
+  check_graph(import_onnx(tflite::parse_model(bytes), "input", options_for(bytes)));
 }
 
 void fuzz_chip(std::string_view bytes) {
@@ -172,17 +177,29 @@ void fuzz_expression(std::string_view bytes) {
          "a quotient and its remainder do not give the dividend");
 }
 
-void fuzz_csv(std::string_view bytes) {
+void fuzz_trace(std::string_view bytes) {
   static const Arch arch = parse_arch("version: 1");
+  const std::string text = decode_text(bytes, "input");
+  const Arrivals arrivals = text.starts_with("# timed") ? Arrivals::timed : Arrivals::at_once;
+  for (const DdrAccess& access : read_any_trace(text, "input", arch.ddr, arrivals).accesses) {
+    const StridedRuns& runs = access.runs;
+    const Count end = runs.address + (runs.runs - 1) * runs.stride + runs.run.value();
+    ensure(runs.address >= 0 && end <= arch.ddr.capacity().value(), "a transfer leaves the DDR");
+    ensure(access.arrival >= Seconds(0) && access.arrival <= kLatestArrival,
+           "a time is out of range");
+  }
+}
+
+void fuzz_table(std::string_view bytes) {
   const CsvReader rows(decode_text(bytes, "input.csv"), "input.csv");
+  check_graph(read_layer_table(rows, "input.csv", "input", options_for(bytes)));
+}
+
+void fuzz_csv(std::string_view bytes) {
   try {
-    for (const DdrAccess& access : read_ddr_trace(rows, "input.csv", arch.ddr).accesses) {
-      const StridedRuns& runs = access.runs;
-      const Count end = runs.address + (runs.runs - 1) * runs.stride + runs.run.value();
-      ensure(runs.address >= 0 && end <= arch.ddr.capacity().value(), "a transfer leaves the DDR");
-    }
+    fuzz_trace(bytes);
   } catch (const InputError&) {
-    check_graph(read_layer_table(rows, "input.csv", "input", options_for(bytes)));
+    fuzz_table(bytes);
   }
 }
 
@@ -201,7 +218,8 @@ const std::vector<FuzzTarget>& fuzz_targets() {
   static const std::vector<FuzzTarget> targets{
       {"workload", fuzz_workload}, {"chip", fuzz_chip},   {"mapping", fuzz_mapping},
       {"sweep", fuzz_sweep},       {"units", fuzz_units}, {"expression", fuzz_expression},
-      {"onnx", fuzz_onnx},         {"csv", fuzz_csv}};
+      {"onnx", fuzz_onnx},         {"csv", fuzz_csv},     {"tflite", fuzz_tflite},
+      {"neurosim", fuzz_table},    {"trace", fuzz_trace}};
   return targets;
 }
 

@@ -20,8 +20,8 @@ std::string simplified(std::string_view name) {
 const std::vector<OperatorType>& operator_types() {
   static const std::vector<OperatorType> types = [] {
     std::vector<OperatorType> all;
-    for (const auto family :
-         {contraction_types, elementwise_types, window_types, reduction_types, layout_types}) {
+    for (const auto family : {contraction_types, elementwise_types, window_types, reduction_types,
+                              selection_types, layout_types}) {
       for (OperatorType& type : family()) all.push_back(std::move(type));
     }
     return all;
@@ -53,11 +53,12 @@ AttributeKind attribute_kind(std::string_view name) {
     return std::ranges::find(names, name) != names.end();
   };
   if (among({"alpha", "beta", "gamma", "epsilon", "value", "factor", "offset", "min", "max",
-             "scale", "cubic_a", "softcap"})) {
+             "scale", "cubic_a", "softcap", "max_overlap", "min_score"})) {
     return AttributeKind::real;
   }
   if (among({"bias", "affine", "transpose_a", "transpose_b", "ceil_mode", "count_pad", "keep_dims",
-             "last_index", "exclude_outside", "exclusive", "reverse", "causal"})) {
+             "last_index", "exclude_outside", "exclusive", "reverse", "causal", "smallest",
+             "indices", "centres"})) {
     return AttributeKind::flag;
   }
   if (among({"mode", "coordinates", "rounding", "to", "approximate", "activation"}))

@@ -47,6 +47,7 @@ std::vector<OperatorType> contraction_types();
 std::vector<OperatorType> elementwise_types();
 std::vector<OperatorType> window_types();
 std::vector<OperatorType> reduction_types();
+std::vector<OperatorType> selection_types();
 std::vector<OperatorType> layout_types();
 OperatorType attention_type();
 OperatorType experts_type();

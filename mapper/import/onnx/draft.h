@@ -97,6 +97,7 @@ class Draft {
 
   void note(std::string text);
   const std::vector<std::string>& notes() const { return notes_; }
+  void replace_notes(std::vector<std::string> notes) { notes_ = std::move(notes); }
 
  private:
   Value* add(Value value);

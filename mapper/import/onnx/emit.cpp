@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "common/text.h"
+#include "mapper/graph/batch_axis.h"
 #include "mapper/graph/builder.h"
 #include "mapper/import/onnx/inputs.h"
 #include "mapper/import/onnx/precision.h"
@@ -18,7 +19,7 @@
 namespace cimsim::onnx_import {
 namespace {
 
-/// The only input that a node makes: batch × hidden values, from which a recurrent layer starts.
+/// The only input that a node makes: batch × hidden values, from which a recurrence starts.
 bool is_initial_state(const Value& value) {
   return value.kind == Value::Kind::input && value.node != nullptr;
 }
@@ -78,7 +79,7 @@ Count batch_of(const Values& live, const ValueSet& state) {
   std::optional<Count> batch;
   for (const Value* value : live) {
     const bool is_input = value->kind == Value::Kind::input && !state.contains(value);
-    if (is_initial_state(*value)) return value->dims[0];
+    if (is_initial_state(*value)) return value->rank() > 1 ? value->dims[0] : 1;
     if ((!is_input && value->op != "conv") || value->rank() < 2) continue;
     if (batch && value->dims[0] != *batch && value->dims[0] != 1 && is_input) return 1;
     if (!is_input) return batch && value->dims[0] % *batch == 0 ? *batch : 1;
@@ -182,7 +183,8 @@ class Emitter {
 }  // namespace
 
 Graph emit_graph(Draft& draft, const Values& outputs, const std::vector<Declaration>& declared,
-                 const std::string& name, const WorkloadOptions& options) {
+                 const std::string& name, const WorkloadOptions& options,
+                 std::optional<Count> named_batch) {
   if (std::ranges::all_of(outputs, &Value::is_constant)) {
     throw InputError("no output depends on the values of the inputs, so there is nothing to run");
   }
@@ -202,7 +204,13 @@ Graph emit_graph(Draft& draft, const Values& outputs, const std::vector<Declarat
       emitter.mark_output(*outputs[index], declared[index].name);
     }
   }
-  return std::move(emitter).finish(draft.notes());
+  Graph graph = std::move(emitter).finish(draft.notes());
+  if (named_batch) {
+    graph.batch = *named_batch;
+  } else if (std::ranges::none_of(live, [](const Value* x) { return is_initial_state(*x); })) {
+    disown_mixed_batch(graph);
+  }
+  return graph;
 }
 
 }  // namespace cimsim::onnx_import

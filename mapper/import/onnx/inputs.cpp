@@ -7,6 +7,7 @@
 
 #include "common/arithmetic.h"
 #include "common/text.h"
+#include "mapper/import/yaml/expression.h"
 
 namespace cimsim::onnx_import {
 namespace {
@@ -27,10 +28,18 @@ void append_once(std::vector<std::string>& items, const std::string& item) {
 
 /// The terms of a symbol such as "past_length + 1".
 std::vector<std::string> terms_of(const std::string& symbol) {
-  std::vector<std::string> terms = split(symbol, '+');
+  std::vector<std::string> terms = cimsim::split(symbol, '+');
   for (std::string& term : terms) term = std::string(trim(term));
   std::erase(terms, "");
   return terms;
+}
+
+/// The names in a symbol such as "2*s0" or "(s1 - 1)//2".
+std::vector<std::string> names_in(std::string symbol) {
+  std::ranges::replace_if(
+      symbol, [](char c) { return std::string_view("-*/%()").find(c) != std::string_view::npos; },
+      '+');
+  return terms_of(symbol);
 }
 
 class Binder {
@@ -70,8 +79,10 @@ class Binder {
     std::vector<std::string> known;
     for (const Declaration& input : declared_) {
       for (const DeclaredAxis& axis : input.axes.value_or(std::vector<DeclaredAxis>{})) {
-        for (const std::string& term : terms_of(axis.symbol)) {
-          if (!parse_integer(term)) append_once(known, term);
+        for (const auto& terms : {names_in(axis.symbol), terms_of(axis.symbol)}) {
+          for (const std::string& term : terms) {
+            if (!parse_integer(term)) append_once(known, term);
+          }
         }
       }
     }
@@ -214,10 +225,20 @@ class Binder {
     for (const std::string& term : terms_of(symbol)) {
       const std::optional<Count> value =
           symbols_.contains(term) ? symbols_.at(term) : parse_integer(term);
-      if (!value) return std::nullopt;
+      if (!value) return evaluated(symbol);
       sum = checked_add(sum, *value);
     }
     return sum;
+  }
+
+  /// PyTorch's exporter writes the sizes that follow from others as arithmetic.
+  std::optional<Count> evaluated(const std::string& symbol) const {
+    try {
+      return evaluate_integer(YamlNode::scalar(symbol, "", ""),
+                              {{symbols_.begin(), symbols_.end()}});
+    } catch (const InputError&) {
+      return std::nullopt;  // it is reported with the other sizes that nothing gives
+    }
   }
 
   Count unbound(const Declaration& input, const std::string& what) {

@@ -84,11 +84,13 @@ struct Node {
   std::vector<std::string> inputs;  ///< an empty name is an operand that is left out
   std::vector<std::string> outputs;
   NodeAttributes attributes;
+  std::string written_type;  ///< the file's own, if --op-as has replaced it
+  std::string obstacle;      ///< why a type that is supported in other forms is not in this one
 
   std::string full_type() const { return domain.empty() ? type : domain + "." + type; }
 };
 
-/// The main graph, or a branch of an If.
+/// The main graph, a branch of an If, or the body of a loop.
 struct Body {
   std::vector<Declaration> inputs;
   std::vector<Declaration> outputs;
@@ -109,6 +111,7 @@ struct Model {
   Body graph;
   std::map<std::string, Function> functions;  ///< by `Node::full_type`
   std::vector<std::string> side_files;  ///< that it names for its tensors, whether read or not
+  std::vector<std::string> notes;       ///< what has been assumed or changed so far
 };
 
 /// Small tensors in external files are read from `folder`, where they are there. Throws InputError

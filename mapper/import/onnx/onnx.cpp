@@ -3,17 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "common/arithmetic.h"
 #include "common/text.h"
 #include "common/text_file.h"
+#include "mapper/import/onnx/edits.h"
 #include "mapper/import/onnx/emit.h"
 #include "mapper/import/onnx/inputs.h"
 #include "mapper/import/onnx/nodes/translators.h"
 #include "mapper/import/onnx/prepare.h"
 #include "mapper/import/onnx/rules/simplify.h"
 #include "mapper/import/onnx/translate.h"
+#include "mapper/import/onnx/ways_out.h"
 
 namespace cimsim {
 namespace onnx_import {
@@ -33,13 +36,31 @@ void note_other_shapes(Scope& scope, const Body& graph, const Values& outputs) {
   }
 }
 
+/// Those that take more than arithmetic on single numbers, each once.
+Values costly_conditions(const Values& conditions) {
+  const std::unordered_set<const Value*> wanted(conditions.begin(), conditions.end());
+  std::unordered_set<const Value*> costly;
+  const auto is_costly = [&](const Value* value) { return costly.contains(value); };
+  Values found;
+  for (Value* value : live_values(conditions)) {
+    if (value->is_constant() ||
+        (value->size() == 1 && std::ranges::none_of(value->operands, is_costly)))
+      continue;
+    costly.insert(value);
+    if (wanted.contains(value) && value->kind == Value::Kind::result) found.push_back(value);
+  }
+  return found;
+}
+
 Graph build(const Model& model, const BoundInputs& bound, const std::string& name,
             const WorkloadOptions& options) {
   Scope scope{.draft = Draft(options.values),
               .opset = model.opset,
               .keep_layout_ops = options.keep_layout_ops,
+              .has_declared_sizes = options.input_shapes.empty() && !options.batch,
               .stored_batch = bound.stored_batch,
               .batch = bound.batch};
+  for (const std::string& note : model.notes) scope.draft.note(note);
   if (model.opset > kNewestOpset) {
     scope.draft.note(fmt::format("opset {} is read as opset {}", model.opset, kNewestOpset));
   }
@@ -48,11 +69,14 @@ Graph build(const Model& model, const BoundInputs& bound, const std::string& nam
     scope.tensors[input.name] = scope.draft.input(input.name, input.dims, input.type);
   }
   Values outputs = translate(scope, model.graph);
-  if (options.input_shapes.empty() && !options.batch)
-    note_other_shapes(scope, model.graph, outputs);
+  if (scope.has_declared_sizes) note_other_shapes(scope, model.graph, outputs);
+  std::vector<Declaration> declared = model.graph.outputs;
+  for (Value* condition : costly_conditions(scope.conditions)) {
+    outputs.push_back(condition);
+    declared.push_back({.name = "condition"});
+  }
   simplify(scope.draft, outputs);
-  Graph graph = emit_graph(scope.draft, outputs, model.graph.outputs, name, options);
-  graph.batch = bound.named_batch.value_or(graph.batch);
+  Graph graph = emit_graph(scope.draft, outputs, declared, name, options, bound.named_batch);
   if (graph.batch > 1 && !bound.named_batch && !options.batch) {
     graph.notes.push_back(
         fmt::format("the input's first axis is taken as the batch, so a run counts as {} samples",
@@ -85,14 +109,7 @@ std::string advice(const BoundInputs& bound) {
   return bound.assumption.empty() ? "" : " (" + bound.assumption + ")";
 }
 
-}  // namespace
-}  // namespace onnx_import
-
-Graph import_onnx(onnx_import::Model model, const std::string& name,
-                  const WorkloadOptions& options) {
-  using namespace onnx_import;
-  inline_functions(model, [](const Node& node) { return find_translator(node) != nullptr; });
-  if (!model.graph.outputs.empty()) sort_nodes(model.graph);
+Graph import_sorted(const Model& model, const std::string& name, const WorkloadOptions& options) {
   refuse_unsupported(model.graph);
   if (model.graph.outputs.empty()) throw InputError("the model has no outputs");
   const BoundInputs bound = bind_inputs(model.graph, options);
@@ -102,12 +119,42 @@ Graph import_onnx(onnx_import::Model model, const std::string& name,
     graph.side_files.insert(graph.side_files.end(), model.side_files.begin(),
                             model.side_files.end());
     return graph;
+  } catch (const RefusedNodes& error) {
+    if (bound.batch != bound.stored_batch) throw InputError(error.what() + advice(bound));
+    throw RefusedNodes(error.what() + advice(bound), error.positions);
   } catch (const InputError& error) {
     throw InputError(error.what() + advice(bound));
   }
 }
 
-WorkloadSource open_onnx(const std::filesystem::path& path, ConstantValues values) {
+}  // namespace
+}  // namespace onnx_import
+
+Graph import_onnx(onnx_import::Model model, const std::string& name,
+                  const WorkloadOptions& options) {
+  using namespace onnx_import;
+  read_operators_as(model, options.known_types);
+  inline_functions(model, [](const Node& node) { return find_translator(node) != nullptr; });
+  fix_values(model.graph, options.fixed_inputs);
+  if (!options.outputs.empty()) end_at(model.graph, options.outputs);
+  WorkloadOptions sizes = options;
+  if (!model.graph.outputs.empty()) {
+    sort_nodes(model.graph);
+    cut_off_codecs(model, sizes);
+  }
+  if (!options.outputs.empty()) drop_unread_inputs(model.graph, sizes);
+  try {
+    return import_sorted(model, name, sizes);
+  } catch (const RefusedNodes& refusal) {
+    const auto import = [&](Model changed) {
+      drop_unread_inputs(changed.graph, sizes);
+      return import_sorted(changed, name, sizes);
+    };
+    throw InputError(refusal.what() + ways_out(model, refusal, import));
+  }
+}
+
+WorkloadSource open_model(const std::filesystem::path& path, const ModelParser& parse) {
   const auto in_file = [path](const auto& work) {
     try {
       return work();
@@ -117,9 +164,8 @@ WorkloadSource open_onnx(const std::filesystem::path& path, ConstantValues value
   };
   std::string bytes = read_bytes(path, onnx_import::kLargestModel);
   const std::size_t hash = std::hash<std::string>()(bytes);
-  const auto model = std::make_shared<const onnx_import::Model>(in_file([&] {
-    return onnx_import::parse_model(std::exchange(bytes, {}), path.parent_path(), values);
-  }));
+  const auto model = std::make_shared<const onnx_import::Model>(
+      in_file([&] { return parse(std::exchange(bytes, {})); }));
   return {[=](const WorkloadOptions& options) {
             return in_file(
                 [&] { return import_onnx(*model, valid_utf8(path.stem().string()), options); });

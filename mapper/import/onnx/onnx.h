@@ -11,7 +11,10 @@
 
 namespace cimsim {
 
-WorkloadSource open_onnx(const std::filesystem::path& path, ConstantValues values);
+using ModelParser = std::function<onnx_import::Model(std::string_view bytes)>;
+
+/// A file of any format that can be parsed into ONNX's nodes.
+WorkloadSource open_model(const std::filesystem::path& path, const ModelParser& parse);
 
 /// `name` is the graph's. Errors name the node or the input, but no file.
 Graph import_onnx(onnx_import::Model model, const std::string& name,

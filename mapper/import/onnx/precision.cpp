@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <ranges>
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
+
+#include "common/arithmetic.h"
 
 namespace cimsim::onnx_import {
 namespace {
@@ -29,6 +33,40 @@ void spread_bits(const Values& live) {
       });
       if (all_agree) value->bits = value->operands[0]->bits;
     }
+  }
+}
+
+/// Whole bytes that can tell this many positions apart.
+Count index_bits(Count positions) {
+  return round_up(static_cast<Count>(std::bit_width(static_cast<std::uint64_t>(positions - 1))),
+                  Count{8});
+}
+
+/// The width that the positions which a selection gives must have. Zero for any other value.
+Count chosen_position_bits(const Value& value) {
+  // A place that holds no box is −1.
+  if (value.op == "nms") return index_bits(std::ranges::max(value.operands[0]->dims) + 1);
+  if (value.op != "topk" || !value.attributes.contains("indices")) return 0;
+  return index_bits(value.operands[0]->dims[value.integer("axis")]);
+}
+
+/// An index is no activation that could be rounded: it must reach every row of its table.
+void widen_indices(const Values& live, Count usual) {
+  std::unordered_map<const Value*, Count> needed;
+  const auto need = [&](const Value* value, Count bits) {
+    if (value->is_constant() || value->type.kind != ElementType::Kind::integer) return;
+    needed[value] = std::max(needed[value], std::min(bits, value->type.bits));
+  };
+  for (Value* value : std::views::reverse(live)) {
+    if (value->op == "gather")
+      need(value->operands[1], index_bits(value->operands[0]->dims[value->integer("axis")]));
+    const Count bits =
+        std::max(needed.contains(value) ? needed.at(value) : 0, chosen_position_bits(*value));
+    if (bits <= value->bits.value_or(usual)) continue;
+    for (const Value* operand : value->operands) need(operand, bits);
+    // What only moves elements takes its operand's width.
+    value->bits =
+        keeps_elements(*value) || value->op == "gather" ? std::nullopt : std::optional(bits);
   }
 }
 
@@ -79,6 +117,7 @@ DefaultBits settle_bits(Draft& draft, const Values& live, const WorkloadOptions&
     if (matrices.contains(value) ? options.weight_bits : options.activation_bits)
       value->bits.reset();
   }
+  widen_indices(live, chosen.activations);
   return chosen;
 }
 

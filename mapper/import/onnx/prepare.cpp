@@ -186,13 +186,38 @@ std::vector<std::string> tensors_read(const Node& node) {
   std::vector<std::string> names = node.inputs;
   for (const auto& [key, attribute] : node.attributes) {
     if (!attribute.body) continue;
-    for (const Declaration& output : attribute.body->outputs) names.push_back(output.name);
-    for (const Node& inner : attribute.body->nodes) {
-      for (std::string& name : tensors_read(inner)) names.push_back(std::move(name));
-    }
+    std::ranges::move(outer_tensors_read(*attribute.body), std::back_inserter(names));
   }
   std::erase(names, "");
   return names;
+}
+
+std::vector<std::string> outer_tensors_read(const Body& body) {
+  std::vector<std::string> names(body.outputs.size());
+  std::ranges::transform(body.outputs, names.begin(), &Declaration::name);
+  for (const Node& node : body.nodes)
+    std::ranges::move(tensors_read(node), std::back_inserter(names));
+  const std::unordered_set<std::string> own = tensors_defined(body);
+  std::erase_if(names, [&](const std::string& name) { return own.contains(name); });
+  return names;
+}
+
+std::unordered_set<std::string> tensors_defined(const Body& body) {
+  std::unordered_set<std::string> names;
+  for (const Declaration& input : body.inputs) names.insert(input.name);
+  for (const StoredTensor& tensor : body.initializers) names.insert(tensor.name);
+  for (const Node& node : body.nodes) names.insert(node.outputs.begin(), node.outputs.end());
+  return names;
+}
+
+void add_dependants(const Body& body, std::unordered_set<std::string>& tensors) {
+  const auto is_among = [&](const std::string& name) { return tensors.contains(name); };
+  for (const Node& node : body.nodes) {
+    const bool reads_values = node.type != "Shape" && node.type != "Size" && node.type != "EyeLike";
+    if (reads_values && std::ranges::any_of(tensors_read(node), is_among))
+      tensors.insert(node.outputs.begin(), node.outputs.end());
+  }
+  tensors.erase("");
 }
 
 void inline_functions(Model& model, bool (*is_built_in)(const Node&)) {

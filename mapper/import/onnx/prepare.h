@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "mapper/import/onnx/model.h"
@@ -10,8 +11,13 @@ namespace cimsim::onnx_import {
 /// "node 'conv1' (Conv)"
 std::string describe(const Node& node);
 
-/// The tensors that a node reads, with those that its branches take from outside.
+/// The tensors that a node reads, with those that its graphs take from outside.
 std::vector<std::string> tensors_read(const Node& node);
+std::vector<std::string> outer_tensors_read(const Body& body);
+/// Its inputs, its initializers and its nodes' outputs.
+std::unordered_set<std::string> tensors_defined(const Body& body);
+/// Adds the tensors of a sorted graph whose values depend on those of the given ones.
+void add_dependants(const Body& body, std::unordered_set<std::string>& tensors);
 
 /// Replaces each call of a local function by its body, unless `is_built_in` says that the call has
 /// a meaning of its own.

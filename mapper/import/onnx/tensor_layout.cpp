@@ -78,6 +78,12 @@ Value* reshape(Draft& draft, Value* x, const Dims& dims) {
   return result;
 }
 
+Value* unsqueeze(Draft& draft, Value* x, Count axis) {
+  Dims dims = x->dims;
+  dims.insert(dims.begin() + resolve_axis(axis, x->rank() + 1), 1);
+  return reshape(draft, x, dims);
+}
+
 Value* transpose(Draft& draft, Value* x, const Axes& permutation) {
   if (std::ssize(permutation) != x->rank()) {
     throw InputError(fmt::format("a permutation of {} axes does not fit shape {}",
@@ -136,7 +142,11 @@ Value* slice(Draft& draft, Value* x, const std::vector<Range>& ranges) {
     cut["step"].push_back(range.step);
   }
   if (cut.empty()) return x;
-  Value* result = draft.apply("slice", {x}, {cut.begin(), cut.end()}, dims);
+  if (!x->is_constant()) return draft.apply("slice", {x}, {cut.begin(), cut.end()}, dims);
+  Value*& result =
+      draft.derived(x, fmt::format("slice {} {} {}", first, describe(dims), describe(strides)));
+  if (result != nullptr) return result;
+  result = draft.apply("slice", {x}, {}, dims);
   if (has_data(*x) && draft.can_fold(dims)) {
     draft.fill(result, strided_read(x->data, first, dims, strides));
   }

@@ -8,6 +8,8 @@
 namespace cimsim::onnx_import {
 
 Value* reshape(Draft& draft, Value* x, const Dims& dims);
+/// With a new axis of extent 1.
+Value* unsqueeze(Draft& draft, Value* x, Count axis);
 Value* transpose(Draft& draft, Value* x, const Axes& permutation);
 Value* swap_last_axes(Draft& draft, Value* x);
 /// The ranges that select all of x.

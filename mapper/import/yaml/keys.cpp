@@ -80,7 +80,7 @@ const std::vector<FileKey>& workload_keys() {
        "Whole numbers that `--param NAME=VALUE` can change. Each may use those before it"},
       {"batch", positive(),
        "Samples in one inference. By default the parameter `batch`, or else the first input's "
-       "first axis"},
+       "first axis, unless the network sums over it"},
       {"activation_bits", bits(),
        "The default width of results: 8. `--activation-bits` replaces it"},
       {"weight_bits", bits(), "The default width of weights: 8. `--weight-bits` replaces it"},

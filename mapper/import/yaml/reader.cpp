@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "common/text.h"
+#include "mapper/graph/batch_axis.h"
 #include "mapper/graph/operators/types.h"
 #include "mapper/import/workload.h"
 #include "mapper/import/yaml/blocks.h"
@@ -270,6 +271,7 @@ Graph parse_workload_yaml(std::string_view text, const std::string& source,
   document.allow_keys(key_names(workload_keys()));
   Graph graph = Reader(document, source, options).read();
   if (options.batch) check_batch_spares_weights(graph, document, source, options);
+  if (!document.find("batch") && !graph.params.contains("batch")) disown_mixed_batch(graph);
   return graph;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/yaml.h"
+#include "mapper/graph/batch_axis.h"
 #include "mapper/graph/operators/types.h"
 #include "mapper/import/workload.h"
 #include "mapper/import/yaml/input_shapes.h"
@@ -97,7 +98,8 @@ class Writer {
     const Graph& graph = *graph_;
     std::string text = "version: 1\n";
     if (!graph.name.empty()) text += fmt::format("name: {}\n", yaml_quote(graph.name));
-    if (graph.batch != leading_extent(graph.tensor(graph.inputs.front()).shape)) {
+    if (graph.batch != leading_extent(graph.tensor(graph.inputs.front()).shape) ||
+        mixes_first_axis(graph)) {
       text += fmt::format("batch: {}\n", graph.batch);
     }
     return text + fmt::format("activation_bits: {}\nweight_bits: {}\n", graph.activation_bits,

@@ -21,6 +21,37 @@ std::string output_shape(const Graph& graph, std::size_t index = 0) {
   return to_string(graph.tensor(graph.outputs.at(index)).shape);
 }
 
+TEST_CASE("names that change a row's meaning get a note") {
+  const Graph graph =
+      conv_table("MIDPOINT, 4, 4, 1, 1, 3, 6, 1,\n#3, 4, 4, 1, 1, 3, 6, 1,\n# a remark\n");
+  REQUIRE(graph.notes.size() == 2);
+  CHECK_THAT(graph.notes[0], has_text("depthwise layer: 'MIDPOINT'"));
+  CHECK_THAT(graph.notes[1], has_text("left out: '#3'"));
+}
+
+TEST_CASE("NeuroSim's rows are a chain, as far as their shapes fit") {
+  SECTION("a stride, a pool, a shortcut and a global pool") {
+    const Graph graph =
+        read_table("15,16,3,3,3,8,1,2\n4,4,8,3,3,6,0,1\n4,4,8,1,1,6,1,1\n1,1,6,1,1,10,0,1\n");
+    CHECK(macs(graph) == 8 * 8 * 8 * 27 + 16 * 6 * 72 + 16 * 6 * 8 + 60);
+    CHECK(graph.inputs.size() == 2);
+    CHECK_THAT(graph.notes.at(1), has_text("line 3: the pool is global"));
+    CHECK_THAT(graph.notes.at(2), has_text("line 3: the input is not the result"));
+  }
+  SECTION("no stride, and no padding where the next row shows it") {
+    const Graph graph =
+        read_table("32,32,1,5,5,6,1\n14,14,6,5,5,16,1\n1,1,400,1,1,10,0\n", {.batch = 2});
+    CHECK(macs(graph) == Count{2} * (28 * 28 * 6 * 25 + 10 * 10 * 16 * 150 + 4000));
+    CHECK(graph.inputs.size() == 1);
+  }
+  SECTION("slips") {
+    const std::string first = "8,8,3,3,3,4,0,1\n";
+    CHECK_THROWS_WITH(read_table(first + "8,8,4,3,3,4,0\n"), has_text("t.csv:2: the row has 7"));
+    CHECK_THROWS_WITH(read_table(first + "8,8,4,3,3,4,2,1\n"), has_text("give 0 or 1"));
+    CHECK_THROWS_WITH(read_table(first + "8,8,4,3,3,0,0,1\n"), has_text("number of kernels"));
+  }
+}
+
 TEST_CASE("a conv row's side is rounded up, and each row stands alone") {
   const Graph graph =
       conv_table("a, 8, 7, 3, 3, 2, 5, 2,\na, 4, 4, 1, 1, 3, 6, 1,\n", {.batch = 2});
@@ -53,7 +84,9 @@ TEST_CASE("titles and comments are skipped, and other columns are noted") {
   const Graph graph =
       read_table("Layer,M,N,K,Sparsity\nEncoder,\n#old,1,1,1\na,2,3,5,2:4\nb,1,1,1,#x\n");
   CHECK(graph.op_count() == 2);
-  CHECK(graph.notes == std::vector<std::string>{"t.csv:4: column 5, 'Sparsity', is not used"});
+  CHECK(graph.notes ==
+        std::vector<std::string>{"t.csv:4: column 5, 'Sparsity', is not used",
+                                 "t.csv: a row that starts with # is left out: '#old'"});
 }
 
 TEST_CASE("a spreadsheet's row of totals is no layer") {

@@ -64,6 +64,7 @@ class Draw {
   }
 
   Count rank() {
+    if (is({"nms"})) return 3;
     if (is({"depth_to_space", "space_to_depth"})) return 4;
     if (is({"conv", "conv_transpose", "maxpool", "avgpool", "groupnorm"})) return number(3, 5);
     return number(1, 4);
@@ -98,6 +99,8 @@ class Draw {
       add_operand(list(number(1, 2), 1, 3), chance());
     } else if (is({"rotary"}) && shape_.size() > 1) {
       add_operand({shape_[shape_.size() - 2], 2 * number(1, 3)}, chance());
+    } else if (is({"nms"})) {
+      add_operand({shape_[0], shape_[2], 4}, chance());
     } else if (is({"concat"})) {
       axis_ = number(0, std::ssize(shape_) - 1);
       for (Count parts = number(0, 2); parts > 0; --parts) {
@@ -168,6 +171,7 @@ class Draw {
   std::optional<Attribute> attribute(const std::string& name) {
     if (spec_.attributes.empty()) chosen_axes_ = number(1, std::min<Count>(2, std::ssize(shape_)));
     if (number(0, 3) == 0) return std::nullopt;
+    if (name == "max_overlap" || name == "min_score") return static_cast<double>(number(0, 5)) / 10;
     switch (attribute_kind(name)) {
       case AttributeKind::real:
         return static_cast<double>(number(3, 30)) / 10;

@@ -112,6 +112,19 @@ void set_present(const Call& call, const Attention& attention) {
   call.set_output(2, attention.values);
 }
 
+/// Keys beyond the end of a short mask are hidden. A mask of one key is broadcast.
+Value* over_all_keys(Draft& draft, Value* mask, Count keys) {
+  if (mask->rank() == 0 || mask->dims.back() == 1 || mask->dims.back() >= keys) return mask;
+  Dims rest = mask->dims;
+  rest.back() = keys - rest.back();
+  if (mask->is_constant()) return concat(draft, {mask, draft.filled(rest, kHidden)}, -1);
+  return draft.apply("pad", {mask},
+                     {{"axes", Axes{mask->rank() - 1}},
+                      {"pad", Dims{0, rest.back()}},
+                      {"mode", "constant"},
+                      {"value", kHidden}});
+}
+
 Value* standard_attention(const Call& call) {
   Draft& draft = call.draft();
   Attention attention = from_heads(call, {call.input(0), call.input(1), call.input(2)},
@@ -119,7 +132,8 @@ Value* standard_attention(const Call& call) {
   append_to_cache(draft, attention, call.optional_input(4), call.optional_input(5));
   set_present(call, attention);
   if (Value* mask = call.optional_input(3)) {
-    attention.masks.push_back(mask->type == kBoolean ? additive(draft, mask) : mask);
+    if (mask->type == kBoolean) mask = additive(draft, mask);
+    attention.masks.push_back(over_all_keys(draft, mask, attention.keys->dims[2]));
   }
   add_padding_mask(draft, attention, call.optional_input(6));
   Value* result = attend(call, attention, call.flag("is_causal"));

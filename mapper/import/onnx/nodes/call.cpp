@@ -15,6 +15,7 @@ bool Call::has_input(Count index) const {
 
 Value* Call::input(Count index) const {
   if (!has_input(index)) throw InputError(fmt::format("input {} is missing", index + 1));
+  operands_read_ = std::max(operands_read_, index + 1);
   const auto found = scope_->tensors.find(node_->inputs[index]);
   if (found == scope_->tensors.end()) {
     throw InputError(fmt::format("it reads {}, which is no input, initializer or supported result",
@@ -48,9 +49,9 @@ const std::vector<double>& Call::known_reals(Count index) const {
   if (value->is_known()) return value->data;
   throw InputError(fmt::format(
       "the result depends on the values of {}, {}", excerpt(node_->inputs[index]),
-      value->is_constant()
-          ? "which the file does not give; put the model's external data beside it"
-          : "which vary with the model's inputs; export the model with them as constants"));
+      value->is_constant() ? "which the file does not give; put the model's external data beside it"
+                           : "which vary with the model's inputs; export the model with them as "
+                             "constants, or fix a scalar input with --value"));
 }
 
 std::vector<Count> Call::known_integers(Count index) const {
@@ -119,6 +120,11 @@ std::string Call::word(const std::string& attribute,
                                  suggestion(texts[0], choices)));
   }
   return texts[0];
+}
+
+void Call::assume(const std::string& text) const {
+  if (draft().keeps_values()) throw InputError("its values cannot be computed: " + text);
+  draft().note(text);
 }
 
 void Call::set_output(Count index, Value* value) const {

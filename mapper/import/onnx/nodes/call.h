@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -8,11 +9,15 @@
 
 namespace cimsim::onnx_import {
 
+/// The most steps of a recurrent layer or a loop.
+inline constexpr Count kMaxSteps = 50'000;
+
 /// What the nodes of one model share while they are translated.
 struct Scope {
   Draft draft;
   Count opset = 0;
   bool keep_layout_ops = false;
+  bool has_declared_sizes = true;  ///< no option has changed the shape of an input
   /// The batch that the file fixes and the one that replaces it; equal if it is not replaced.
   Count stored_batch = 1;
   Count batch = 1;
@@ -22,6 +27,14 @@ struct Scope {
   std::unordered_map<std::string, std::optional<Count>> widths_before_quantiser;
   /// The shapes that the file declares, with −1 for what is dynamic.
   std::unordered_map<std::string, Dims> declared;
+  /// What an If or a Loop tests at run time. No output reads these, but they must be computed.
+  Values conditions;
+
+  Count open_loops = 0;
+  Count unrolled_nodes = 0;
+  /// The constants that a loop's steps share: stored ones, and the results of a node on constants.
+  std::unordered_map<const StoredTensor*, Value*> initializers;
+  std::map<std::pair<const Node*, std::string>, Values> folded;
 };
 
 /// One node, as its translator sees it. Methods throw InputError without a place.
@@ -42,6 +55,8 @@ class Call {
   /// Null if it is left out.
   Value* optional_input(Count index) const { return has_input(index) ? input(index) : nullptr; }
   Values inputs() const;
+  /// One more than the last operand that has been asked for.
+  Count operands_read() const { return operands_read_; }
   /// The elements of an operand that decides a shape, and so must be a known constant.
   const std::vector<double>& known_reals(Count index) const;
   std::vector<Count> known_integers(Count index) const;
@@ -65,6 +80,9 @@ class Call {
   }
   const NodeAttribute& get(const std::string& attribute) const;
 
+  /// Notes what is assumed for the costs, or refuses if the model's own numbers are wanted.
+  void assume(const std::string& text) const;
+
   Count output_count() const { return std::ssize(node_->outputs); }
   void set_output(Count index, Value* value) const;
   /// What the file declares for the first output, or null.
@@ -75,6 +93,7 @@ class Call {
  private:
   Scope* scope_;
   const Node* node_;
+  mutable Count operands_read_ = 0;
 };
 
 }  // namespace cimsim::onnx_import

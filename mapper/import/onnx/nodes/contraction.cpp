@@ -116,7 +116,10 @@ Value* fused_matmul(const Call& call) {
 Value* matmul_node(const Call& call) { return matmul(call.draft(), call.input(0), call.input(1)); }
 
 Value* times(Draft& draft, Value* x, double factor) {
-  return x == nullptr || factor == 1 ? x : multiply(draft, x, draft.number(factor));
+  if (x == nullptr || factor == 1) return x;
+  Value*& product = draft.derived(x, fmt::format("times {}", factor));
+  if (product == nullptr) product = multiply(draft, x, draft.number(factor));
+  return product;
 }
 
 }  // namespace

@@ -152,7 +152,8 @@ Value* prelu(const Call& call) {
 }
 
 Value* gelu(const Call& call, bool uses_tanh) {
-  Value* x = scale_and_shift(call.draft(), call.input(0), nullptr, call.optional_input(1));
+  Value* bias = call.node().type == "Gelu" ? nullptr : call.optional_input(1);
+  Value* x = scale_and_shift(call.draft(), call.input(0), nullptr, bias);
   return pointwise(call.draft(), "gelu", {x},
                    uses_tanh ? Attributes{{"approximate", "tanh"}} : Attributes{});
 }

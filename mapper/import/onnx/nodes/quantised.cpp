@@ -259,6 +259,7 @@ Value* matmul_n_bits(const Call& call) {
   const Count bits = call.integer("bits", 4);
   Value* weight = call.draft().keeps_values() ? decoded_blocks(call, dims, bits)
                                               : unpacked(call, 1, dims, bits);
+  if (!call.flag("transB", true)) weight = swap_last_axes(call.draft(), weight);
   Value* result = linear(call.draft(), call.input(0), weight, call.optional_input(5));
   Value* layer = result;
   while (!layer->is_constant() && !is_contraction(*layer)) layer = layer->operands.at(0);

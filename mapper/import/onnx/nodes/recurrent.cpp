@@ -7,8 +7,6 @@
 namespace cimsim::onnx_import {
 namespace {
 
-constexpr Count kMaxSteps = 50'000;
-
 /// Both are batch × hidden. Only an LSTM has a cell.
 struct Memory {
   Value* hidden = nullptr;
@@ -142,12 +140,8 @@ void run_direction(const Call& call, Value* x, Count direction, bool backwards, 
   const Cell cell(call, direction);
   Value* projected = cell.project(x);
   Memory memory = cell.initial(batch);
-  if (memory.hidden->is_constant() && !x->is_constant()) {
-    // The chip multiplies the first hidden state like any other, so it must not be folded.
-    const Value* initial = memory.hidden;
-    memory.hidden = draft.input(call.node().name + ".initial_state", initial->dims, {});
-    if (draft.keeps_values()) memory.hidden->initial = initial;
-  }
+  if (memory.hidden->is_constant() && !x->is_constant())
+    memory.hidden = initial_state(call, memory.hidden, {});
   const Count size = memory.hidden->dims[1];
   const Count later_steps = direction + 1 < call.input(1)->dims[0] ? steps : 0;
   Values sequence(steps);
@@ -188,6 +182,12 @@ Value* recurrent_layer(const Call& call) {
 }
 
 }  // namespace
+
+Value* initial_state(const Call& call, const Value* constant, ElementType type) {
+  Value* state = call.draft().input(call.node().name + ".initial_state", constant->dims, type);
+  if (call.draft().keeps_values()) state->initial = constant;
+  return state;
+}
 
 Translators recurrent_translators() {
   return {{"LSTM", {recurrent_layer}}, {"GRU", {recurrent_layer}}, {"RNN", {recurrent_layer}}};

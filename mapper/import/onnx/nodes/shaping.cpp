@@ -71,7 +71,7 @@ Value* squeeze(const Call& call) {
   return reshape(call.draft(), x, axes.empty() ? without_unit_axes(dims) : dims);
 }
 
-Value* unsqueeze(const Call& call) {
+Value* unsqueeze_node(const Call& call) {
   Value* x = call.input(0);
   Axes axes = call.integers_from("axes", 1);
   if (std::ssize(axes) > kMaxRank) throw InputError("it adds more axes than a tensor may have");
@@ -136,8 +136,6 @@ Value* space_to_depth(const Call& call) {
                             {{"block", call.integer("blocksize")}});
 }
 
-Value* identity(const Call& call) { return call.input(0); }
-
 Value* dropout(const Call& call) {
   Value* x = call.input(0);
   const Value* ratio = call.optional_input(1);
@@ -157,14 +155,13 @@ Translators shaping_translators() {
       {"Reshape", {reshape_node}},
       {"Flatten", {flatten}},
       {"Squeeze", {squeeze}},
-      {"Unsqueeze", {unsqueeze}},
+      {"Unsqueeze", {unsqueeze_node}},
       {"Transpose", {transpose_node}},
       {"Concat", {concat_node}},
       {"Expand", {expand_node}},
       {"Tile", {tile}},
       {"DepthToSpace", {depth_to_space}},
       {"SpaceToDepth", {space_to_depth}},
-      {"Identity", {identity}},
       {"Dropout", {dropout}},
   };
 }

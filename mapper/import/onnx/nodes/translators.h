@@ -24,6 +24,7 @@ const Translators& all_translators();
 const Translator* find_translator(const Node& node);
 
 Translators attention_translators();
+Translators channels_last_translators();
 Translators constant_translators();
 Translators contraction_translators();
 Translators einsum_translators();
@@ -33,9 +34,15 @@ Translators norm_translators();
 Translators quantised_translators();
 Translators recurrent_translators();
 Translators reduction_translators();
+Translators requantising_translators();
 Translators scatter_translators();
+Translators selection_translators();
+Translators sequence_translators();
 Translators shaping_translators();
 Translators window_translators();
+
+/// The node as one of another type, with its attributes and outputs. An operand may be null.
+Value* translate_as(const Call& call, const std::string& type, const Values& operands);
 
 // The float operators that quantised and fused ones are made of. They read the node's attributes.
 Value* convolve(const Call& call, Value* x, Value* weight, Value* bias);
@@ -49,6 +56,9 @@ Value* named_activation(Draft& draft, const std::string& name, Value* x,
 /// A Clip between a quantiser and its integers, which is how a width below the type's is written.
 /// Null for any other Clip.
 Value* narrowed_quantiser(const Call& call);
+/// An input in the place of the constant from which a recurrence starts. The chip multiplies that
+/// like any later state, so it must not be folded away.
+Value* initial_state(const Call& call, const Value* constant, ElementType type);
 /// Stride, dilation and padding, as the graph's operators take them.
 Attributes window_attributes(const Call& call, Count spatial_axes);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "mapper/import/onnx/nodes/translators.h"
 
@@ -121,6 +122,14 @@ ResizeTarget resize_target(const Call& call, const Value& x, bool is_old) {
   return target;
 }
 
+/// Runtimes multiply in single precision, where 320 × 0.7 is 224 and not 223.99999.
+double as_runtimes_scale(Count extent, double scale) {
+  const auto length = static_cast<double>(extent);
+  if (!(scale > 0 && scale * length < std::numeric_limits<float>::max())) return scale;
+  const double size = std::floor(static_cast<float>(length * scale));
+  return size > length * scale ? std::nextafter(size / length, size + 1) : scale;
+}
+
 ResizeTarget changed_axes(const Value& x, const ResizeTarget& target) {
   ResizeTarget changed;
   for (std::size_t index = 0; index < target.axes.size(); ++index) {
@@ -129,7 +138,8 @@ ResizeTarget changed_axes(const Value& x, const ResizeTarget& target) {
       continue;
     }
     changed.axes.push_back(axis);
-    if (target.sizes.empty()) changed.scales.push_back(target.scales[index]);
+    if (target.sizes.empty())
+      changed.scales.push_back(as_runtimes_scale(x.dims[axis], target.scales[index]));
     if (target.scales.empty()) changed.sizes.push_back(target.sizes[index]);
   }
   return changed;
@@ -162,7 +172,7 @@ Value* resize(const Call& call) {
   const bool shrinks = std::ranges::any_of(
       target.axes, [&](Count axis) { return result->dims[axis] < x->dims[axis]; });
   if (call.flag("antialias") && shrinks && !x->is_constant()) {
-    throw InputError("antialias is not supported when shrinking; export the model without it");
+    call.assume("a Resize that shrinks is read without its antialiasing filter");
   }
   return result;
 }

@@ -36,6 +36,9 @@ void simplify(Draft& draft, Values& outputs) {
       // Every result is made again, so that the order of the values stays the model's.
       replacement = simplified(draft, draft.reapply(*value, std::move(operands)));
       if (value->bits) state_bits(replacement, *value->bits);
+      // A transpose may yet cancel, and would take the width with it.
+      if (value->bits && replacement->op == "transpose" && !replacement->operands[0]->bits)
+        state_bits(replacement->operands[0], *value->bits);
     }
     replacements[value] = replacement;
   }

@@ -259,9 +259,9 @@ TEST_CASE("an If on a shape takes one branch, and nodes may come in any order") 
 TEST_CASE("unsupported operators are listed together") {
   ModelMaker m;
   const std::string x = m.input("x", {4});
-  m.node("my.Fancy", {m.node("NonZero", {m.node("TopK", {m.node("TopK", {x})})})});
+  m.node("my.Fancy", {m.node("NonZero", {m.node("Unique", {m.node("Unique", {x})})})});
   CHECK_THROWS_WITH(m.import(),
-                    has_text("NonZero (node 'NonZero1'), TopK (nodes 'TopK1', 'TopK2'), "
+                    has_text("NonZero (node 'NonZero1'), Unique (nodes 'Unique1', 'Unique2'), "
                              "my.Fancy (node 'Fancy1')"));
 }
 

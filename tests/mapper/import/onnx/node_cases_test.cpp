@@ -92,6 +92,18 @@ std::vector<Block> run(const Graph& graph, const NodeCase& test) {
   return interpret(graph, sources);
 }
 
+bool suppresses(const NodeCase& test) {
+  return test.model.graph.nodes[0].type == "NonMaxSuppression";
+}
+
+/// cimsim's result has room for the most boxes, and −1 in the places that are left.
+Outcome check_kept_boxes(const Graph& graph, const NodeCase& test) {
+  const Block result = run(graph, test).at(0);
+  std::vector<double> kept(result.values().begin(), result.values().end());
+  std::erase(kept, -1);
+  return same_values(kept, test.outputs[0]) ? Outcome::right_values : Outcome::wrong_values;
+}
+
 Outcome check_imported(NodeCase test, Varying varying,
                        ConstantValues values = ConstantValues::small) {
   // An input's extent of 0 is read as a dynamic one, which is what exporters mean by it.
@@ -99,11 +111,13 @@ Outcome check_imported(NodeCase test, Varying varying,
   for (std::size_t index = 1; index < test.inputs.size(); ++index) {
     const bool is_real =
         ElementType::from_code(test.inputs[index].type_code).kind == ElementType::Kind::real;
-    const bool sets_shape = is_one_of(test.model.graph.nodes[0].type, {"Resize", "Upsample"});
-    if (varying == Varying::reals && is_real && !sets_shape) continue;
+    const bool is_setting = is_one_of(test.model.graph.nodes[0].type, {"Resize", "Upsample"}) ||
+                            (suppresses(test) && index > 1);
+    if (varying == Varying::reals && is_real && !is_setting) continue;
     test.model.graph.initializers.push_back(test.inputs[index]);
   }
   const Graph graph = import_onnx(test.model, "case", {.values = values});
+  if (suppresses(test)) return check_kept_boxes(graph, test);
   for (std::size_t index = 0; index < graph.outputs.size(); ++index) {
     if (graph.tensor(graph.outputs[index]).shape != to_shape(test.outputs.at(index).dims)) {
       return Outcome::wrong_shape;
@@ -122,6 +136,7 @@ Outcome check_imported(NodeCase test, Varying varying,
 }
 
 Outcome check_folded(NodeCase test) {
+  if (suppresses(test)) return Outcome::refused;
   for (const StoredTensor& input : test.inputs) test.model.graph.initializers.push_back(input);
   sort_nodes(test.model.graph);
   refuse_unsupported(test.model.graph);
