@@ -50,14 +50,14 @@ unsigned DdrController::accept(std::span<const StridedRuns> all_runs, Direction 
     way_ = way;
     since_turnaround_ = 0;
   }
-  const Burst burst{.request = requests_.open(way, bursts), .way = way};
+  const Owner owner{requests_.open(way, bursts), way};
   for (const StridedRuns& strided : all_runs) {
     for (Count run = 0; run < strided.runs; ++run) {
       const Count address = strided.address + run * strided.stride;
-      feed_run(map_.burst_at(address), map_.burst_at(address + strided.run.value() - 1) + 1, burst);
+      feed_run(map_.burst_at(address), map_.burst_at(address + strided.run.value() - 1) + 1, owner);
     }
   }
-  return burst.request;
+  return owner.request;
 }
 
 Count DdrController::count_bursts(const StridedRuns& strided) const {
@@ -82,7 +82,7 @@ Count DdrController::count_bursts(const StridedRuns& strided) const {
 
 /// A run is fast-forwarded only where order cannot matter: it fills the queues by itself, and is
 /// far from any turnaround and any other row of its banks.
-void DdrController::feed_run(Count first, Count end, Burst burst) {
+void DdrController::feed_run(Count first, Count end, Owner owner) {
   // An unaligned run starts in the burst where the one before it ended.
   if (first != streak_end_ && first != streak_end_ - 1) streak_first_ = first;
   streak_end_ = end;
@@ -93,49 +93,48 @@ void DdrController::feed_run(Count first, Count end, Burst burst) {
       end - streak_first_ >= all_queues && reach_ > 0 && end - first >= map_.interleave().value();
   if (!is_long || settled > first) {
     const Count stop = is_long ? std::min(settled, end) : end;
-    feed_bursts(first, stop, burst);
+    feed_bursts(first, stop, owner);
     last_scattered_ = serial_;
     first = stop;
   }
   const Divisor& stripe = map_.stripe();
   while (first < end) {
     const Count stop = std::min(end, first - stripe.remainder(first) + stripe.value());
-    feed_stripe(first, stop, burst);
+    feed_stripe(first, stop, owner);
     first = stop;
   }
 }
 
-void DdrController::feed_bursts(Count first, Count end, Burst burst) {
+void DdrController::feed_bursts(Count first, Count end, Owner owner) {
   for (; first < end; ++first) {
     const DdrLocation place = map_.locate(first);
     Channel& channel = channels_[place.channel];
-    burst.row = place.row;
-    burst.serial = ++serial_;
-    channel.visits[place.bank] = {burst.row, ++channel.fed};
+    const Burst burst(place.row, ++serial_, owner.request, owner.way);
+    channel.visits[place.bank] = {place.row, ++channel.fed};
     feed_time_ = channel.scheduler.push(place.bank, burst, feed_time_);
   }
 }
 
 /// A long run would overtake scattered bursts, so it goes step by step until they have left.
-void DdrController::feed_stripe(Count first, Count end, const Burst& burst) {
+void DdrController::feed_stripe(Count first, Count end, Owner owner) {
   while (first < end) {
-    if (!divide_into_sweeps(first, end, burst)) {
-      feed_bursts(first, end, burst);
+    if (!divide_into_sweeps(first, end, owner)) {
+      feed_bursts(first, end, owner);
       last_scattered_ = serial_;
       return;
     }
-    if (queues_are_orderly(burst.way)) {
+    if (queues_are_orderly(owner.way)) {
       fast_forward_sweeps();
       return;
     }
     const Count stop = std::min(end, first + kBurstsBetweenLooks * std::ssize(swept_));
-    feed_bursts(first, stop, burst);
+    feed_bursts(first, stop, owner);
     first = stop;
   }
 }
 
 /// The bursts lie within one stripe. False if a bank has lately been asked for another row.
-bool DdrController::divide_into_sweeps(Count first, Count end, const Burst& burst) {
+bool DdrController::divide_into_sweeps(Count first, Count end, Owner owner) {
   for (Channel* channel : swept_) channel->sweep.banks.clear();
   swept_.clear();
   const Count rounds = map_.interleave().quotient(end - first);
@@ -151,8 +150,8 @@ bool DdrController::divide_into_sweeps(Count first, Count end, const Burst& burs
       swept_.push_back(&channel);
       sweep.row = place.row;
       sweep.bursts = 0;
-      sweep.request = burst.request;
-      sweep.way = burst.way;
+      sweep.request = owner.request;
+      sweep.way = owner.way;
     }
     sweep.banks.push_back(place.bank);
     sweep.bursts += rounds + (turn < extra ? 1 : 0);

@@ -36,6 +36,11 @@ class DdrController {
   DdrActions background(DdrCycle end);
 
  private:
+  /// The request whose bursts are being fed.
+  struct Owner {
+    unsigned request = 0;
+    Direction way = kRead;
+  };
   /// The last burst that the feed gave a bank.
   struct Visit {
     Count row = DdrDevice::kClosed;
@@ -50,10 +55,10 @@ class DdrController {
   };
 
   Count count_bursts(const StridedRuns& strided) const;
-  void feed_run(Count first, Count end, Burst burst);
-  void feed_bursts(Count first, Count end, Burst burst);
-  bool divide_into_sweeps(Count first, Count end, const Burst& burst);
-  void feed_stripe(Count first, Count end, const Burst& burst);
+  void feed_run(Count first, Count end, Owner owner);
+  void feed_bursts(Count first, Count end, Owner owner);
+  bool divide_into_sweeps(Count first, Count end, Owner owner);
+  void feed_stripe(Count first, Count end, Owner owner);
   bool queues_are_orderly(Direction way);
   void fast_forward_sweeps();
 

@@ -57,7 +57,7 @@ DdrCycle DdrDevice::due_time() const {
   return round_start_ + timing_.refi * static_cast<Count>(refreshed_.count() + 1) / bank_count_;
 }
 
-void DdrDevice::refresh_until(DdrCycle time) {
+[[gnu::noinline]] void DdrDevice::refresh_until(DdrCycle time) {
   while (next_refresh_ <= time) {
     if (open_banks_ == 0 && time - next_refresh_ >= 2 * timing_.refi) {
       // With every bank closed, only the last rounds leave a trace.
@@ -75,34 +75,49 @@ bool DdrDevice::is_at_work(unsigned index) const {
   return banks_[index].last_wanted >= next_refresh_ - timing_.ras - timing_.rp;
 }
 
-// Traffic that goes round the banks returns next to the quarter that it left longest ago.
-bool DdrDevice::may_be_wanted_soon(unsigned index) const {
-  const DdrCycle idle = next_refresh_ - banks_[index].last_wanted;
-  if (idle > timing_.refi) return false;
-  const auto is_left_later = [&](const Bank& other) {
-    return other.last_wanted > banks_[index].last_wanted;
-  };
-  const auto later = std::ranges::count_if(std::span(banks_.data(), bank_count_), is_left_later);
-  return is_at_work(index) || later >= bank_count_ - bank_count_ / 4;
+// Traffic that goes round the banks returns next to the quarter that it left longest ago. Those
+// were last wanted before the time that this returns.
+DdrCycle DdrDevice::end_of_oldest_quarter() const {
+  // An insertion without branches, because the order of the banks cannot be predicted.
+  std::array<DdrCycle, DdrSpec::kMostBanks / 4 + 1> oldest{};
+  const std::span rising(oldest.data(), bank_count_ / 4 + 1);
+  std::ranges::fill(rising, kNever);
+  for (const Bank& state : std::span(banks_.data(), bank_count_)) {
+    DdrCycle time = state.last_wanted;
+    for (DdrCycle& place : rising) {
+      const DdrCycle known = place;
+      place = std::min(known, time);
+      time = std::max(known, time);
+    }
+  }
+  return rising.back();
+}
+
+bool DdrDevice::may_be_wanted_soon(unsigned index, DdrCycle oldest_quarter) const {
+  const DdrCycle wanted = banks_[index].last_wanted;
+  return next_refresh_ - wanted <= timing_.refi && (is_at_work(index) || wanted < oldest_quarter);
 }
 
 // The bank that traffic has left last is the least likely to be wanted soon.
-unsigned DdrDevice::bank_to_refresh() const {
-  const auto fitness = [&](unsigned index) {
-    return std::tuple(!refreshed_[index], !may_be_wanted_soon(index), !is_at_work(index),
-                      banks_[index].last_wanted);
-  };
+unsigned DdrDevice::bank_to_refresh(DdrCycle oldest_quarter) const {
   unsigned best = 0;
-  for (unsigned index = 1; index < bank_count_; ++index) {
-    if (fitness(index) > fitness(best)) best = index;
+  std::tuple best_fitness(false, false, std::numeric_limits<DdrCycle>::min());
+  for (unsigned index = 0; index < bank_count_; ++index) {
+    if (refreshed_[index]) continue;
+    const std::tuple fitness(!may_be_wanted_soon(index, oldest_quarter), !is_at_work(index),
+                             banks_[index].last_wanted);
+    if (fitness <= best_fitness) continue;
+    best = index;
+    best_fitness = fitness;
   }
   return best;
 }
 
 void DdrDevice::refresh_one_bank() {
-  const unsigned index = bank_to_refresh();
+  const DdrCycle oldest_quarter = end_of_oldest_quarter();
+  const unsigned index = bank_to_refresh(oldest_quarter);
   // It waits for a better moment, but for no longer than a round.
-  if (may_be_wanted_soon(index) && next_refresh_ - due_time() < timing_.refi) {
+  if (may_be_wanted_soon(index, oldest_quarter) && next_refresh_ - due_time() < timing_.refi) {
     next_refresh_ += timing_.ras + timing_.rp;
     return;
   }

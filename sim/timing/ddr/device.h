@@ -101,8 +101,9 @@ class DdrDevice {
   void refresh_all_banks();
   void refresh_one_bank();
   bool is_at_work(unsigned index) const;
-  bool may_be_wanted_soon(unsigned index) const;
-  unsigned bank_to_refresh() const;
+  DdrCycle end_of_oldest_quarter() const;
+  bool may_be_wanted_soon(unsigned index, DdrCycle oldest_quarter) const;
+  unsigned bank_to_refresh(DdrCycle oldest_quarter) const;
   DdrCycle due_time() const;
 
   DdrTiming timing_;

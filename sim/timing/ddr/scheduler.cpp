@@ -30,8 +30,8 @@ DdrScheduler::DdrScheduler(const DdrSpec& spec, RequestTable& requests)
       banks_(static_cast<std::size_t>(spec.bank_groups * spec.banks_per_group)) {}
 
 // Nearly all of the model's host time is spent below this function and `advance`.
-[[gnu::flatten]] DdrCycle DdrScheduler::push(unsigned bank, const Burst& burst, DdrCycle time) {
-  const Direction way = burst.way;
+[[gnu::flatten]] DdrCycle DdrScheduler::push(unsigned bank, Burst burst, DdrCycle time) {
+  const Direction way = burst.way();
   if (way == kRead && batch_just_ended_) move_on(move_clock_);
   while (waiting_[way] == capacity_[way]) issue(choose());
   if (time > std::min(column_clock_, row_clock_)) {
@@ -77,7 +77,7 @@ DdrCycle DdrScheduler::next_command(DdrCycle quiet_since) const {
 
 bool DdrScheduler::holds_any_up_to(Count serial, bool writes_too) const {
   const auto holds = [serial](const Ring<Burst>& bursts) {
-    return !bursts.empty() && bursts[0].serial <= serial;
+    return !bursts.empty() && bursts[0].serial() <= serial;
   };
   for (BankSet left = busy_ | with_waiting_[kWrite]; left != 0; left &= left - 1) {
     const BankQueue& own = banks_[lowest(left)];
@@ -154,8 +154,9 @@ void DdrScheduler::issue_column(unsigned bank, Direction way, DdrCycle time) {
   BankQueue& own = banks_[bank];
   const DdrDevice::Bank& state = device_.bank(bank);
   Count position = 0;
-  while (own.queue[position].row != state.open_row || own.queue[position].way != way) ++position;
-  requests_->count_bursts(own.queue[position].request, 1, state.accesses == 0 ? 1 : 0,
+  while (own.queue[position].row() != state.open_row || own.queue[position].way() != way)
+    ++position;
+  requests_->count_bursts(own.queue[position].request(), 1, state.accesses == 0 ? 1 : 0,
                           time + device_.latency(way));
   own.queue.remove(position);
   device_.access(bank, way, 1, time);
@@ -166,7 +167,7 @@ void DdrScheduler::issue_column(unsigned bank, Direction way, DdrCycle time) {
   full_ &= ~only(bank);
   if (own.queue.empty()) {
     busy_ &= ~only(bank);
-  } else if (own.queue[0].row != state.open_row) {
+  } else if (own.queue[0].row() != state.open_row) {
     update_row_wish(bank);
   }
   move_on(time);
@@ -175,8 +176,8 @@ void DdrScheduler::issue_column(unsigned bank, Direction way, DdrCycle time) {
 void DdrScheduler::issue_row_command(unsigned bank, Action action, DdrCycle time) {
   if (action == kActivate) {
     const Burst& oldest = banks_[bank].queue[0];
-    device_.activate(bank, oldest.row, time);
-    requests_->count_activate(oldest.request);
+    device_.activate(bank, oldest.row(), time);
+    requests_->count_activate(oldest.request());
   } else {
     device_.precharge(bank, time);
   }
@@ -226,7 +227,7 @@ void DdrScheduler::move_on(DdrCycle time) {
 }
 
 unsigned DdrScheduler::oldest_waiting(BankSet banks, Direction way) const {
-  const auto serial = [&](unsigned bank) { return banks_[bank].waiting[way][0].serial; };
+  const auto serial = [&](unsigned bank) { return banks_[bank].waiting[way][0].serial(); };
   unsigned oldest = lowest(banks);
   while ((banks &= banks - 1) != 0) {
     if (serial(lowest(banks)) < serial(oldest)) oldest = lowest(banks);
@@ -234,7 +235,7 @@ unsigned DdrScheduler::oldest_waiting(BankSet banks, Direction way) const {
   return oldest;
 }
 
-void DdrScheduler::enqueue(unsigned bank, const Burst& burst) {
+void DdrScheduler::enqueue(unsigned bank, Burst burst) {
   BankQueue& own = banks_[bank];
   const bool was_idle = own.queue.empty();
   own.queue.push(burst);
@@ -243,10 +244,10 @@ void DdrScheduler::enqueue(unsigned bank, const Burst& burst) {
     busy_ |= only(bank);
     device_.hold(bank, move_clock_);
   }
-  const bool hit = burst.row == device_.bank(bank).open_row;
+  const bool hit = burst.row() == device_.bank(bank).open_row;
   if (hit) {
-    ++own.hits[burst.way];
-    wanting_hit(burst.way) |= only(bank);
+    ++own.hits[burst.way()];
+    wanting_hit(burst.way()) |= only(bank);
   }
   if (hit ? (wanting_[kPrecharge] & only(bank)) != 0 : was_idle) update_row_wish(bank);
 }
@@ -258,9 +259,9 @@ void DdrScheduler::count_hits(unsigned bank) {
   wanting_[kReadHit] &= ~only(bank);
   wanting_[kWriteHit] &= ~only(bank);
   for (Count i = 0; open_row != DdrDevice::kClosed && i < own.queue.size(); ++i) {
-    if (own.queue[i].row != open_row) continue;
-    ++own.hits[own.queue[i].way];
-    wanting_hit(own.queue[i].way) |= only(bank);
+    if (own.queue[i].row() != open_row) continue;
+    ++own.hits[own.queue[i].way()];
+    wanting_hit(own.queue[i].way()) |= only(bank);
   }
   update_row_wish(bank);
 }
@@ -273,7 +274,7 @@ void DdrScheduler::update_row_wish(unsigned bank) {
   wanting_[kPrecharge] &= ~only(bank);
   if (state.open_row == DdrDevice::kClosed) {
     wanting_[kActivate] |= only(bank);
-  } else if (own.queue[0].row != state.open_row &&
+  } else if (own.queue[0].row() != state.open_row &&
              (own.hits[kRead] + own.hits[kWrite] == 0 || state.accesses >= kRowHitCap)) {
     wanting_[kPrecharge] |= only(bank);
   }

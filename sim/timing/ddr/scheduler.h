@@ -10,11 +10,23 @@
 
 namespace cimsim {
 
-struct Burst {
-  Count row = 0;
-  Count serial = 0;  ///< rises in the order of the feed
-  unsigned request = 0;
-  Direction way = kRead;
+/// Two words without padding, so that it is passed and copied in registers.
+class Burst {
+ public:
+  Burst() = default;
+  /// `serial` rises in the order of the feed.
+  Burst(Count row, Count serial, unsigned request, Direction way)
+      : serial_and_way_(2 * serial + way), row_(static_cast<int>(row)), request_(request) {}
+
+  Count row() const { return row_; }
+  Count serial() const { return serial_and_way_ >> 1; }
+  unsigned request() const { return request_; }
+  Direction way() const { return static_cast<Direction>(serial_and_way_ & 1); }
+
+ private:
+  Count serial_and_way_ = 0;
+  int row_ = 0;
+  unsigned request_ = 0;
 };
 
 /// One channel's controller, which steps from command to command. A read queue and a write buffer
@@ -28,7 +40,7 @@ class DdrScheduler {
   const DdrDevice& device() const { return device_; }
 
   /// Offers a burst at `time`, and returns when there was room for it.
-  DdrCycle push(unsigned bank, const Burst& burst, DdrCycle time);
+  DdrCycle push(unsigned bank, Burst burst, DdrCycle time);
   /// Issues the commands up to `time`. If nothing has been offered to any channel since
   /// `quiet_since`, even a few buffered writes go out once the banks have nothing else to do.
   void advance(DdrCycle time, DdrCycle quiet_since = kNever);
@@ -70,7 +82,7 @@ class DdrScheduler {
   void start_write_batch(DdrCycle time);
   void move_on(DdrCycle time);
   unsigned oldest_waiting(BankSet banks, Direction way) const;
-  void enqueue(unsigned bank, const Burst& burst);
+  void enqueue(unsigned bank, Burst burst);
   void count_hits(unsigned bank);
   void update_row_wish(unsigned bank);
 
