@@ -105,23 +105,10 @@ energy: {activate: 1138 pJ, read_burst: 842 pJ, write_burst: 557 pJ, refresh: 48
 // Assumed: LPDDR5's times, as above, at the faster clock. The energies are the same, since those
 // are LPDDR5X's own.
 constexpr std::string_view kLpddr5x = R"(
-channels: 2
 clock_period: 0.9375 ns
-burst: 32 B
-burst_cycles: 2
-bank_groups: 4
-banks_per_group: 4
-rows: 65536
-row_size: 2 KiB
-address_mapping: [channel, group, column, bank, row]
-dual_command: false
-interface_area: 1.2 mm2
 timing: {cl: 23, cwl: 12, rcd: 20, rp: 20, ras: 46, ccd_s: 2, ccd_l: 4, rrd_s: 6, rrd_l: 6,
          faw: 22, wtr_s: 7, wtr_l: 14, wr: 38, rtp: 11, rtrs: 2, ppd: 2, rfc: 299, refi: 4165,
          rfc_pb: 150, xp: 10, xsr: 307}
-energy: {activate: 1138 pJ, read_burst: 842 pJ, write_burst: 557 pJ, refresh: 48500 pJ,
-         active_background: 47 mW, idle_background: 36.8 mW, power_down: 4.1 mW,
-         self_refresh: 1.2 mW, io_per_bit: 0.47 pJ}
 )";
 
 // Timing: Ramulator 2's HBM3-6400, for the 32 pseudo-channels of a stack of eight 16 Gb dies.
@@ -194,7 +181,7 @@ constexpr std::array<DdrPreset, 8> kPresets{{
     {"hbm2", "128-bit channels of 32 GB/s and 1 GiB",
      "DRAMsim3's HBM2 currents; I/O is an assumption, after O'Connor et al.", kHbm2},
     {"lpddr5x", "16-bit channels of 17.1 GB/s and 2 GiB",
-     "Micron's LPDDR5X currents, as quoted; self-refresh is an assumption", kLpddr5x},
+     "Micron's LPDDR5X currents, as quoted; self-refresh is an assumption", kLpddr5x, kLpddr5},
     {"hbm3", "32-bit pseudo-channels of 25.6 GB/s and 512 MiB",
      "an assumption: HBM2's, scaled as in hwcomponents-cacti", kHbm3},
     {"port", "A plain link with a rate and a latency, and no DRAM", "assumption", kPort},

@@ -78,10 +78,13 @@ class Resolver {
     apply(stated_);
     StatedSettings preset;
     const std::string name = arch_.ddr.preset;
-    for_each_leaf(settings_, "ddr", YamlNode::parse(ddr_preset(name).yaml, name),
-                  [&preset](const std::string& key, const YamlNode& node) {
-                    preset.emplace(key, Stated{node});
-                  });
+    for (const std::string_view yaml : {ddr_preset(name).yaml, ddr_preset(name).base}) {
+      if (yaml.empty()) continue;
+      for_each_leaf(settings_, "ddr", YamlNode::parse(yaml, name),
+                    [&preset](const std::string& key, const YamlNode& node) {
+                      preset.emplace(key, Stated{node});
+                    });
+    }
     apply(preset);
     apply(stated_);
   }
