@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "driver/generation/expert_use.h"
 #include "driver/generation/sampling.h"
 #include "driver/generation/shared_weights.h"
 
@@ -52,10 +51,8 @@ class Generator {
 
   // How many experts several tokens choose, and whether those are on chip, follows no line.
   bool varies_by_chance(const DecoderStep& step) const {
-    const std::shared_ptr<const Graph> graph = inputs_for_step(inputs_, step).graph;
-    const bool has_experts = std::ranges::any_of(
-        graph->ops, [](const Operator& op) { return op.attributes.contains("routed_from"); });
-    return has_experts && (step.tokens * graph->batch > 1 || keeps_between_steps(inputs_));
+    const Graph& graph = *inputs_.graph;
+    return idle_experts(graph) && (step.tokens * graph.batch > 1 || keeps_between_steps(inputs_));
   }
 
   template <class StepOf>

@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "driver/finalists.h"
+#include "driver/generation/expert_use.h"
 #include "driver/generation/step_runner.h"
 #include "driver/planning.h"
 #include "mapper/placement/residency.h"
@@ -36,8 +37,7 @@ PlannedStep plan_step(const RunInputs& inputs) {
 
 /// Enough tokens to wake every expert, if they take them in turn. Zero without experts.
 Count tokens_for_all_experts(const Graph& graph) {
-  Count most_idle = 0;
-  for (const Tensor& tensor : graph.tensors) most_idle = std::max(most_idle, tensor.idle_copies);
+  const Count most_idle = idle_experts(graph).value_or(0);
   return most_idle == 0 ? 0 : (most_idle + 1) * graph.batch;
 }
 
