@@ -2,32 +2,28 @@
 
 #include <numeric>
 
-#include "mapper/graph/builder.h"
+#include "tests/properties/random_builder.h"
+#include "tests/properties/random_decoder.h"
 
 namespace cimsim {
 namespace {
 
-using Counts = std::vector<Count>;
-
 constexpr Count kLargestTensor = 3000;
 
-Counts list_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
+std::vector<Count> list_of(const Shape& shape) { return {shape.begin(), shape.end()}; }
 
 /// Grows a graph by steps. A step that does not suit its input throws InputError, and is left out.
-class Grower {
+class Grower : public RandomBuilder {
  public:
-  explicit Grower(Dice& dice)
-      : dice_(dice), builder_{"random", width(dice, 4), width(dice, 3)}, batch_(small(4, 3)) {}
+  explicit Grower(Dice& dice) : RandomBuilder(dice) {}
 
   Graph grow(Mix mix) && {
-    builder_.set_batch(batch_);
-    if (mix == Mix::language_model) return std::move(*this).grow_decoder();
     results_.push_back(first_tensor());
-    const auto wanted = static_cast<std::size_t>(dice_.between(2, dice_.one_in(8) ? 14 : 8));
+    const auto wanted = static_cast<std::size_t>(dice().between(2, dice().one_in(8) ? 14 : 8));
     while (results_.size() < wanted) {
-      const TensorId x = dice_.one_in(4) ? dice_.pick(results_) : results_.back();
+      const TensorId x = dice().one_in(4) ? dice().pick(results_) : results_.back();
       try {
-        const Step step = mix == Mix::mostly_views && !dice_.one_in(4) ? view_step() : any_step();
+        const Step step = mix == Mix::mostly_views && !dice().one_in(4) ? view_step() : any_step();
         const TensorId result = (this->*step)(x);
         if (elements(shape(result)) <= kLargestTensor) results_.push_back(result);
       } catch (const InputError&) {
@@ -35,149 +31,59 @@ class Grower {
       }
     }
     mark_outputs();
-    return std::move(builder_).finish(Unused::drop);
+    return std::move(builder()).finish(Unused::drop);
   }
 
  private:
   using Step = TensorId (Grower::*)(TensorId);
 
-  Graph grow_decoder() && {
-    const auto tokens = dice_.pick<Count>({1, 4, 7, 12, 16, 21});
-    TensorId x = input({batch_, tokens, extent()});
-    if (!dice_.one_in(4)) x = masked_attention(x);
-    if (dice_.one_in(3)) x = experts(x);
-    if (dice_.one_in(3) || builder_.tensor(x).producer == kNone) x = scaled_in_groups(x);
-    builder_.mark_output(x);
-    return std::move(builder_).finish(Unused::drop);
-  }
-
-  TensorId split_heads(TensorId x, Count heads, Count size, const Counts& order) {
-    return add("transpose", {add("reshape", {x}, {{"shape", Counts{0, 0, heads, size}}})},
-               {{"perm", order}});
-  }
-
-  TensorId merge_heads(TensorId x) {
-    return add("reshape", {add("transpose", {x}, {{"perm", Counts{0, 2, 1, 3}}})},
-               {{"shape", Counts{0, 0, -1}}});
-  }
-
-  TensorId heads_from(TensorId x, Count heads, Count size) {
-    if (dice_.one_in(2)) return input({batch_, heads, shape(x)[1], size});
-    const TensorId all = add("linear", {x}, {{"out_features", heads * size}});
-    return split_heads(all, heads, size, {0, 2, 1, 3});
-  }
-
-  TensorId after_past(TensorId x, Count tokens) {
-    if (tokens == 0) return x;
-    Shape past = shape(x);
-    past[2] = tokens;
-    return add("concat", {builder_.add_state({name("past"), past}), x}, {{"axis", Count{2}}});
-  }
-
-  TensorId masked_attention(TensorId x) {
-    const Count kv_heads = dice_.between(1, 2);
-    const Count size = 2 * dice_.between(1, 3);
-    const Count past = dice_.one_in(2) ? 0 : dice_.between(1, 20);
-    TensorId queries = heads_from(x, kv_heads * small(2, 3), size);
-    if (dice_.one_in(4))
-      queries = add("rotary", {queries, builder_.add_constant({name("k"), {shape(x)[1], size}})});
-    const TensorId keys = after_past(heads_from(x, kv_heads, size), past);
-    const TensorId values = after_past(heads_from(x, kv_heads, dice_.between(1, 5)), past);
-    Attributes attributes;
-    if (!dice_.one_in(4)) attributes["causal"] = Count{1};
-    if (!attributes.empty() && dice_.one_in(2)) attributes["window"] = dice_.between(1, 9);
-    if (dice_.one_in(6)) attributes["softcap"] = 2.0;
-    const TensorId mixed = add("attention", {queries, keys, values}, attributes);
-    return merge_heads(mixed);
-  }
-
-  TensorId experts(TensorId x) {
-    const Count count = dice_.between(2, 5);
-    return add("experts", {x},
-               {{"experts", count},
-                {"active", dice_.between(1, 2)},
-                {"hidden", extent()},
-                {"bias", flag()}});
-  }
-
-  TensorId scaled_in_groups(TensorId x) {
-    return add("linear", {x},
-               {{"out_features", extent()}, {"group", dice_.between(1, 6)}, {"bias", flag()}});
-  }
-
   Step view_step() {
-    return dice_.pick<Step>({&Grower::reshape, &Grower::reshape, &Grower::transpose, &Grower::slice,
-                             &Grower::concat, &Grower::cache});
+    return dice().pick<Step>({&Grower::reshape, &Grower::reshape, &Grower::transpose,
+                              &Grower::slice, &Grower::concat, &Grower::cache});
   }
 
   Step any_step() {
-    if (dice_.one_in(5)) return view_step();
-    return dice_.pick<Step>({&Grower::conv, &Grower::conv, &Grower::conv, &Grower::conv,
-                             &Grower::residual, &Grower::residual, &Grower::linear, &Grower::matmul,
-                             &Grower::attention, &Grower::unary, &Grower::binary, &Grower::binary,
-                             &Grower::pool, &Grower::window, &Grower::norm, &Grower::reduce,
-                             &Grower::copy, &Grower::repeat});
+    if (dice().one_in(5)) return view_step();
+    return dice().pick<Step>({&Grower::conv, &Grower::conv, &Grower::conv, &Grower::conv,
+                              &Grower::residual, &Grower::residual, &Grower::linear,
+                              &Grower::matmul, &Grower::attention, &Grower::unary, &Grower::binary,
+                              &Grower::binary, &Grower::pool, &Grower::window, &Grower::norm,
+                              &Grower::reduce, &Grower::copy, &Grower::repeat});
   }
-
-  static Count width(Dice& dice, Count rarity) {
-    return dice.one_in(rarity) ? dice.pick<Count>({1, 2, 3, 4, 4, 6, 12, 16}) : 8;
-  }
-  Count extent() { return dice_.pick<Count>({1, 2, 3, 4, 5, 6, 7, 8, 8, 9, 11, 12, 13}); }
-  /// 1, but for one time in `rarity`.
-  Count small(Count rarity, Count most) {
-    return dice_.one_in(rarity) ? dice_.between(2, most) : 1;
-  }
-  Count flag() { return dice_.between(0, 1); }
-  std::string word(std::initializer_list<const char*> words) { return dice_.pick(words); }
-  Shape shape(TensorId id) const { return builder_.tensor(id).shape; }
-  std::string name(const std::string& stem) { return stem + std::to_string(++names_); }
 
   Counts for_spatial_axes(TensorId x, Count low, Count high) {
     Counts values;
-    for (int axis = 2; axis < shape(x).rank(); ++axis) values.push_back(dice_.between(low, high));
+    for (int axis = 2; axis < shape(x).rank(); ++axis) values.push_back(dice().between(low, high));
     return values;
   }
 
-  TensorId input(const Shape& extents) {
-    return builder_.add_input({.name = name("x"),
-                               .shape = extents,
-                               .layout = dice_.one_in(10) ? Layout::row_major : Layout::automatic});
-  }
-
-  TensorId add(const std::string& type, std::vector<TensorId> inputs, Attributes attributes = {}) {
-    OperatorSpec spec{name(type), type, std::move(inputs), std::move(attributes)};
-    if (dice_.one_in(25)) spec.bits = width(dice_, 1);
-    if (dice_.one_in(30)) spec.layout = Layout::row_major;
-    return builder_.add(std::move(spec));
-  }
-
   TensorId first_tensor() {
-    if (dice_.one_in(20)) {
-      const TensorId tokens = input({batch_, extent()});
+    if (dice().one_in(20)) {
+      const TensorId tokens = input({batch(), extent()});
       return add("embedding", {tokens}, {{"rows", Count{20}}, {"features", extent()}});
     }
-    Shape extents{batch_};
-    const int rank = dice_.pick({2, 3, 3, 4, 4, 4, 4, 4, 5});
-    while (extents.rank() < rank) extents.push_back(rank == 5 ? dice_.between(1, 5) : extent());
+    Shape extents{batch()};
+    const int rank = dice().pick({2, 3, 3, 4, 4, 4, 4, 4, 5});
+    while (extents.rank() < rank) extents.push_back(rank == 5 ? dice().between(1, 5) : extent());
     return input(extents);
   }
 
   /// Sometimes with the operators that fold into a contraction, or are inlined after it.
   TensorId with_tail(TensorId x, Count column_axis) {
-    if (dice_.one_in(5)) x = add("bias_add", {x}, {{"axis", column_axis}});
-    if (dice_.one_in(3)) x = add("batchnorm", {x}, {{"axis", column_axis}});
-    return dice_.one_in(3) ? unary(x) : x;
+    if (dice().one_in(5)) x = add("bias_add", {x}, {{"axis", column_axis}});
+    if (dice().one_in(3)) x = add("batchnorm", {x}, {{"axis", column_axis}});
+    return dice().one_in(3) ? unary(x) : x;
   }
 
   TensorId conv(TensorId x) {
     if (shape(x).rank() < 3) return linear(x);
-    const Count groups = dice_.one_in(3) ? dice_.divisor_of(shape(x)[1]) : 1;
-    Counts pad = for_spatial_axes(x, 0, dice_.between(0, 2));
+    const Count groups = dice().one_in(3) ? dice().divisor_of(shape(x)[1]) : 1;
+    Counts pad = for_spatial_axes(x, 0, dice().between(0, 2));
     for (const Count after : for_spatial_axes(x, 0, 1)) pad.push_back(after);
-    const char* type = dice_.one_in(8) ? "conv_transpose" : "conv";
+    const char* type = dice().one_in(8) ? "conv_transpose" : "conv";
     return with_tail(add(type, {x},
                          {{"out_channels", groups * (groups == 1 ? extent() : small(2, 5))},
-                          {"kernel", for_spatial_axes(x, 1, dice_.between(1, 4))},
+                          {"kernel", for_spatial_axes(x, 1, dice().between(1, 4))},
                           {"stride", for_spatial_axes(x, 1, small(2, 3))},
                           {"dilation", for_spatial_axes(x, 1, small(4, 3))},
                           {"pad", pad},
@@ -189,7 +95,7 @@ class Grower {
   TensorId same_conv(TensorId x, Count channels, Count stride) {
     return with_tail(add("conv", {x},
                          {{"out_channels", channels},
-                          {"kernel", dice_.pick<Count>({1, 3, 3})},
+                          {"kernel", dice().pick<Count>({1, 3, 3})},
                           {"stride", stride},
                           {"pad", "same"}}),
                      1);
@@ -205,36 +111,36 @@ class Grower {
   /// Two or three layers with the same weights.
   TensorId repeat(TensorId x) {
     const Shape extents = shape(x);
-    const bool by_conv = extents.rank() > 2 && !dice_.one_in(3);
+    const bool by_conv = extents.rank() > 2 && !dice().one_in(3);
     const Count width = extents[by_conv ? 1 : extents.rank() - 1];
     Shape matrix{width, width};
-    while (by_conv && matrix.rank() < extents.rank()) matrix.push_back(dice_.pick<Count>({1, 3}));
-    const TensorId weights = builder_.add_constant({name("w"), matrix});
-    for (Count layers = dice_.between(2, 3); layers > 0; --layers) {
+    while (by_conv && matrix.rank() < extents.rank()) matrix.push_back(dice().pick<Count>({1, 3}));
+    const TensorId weights = builder().add_constant({name("w"), matrix});
+    for (Count layers = dice().between(2, 3); layers > 0; --layers) {
       x = by_conv ? add("conv", {x, weights}, {{"pad", "same"}}) : add("matmul", {x, weights});
-      if (dice_.one_in(2)) x = unary(x);
+      if (dice().one_in(2)) x = unary(x);
     }
     return x;
   }
 
   TensorId linear(TensorId x) {
-    if (shape(x).rank() > 3 && dice_.one_in(2)) x = add("flatten", {x});
+    if (shape(x).rank() > 3 && dice().one_in(2)) x = add("flatten", {x});
     const Count factor = small(4, 4);
     return with_tail(add("linear", {x}, {{"out_features", extent() * factor}, {"bias", flag()}}),
                      -1);
   }
 
   TensorId matmul(TensorId x) {
-    if (dice_.one_in(4)) return add("matmul", {x, x}, {{"transpose_b", Count{1}}});
+    if (dice().one_in(4)) return add("matmul", {x, x}, {{"transpose_b", Count{1}}});
     const Shape a = shape(x);
-    const bool on_the_left = a.rank() > 1 && dice_.one_in(4);
+    const bool on_the_left = a.rank() > 1 && dice().one_in(4);
     Shape b;
-    if (dice_.one_in(2)) {
-      for (int axis = 0; axis < a.rank() - 2; ++axis) b.push_back(dice_.one_in(3) ? 1 : a[axis]);
+    if (dice().one_in(2)) {
+      for (int axis = 0; axis < a.rank() - 2; ++axis) b.push_back(dice().one_in(3) ? 1 : a[axis]);
     }
     b.push_back(on_the_left ? extent() : a[a.rank() - 1]);
     b.push_back(on_the_left ? a[a.rank() - 2] : extent());
-    const TensorId other = dice_.one_in(2) ? input(b) : builder_.add_constant({name("w"), b});
+    const TensorId other = dice().one_in(2) ? input(b) : builder().add_constant({name("w"), b});
     return on_the_left ? add("matmul", {other, x}) : add("matmul", {x, other});
   }
 
@@ -244,8 +150,8 @@ class Grower {
               {{"perm", Counts{0, 2, 1}}});
     }
     if (shape(x).rank() != 3 || shape(x)[1] > 24) throw InputError("no tokens");
-    const Count heads = dice_.between(1, 3);
-    const Count size = dice_.between(1, 5);
+    const Count heads = dice().between(1, 3);
+    const Count size = dice().between(1, 5);
     const auto project = [&](const Counts& order) {
       const TensorId all = add("linear", {x}, {{"out_features", heads * size}, {"bias", flag()}});
       return split_heads(all, heads, size, order);
@@ -266,33 +172,33 @@ class Grower {
     for (const TensorId id : results_) {
       if (shape(id) == extents) fitting.push_back(id);
     }
-    if (!fitting.empty() && !dice_.one_in(4)) return dice_.pick(fitting);
-    return dice_.one_in(4) ? builder_.add_constant({name("k"), extents}) : input(extents);
+    if (!fitting.empty() && !dice().one_in(4)) return dice().pick(fitting);
+    return dice().one_in(4) ? builder().add_constant({name("k"), extents}) : input(extents);
   }
 
   TensorId binary(TensorId x) {
     const std::string type = word({"add", "add", "mul", "sub", "max"});
-    if (dice_.one_in(6)) return add(type, {x, add("sigmoid", {add("global_avgpool", {x})})});
+    if (dice().one_in(6)) return add(type, {x, add("sigmoid", {add("global_avgpool", {x})})});
     Shape other = shape(x);
-    if (dice_.one_in(3)) other[dice_.axis(other.rank())] = 1;
-    if (dice_.one_in(8)) other = {other[other.rank() - 1]};
+    if (dice().one_in(3)) other[dice().axis(other.rank())] = 1;
+    if (dice().one_in(8)) other = {other[other.rank() - 1]};
     const TensorId y = partner(other);
-    return dice_.one_in(2) ? add(type, {x, y}) : add(type, {y, x});
+    return dice().one_in(2) ? add(type, {x, y}) : add(type, {y, x});
   }
 
   TensorId pool(TensorId x) {
-    const Count kernel = dice_.between(2, 3);
+    const Count kernel = dice().between(2, 3);
     const std::string type = word({"maxpool", "avgpool"});
     return add(type, {x},
                {{"kernel", kernel},
                 {"stride", for_spatial_axes(x, 1, 3)},
-                {"pad", dice_.between(0, kernel / 2)},
+                {"pad", dice().between(0, kernel / 2)},
                 {"ceil_mode", flag()}});
   }
 
   TensorId window(TensorId x) {
-    if (dice_.one_in(4)) return add("lrn", {x}, {{"size", Count{3}}});
-    if (dice_.one_in(2)) {
+    if (dice().one_in(4)) return add("lrn", {x}, {{"size", Count{3}}});
+    if (dice().one_in(2)) {
       return add("pad", {x},
                  {{"pad", for_spatial_axes(x, -1, 2)},
                   {"mode", word({"constant", "reflect", "edge", "wrap"})}});
@@ -303,38 +209,38 @@ class Grower {
 
   TensorId norm(TensorId x) {
     const int rank = shape(x).rank();
-    if (rank > 2 && dice_.one_in(5)) {
-      return add("groupnorm", {x}, {{"groups", dice_.divisor_of(shape(x)[1])}});
+    if (rank > 2 && dice().one_in(5)) {
+      return add("groupnorm", {x}, {{"groups", dice().divisor_of(shape(x)[1])}});
     }
     const std::string type = word({"softmax", "layernorm", "rmsnorm"});
-    return add(type, {x}, {{"axis", Count{dice_.one_in(3) ? dice_.axis(rank) : -1}}});
+    return add(type, {x}, {{"axis", Count{dice().one_in(3) ? dice().axis(rank) : -1}}});
   }
 
   TensorId reduce(TensorId x) {
-    if (dice_.one_in(2)) return add(word({"global_avgpool", "global_maxpool"}), {x});
-    Counts axes{dice_.axis(shape(x).rank())};
-    if (dice_.one_in(3)) axes.push_back(dice_.axis(shape(x).rank()));
+    if (dice().one_in(2)) return add(word({"global_avgpool", "global_maxpool"}), {x});
+    Counts axes{dice().axis(shape(x).rank())};
+    if (dice().one_in(3)) axes.push_back(dice().axis(shape(x).rank()));
     const std::string type = word({"reduce_sum", "reduce_mean", "reduce_max"});
     return add(type, {x}, {{"axes", axes}, {"keep_dims", flag()}});
   }
 
   /// Layout operators that are never views.
   TensorId copy(TensorId x) {
-    const Count axis = dice_.axis(shape(x).rank());
-    if (dice_.one_in(4)) return add("relayout", {x}, {{"perm", permutation(x)}});
-    if (dice_.one_in(3)) return add("gather", {x, input({small(2, 4)})}, {{"axis", axis}});
+    const Count axis = dice().axis(shape(x).rank());
+    if (dice().one_in(4)) return add("relayout", {x}, {{"perm", permutation(x)}});
+    if (dice().one_in(3)) return add("gather", {x, input({small(2, 4)})}, {{"axis", axis}});
     return add(word({"depth_to_space", "space_to_depth"}), {x}, {{"block", Count{2}}});
   }
 
   TensorId reshape(TensorId x) {
     Counts extents = list_of(shape(x));
     for (Count changes = small(3, 3); changes > 0; --changes) {
-      const auto axis = extents.begin() + dice_.axis(static_cast<int>(extents.size()));
-      if (axis != extents.begin() && (extents.size() > 4 || dice_.one_in(2))) {
+      const auto axis = extents.begin() + dice().axis(static_cast<int>(extents.size()));
+      if (axis != extents.begin() && (extents.size() > 4 || dice().one_in(2))) {
         axis[-1] *= *axis;
         extents.erase(axis);
       } else if (extents.size() < 6) {
-        const Count outer = dice_.divisor_of(*axis);
+        const Count outer = dice().divisor_of(*axis);
         *axis /= outer;
         extents.insert(axis, outer);
       }
@@ -346,7 +252,7 @@ class Grower {
     Counts order(static_cast<std::size_t>(shape(x).rank()));
     std::iota(order.begin(), order.end(), 0);
     for (auto next = order.begin(); next != order.end(); ++next) {
-      std::iter_swap(next, order.begin() + dice_.between(0, next - order.begin()));
+      std::iter_swap(next, order.begin() + dice().between(0, next - order.begin()));
     }
     return order;
   }
@@ -354,21 +260,21 @@ class Grower {
   TensorId transpose(TensorId x) { return add("transpose", {x}, {{"perm", permutation(x)}}); }
 
   TensorId slice(TensorId x) {
-    const int axis = dice_.axis(shape(x).rank());
+    const int axis = dice().axis(shape(x).rank());
     const Count length = shape(x)[axis];
     Attributes attributes{{"axis", Count{axis}},
-                          {"start", dice_.between(0, length / 2)},
-                          {"step", dice_.one_in(10) ? -1 : small(3, 3)}};
-    if (dice_.one_in(2)) attributes["size"] = dice_.between(1, length);
+                          {"start", dice().between(0, length / 2)},
+                          {"step", dice().one_in(10) ? -1 : small(3, 3)}};
+    if (dice().one_in(2)) attributes["size"] = dice().between(1, length);
     return add("slice", {x}, attributes);
   }
 
   TensorId concat(TensorId x) {
     const int rank = shape(x).rank();
-    const Count axis = rank > 2 && dice_.one_in(2) ? 1 : dice_.axis(rank);
-    std::vector<TensorId> parts{dice_.one_in(2) ? x : unary(x)};
+    const Count axis = rank > 2 && dice().one_in(2) ? 1 : dice().axis(rank);
+    std::vector<TensorId> parts{dice().one_in(2) ? x : unary(x)};
     for (Count more = small(3, 2); more > 0; --more) {
-      const bool by_conv = axis == 1 && rank > 2 && dice_.one_in(2);
+      const bool by_conv = axis == 1 && rank > 2 && dice().one_in(2);
       parts.push_back(by_conv ? same_conv(x, extent(), 1) : partner(shape(x)));
     }
     return add("concat", parts, {{"axis", axis}});
@@ -377,37 +283,35 @@ class Grower {
   /// Appends to state, as a decoder does to its keys.
   TensorId cache(TensorId x) {
     Shape past = shape(x);
-    const int axis = dice_.axis(past.rank());
+    const int axis = dice().axis(past.rank());
     past[axis] = extent();
     const TensorId grown =
-        add("concat", {builder_.add_state({name("past"), past}), x}, {{"axis", Count{axis}}});
+        add("concat", {builder().add_state({name("past"), past}), x}, {{"axis", Count{axis}}});
     states_.push_back(grown);
     return unary(grown);
   }
 
   void mark_outputs() {
     for (const TensorId id : states_) {
-      if (elements(shape(id)) <= kLargestTensor) builder_.mark_state(id);
+      if (elements(shape(id)) <= kLargestTensor) builder().mark_state(id);
     }
-    builder_.mark_output(results_.back());
+    builder().mark_output(results_.back());
     for (const TensorId id : results_) {
-      const Tensor& tensor = builder_.tensor(id);
-      if (tensor.producer != kNone && (tensor.consumers.empty() || dice_.one_in(8))) {
-        builder_.mark_output(id);
+      const Tensor& tensor = builder().tensor(id);
+      if (tensor.producer != kNone && (tensor.consumers.empty() || dice().one_in(8))) {
+        builder().mark_output(id);
       }
     }
   }
 
-  Dice& dice_;
-  GraphBuilder builder_;
-  Count batch_;
-  Count names_ = 0;
   std::vector<TensorId> results_;
   std::vector<TensorId> states_;
 };
 
 }  // namespace
 
-Graph random_graph(Dice& dice, Mix mix) { return Grower(dice).grow(mix); }
+Graph random_graph(Dice& dice, Mix mix) {
+  return mix == Mix::language_model ? random_decoder(dice) : Grower(dice).grow(mix);
+}
 
 }  // namespace cimsim
