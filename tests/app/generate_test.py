@@ -48,8 +48,16 @@ class Generate(ProgramTest):
                          3 * (30 * WEIGHTS + 2 * 4 * 16 * sum(range(21, 51))))
 
     def test_interpolation_follows_a_cache_that_outgrows_the_sram(self) -> None:
-        words = ["generate", *model(), "--prompt", "16", "--tokens", "160",
-                 "--set", "sram.size=8KiB"]
+        run = [*model(), "--set", "sram.size=8KiB"]
+        first, last = (self.rows(*run, "--param", f"past={past}", "--table", "groups")
+                       for past in (16, 175))
+        # The plan changes on the way: other operators are fused, and the cache is cut into tiles.
+        self.assertNotEqual(*([group["op_names"] for group in plan] for plan in (first, last)))
+        self.assertEqual({group["tile_count"] for group in first}, {"1"})
+        self.assertTrue(any(int(group["tile_count"]) > 1 for group in last
+                            if "scores" in group["op_names"]))
+
+        words = ["generate", *run, "--prompt", "16", "--tokens", "160"]
         sampled, exact = self.row(*words), self.row(*words, "--exact")
         self.assertLess(int(sampled["simulated_steps"]), 50)
         self.assertEqual(exact["simulated_steps"], "161")
