@@ -1,5 +1,7 @@
 #include "mapper/estimate/overlap.h"
 
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -9,6 +11,7 @@ namespace {
 
 // The first tile fills the buffers, and the third is the first to meet the stores of another.
 constexpr Count kTilesFollowed = 3;
+constexpr std::size_t kUsualMostStages = 16;
 
 class Clocks {
  public:
@@ -143,13 +146,13 @@ class Clocks {
     for (int before = 0; before < index; ++before) {
       const TileTimes::StageTimes& other = times_.stages[before];
       if (other.core_kind == stage.core_kind && !intersect(other.cores, stage.cores).empty())
-        begin = std::max(begin, written_[before]);
+        begin = std::max(begin, written_[to_index(before)]);
     }
     early_writes_ += stage.write_feed * (1 - left);
     // Held weights share the NoC with the inputs of the stages before.
     step.noc += stage.write_feed * left;
-    written_[index] = std::max(step.noc, begin + stage.write * left);
-    cores_ = std::max({cores_, written_[index], stage.fetch > early ? ddr_ : 0});
+    written_[to_index(index)] = std::max(step.noc, begin + stage.write * left);
+    cores_ = std::max({cores_, written_[to_index(index)], stage.fetch > early ? ddr_ : 0});
   }
 
   void follow_stage(const TileTimes::StageTimes& stage, Step& step) {
@@ -182,8 +185,9 @@ class Clocks {
   double gate_ = 0;  ///< when the next tile's loads may start, if they are double-buffered
   double owed_store_ = 0;
   double early_writes_ = 0;
-  List<double> written_;  ///< when each stage last had its held weights
-  double fill_ = 0;       ///< of a pipeline
+  absl::InlinedVector<double, kUsualMostStages>
+      written_;      ///< when each stage last had its held weights
+  double fill_ = 0;  ///< of a pipeline
 };
 
 }  // namespace

@@ -3,8 +3,14 @@
 namespace cimsim {
 
 Dataflow::Dataflow(const Storage& storage)
-    : storage_(&storage), readers_(graph().tensors.size()), deliveries_(graph().tensors.size()) {
+    : storage_(&storage),
+      readers_(graph().tensors.size()),
+      deliveries_(graph().tensors.size()),
+      inlined_after_(graph().ops.size()),
+      is_view_(graph().tensors.size()) {
   for (OpId id = 0; id < graph().op_count(); ++id) {
+    inlined_after_[static_cast<std::size_t>(id)] = find_inlined_after(id);
+    is_view_[static_cast<std::size_t>(graph().op(id).output)] = storage.is_view(id);
     if (storage.is_view(id)) continue;
     for (const TensorId input : graph().op(id).inputs) {
       for (const TensorId root : storage.roots(input)) {
@@ -22,11 +28,6 @@ Dataflow::Dataflow(const Storage& storage)
   }
 }
 
-bool Dataflow::is_view(TensorId tensor) const {
-  const OpId producer = graph().tensor(tensor).producer;
-  return producer != kNone && storage_->is_view(producer);
-}
-
 Cause Dataflow::read_cause(TensorId root) const {
   const Tensor& tensor = graph().tensor(root);
   if (tensor.is_constant()) return Cause::read_weight;
@@ -40,13 +41,14 @@ bool Dataflow::stands_alone(OpId op) const {
          (view->always_copies || view->kind == View::Kind::reshape);
 }
 
-bool Dataflow::can_inline(OpId op, OpId next) const {
+OpId Dataflow::find_inlined_after(OpId op) const {
   const Tensor& result = graph().tensor(graph().op(op).output);
-  const Operator& consumer = graph().op(next);
-  return !storage_->is_view(op) && !stands_alone(op) && !result.is_output &&
-         result.consumers.size() == 1 && result.consumers.front() == next &&
-         consumer.kind == OpKind::elementwise &&
-         graph().tensor(consumer.output).shape == result.shape;
+  if (storage_->is_view(op) || stands_alone(op) || result.is_output || result.consumers.size() != 1)
+    return kNone;
+  const Operator& consumer = graph().op(result.consumers.front());
+  const bool fits =
+      consumer.kind == OpKind::elementwise && graph().tensor(consumer.output).shape == result.shape;
+  return fits ? result.consumers.front() : kNone;
 }
 
 }  // namespace cimsim

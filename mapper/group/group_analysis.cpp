@@ -155,7 +155,6 @@ void describe_contraction(const GroupGraph& group, Stage& stage) {
   }
   if (contraction.column_axis != kNone) stage.matrix_axes[contraction.column_axis] = true;
   const GroupValue& matrix = group.values[stationary.value];
-  stage.has_constant_matrix = matrix.is_matrix;
   // Blocks of packed activations would not start on bytes.
   stage.can_bypass_sram = matrix.origin == GroupValue::Origin::outside && !matrix.on_chip &&
                           (matrix.is_matrix || (matrix.link_count == 1 && matrix.bits % 8 == 0));
@@ -164,21 +163,19 @@ void describe_contraction(const GroupGraph& group, Stage& stage) {
   stage.can_use_vector_unit = !matrix.is_resident && (depthwise || !matrix.is_matrix);
 }
 
-int channel_axis(const GroupGraph& group) {
-  const Stage& last = group.stages.back();
-  if (last.is_contraction() && last.op->contraction->column_axis != kNone) {
-    return last.op->contraction->column_axis;
-  }
-  const int rank = last.shape.rank();
-  if (last.op->channels_last && rank > 1) return 1;
-  return group.storage->memory_order(last.kernel->result)[rank - 1];
-}
-
 }  // namespace
+
+int channel_axis(const Storage& storage, const Kernel& last) {
+  const Operator& op = storage.graph().op(last.main);
+  if (op.contraction && op.contraction->column_axis != kNone) return op.contraction->column_axis;
+  const int rank = storage.graph().tensor(last.result).shape.rank();
+  if (op.channels_last && rank > 1) return 1;
+  return storage.memory_order(last.result)[rank - 1];
+}
 
 void analyse_group(GroupGraph& group) {
   group.loop_extents = group.stages.back().shape;
-  group.channel_loop = channel_axis(group);
+  group.channel_loop = channel_axis(*group.storage, *group.stages.back().kernel);
   if (group.stages.size() == 1 && group.stages[0].resident == nullptr)
     group.reduction_extent = group.stages[0].op->reduction_extent;
   find_readers(group);

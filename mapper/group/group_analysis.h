@@ -8,4 +8,7 @@ namespace cimsim {
 /// loop, and what each stage may do.
 void analyse_group(GroupGraph& group);
 
+/// The `channel_loop` of a group that ends with this kernel.
+int channel_axis(const Storage& storage, const Kernel& last);
+
 }  // namespace cimsim

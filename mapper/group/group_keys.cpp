@@ -21,7 +21,7 @@ StageKey::StageKey(const Stage& stage)
   }
 }
 
-ValueKey::ValueKey(const GroupGraph& group, const GroupValue& value)
+ValueKey::ValueKey(const Storage& storage, const GroupValue& value)
     : shape(value.shape),
       origin(value.origin),
       bits(value.bits),
@@ -30,15 +30,14 @@ ValueKey::ValueKey(const GroupGraph& group, const GroupValue& value)
       stored(value.stored),
       is_matrix(value.is_matrix),
       warm_in(value.warm_in) {
-  sources.reserve(value.sources.size());
-  for (const Link& link : value.sources) {
-    sources.push_back(link.value);
-    if (origin == GroupValue::Origin::view) view_access.push_back(*link.access);
+  if (origin == GroupValue::Origin::view) {
+    view_access.reserve(value.sources.size());
+    for (const Link& link : value.sources) view_access.push_back(*link.access);
   }
   const bool loaded = origin == GroupValue::Origin::outside && !on_chip;
   if ((stored || loaded) && !is_matrix) {
-    memory_order = group.storage->memory_order(value.tensor);
-    runs = group.storage->run_shape(value.tensor, to_region(whole(shape)));
+    memory_order = storage.memory_order(value.tensor);
+    runs = storage.run_shape(value.tensor, to_region(whole(shape)));
   }
 }
 

@@ -47,9 +47,10 @@ struct StageKey {
   }
 };
 
-/// Equal for values that play the same part in their groups, and cost the same to move.
+/// Equal for values that play the same part in their groups, and cost the same to move. Which
+/// values are their sources is left to the key of the group.
 struct ValueKey {
-  ValueKey(const GroupGraph& group, const GroupValue& value);
+  ValueKey(const Storage& storage, const GroupValue& value);
 
   Shape shape;
   GroupValue::Origin origin;
@@ -59,7 +60,6 @@ struct ValueKey {
   bool stored;
   bool is_matrix;
   std::optional<int> warm_in;
-  std::vector<int> sources;
   std::vector<Access> view_access;  ///< a stage's region functions are in its own key
   /// How it lies in DDR, if it is loaded or stored. Matrices are always read in sequence.
   PerAxis<int> memory_order;
@@ -68,8 +68,7 @@ struct ValueKey {
   friend bool operator==(const ValueKey&, const ValueKey&) = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const ValueKey& key) {
-    return Hash::combine(std::move(hash), key.shape, key.sources, key.on_chip, key.stored,
-                         key.runs.stride);
+    return Hash::combine(std::move(hash), key.shape, key.on_chip, key.stored, key.runs.stride);
   }
 };
 

@@ -33,15 +33,6 @@ StagedConstants::StagedConstants(const Dataflow& flow, const Staging& staging,
   }
 }
 
-void StagedConstants::add_present(int begin, int end, std::vector<TensorId>& on_chip,
-                                  std::vector<TensorId>& dying) const {
-  for (const Stay& stay : stays_) {
-    if (stay.loaded >= end || stay.last_read < begin) continue;
-    on_chip.push_back(stay.tensor);
-    if (stay.last_read < end) dying.push_back(stay.tensor);
-  }
-}
-
 Bytes staged_bytes(const Storage& storage, TensorId tensor) {
   return storage.transfer_bytes(tensor, to_region(whole(storage.graph().tensor(tensor).shape)));
 }

@@ -26,8 +26,14 @@ class StagedConstants {
   const std::vector<Stay>& stays() const { return stays_; }
   /// Adds those that are on chip while the operators from `begin` to before `end` run, and to
   /// `dying` the ones that these are the last to read.
-  void add_present(int begin, int end, std::vector<TensorId>& on_chip,
-                   std::vector<TensorId>& dying) const;
+  template <class Tensors>
+  void add_present(int begin, int end, Tensors& on_chip, Tensors& dying) const {
+    for (const Stay& stay : stays_) {
+      if (stay.loaded >= end || stay.last_read < begin) continue;
+      on_chip.push_back(stay.tensor);
+      if (stay.last_read < end) dying.push_back(stay.tensor);
+    }
+  }
 
  private:
   std::vector<Stay> stays_;

@@ -6,10 +6,14 @@
 
 namespace cimsim {
 
-struct CostCache::Tables {
-  // Tiles that lose are never asked for again, so a large search forgets them and starts afresh.
-  static constexpr std::size_t kMostRemembered = 50'000;
+namespace {
 
+// Tiles that lose are never asked for again, so a large search forgets them and starts afresh.
+constexpr std::size_t kMostRemembered = 50'000;
+
+}  // namespace
+
+struct PlacementCache::Tables {
   struct RotationKey {
     StageId stage;
     Shape extents;
@@ -22,25 +26,6 @@ struct CostCache::Tables {
     template <class Hash>
     friend Hash AbslHashValue(Hash hash, const RotationKey& key) {
       return Hash::combine(std::move(hash), key.stage, key.extents, key.reduction, key.slots);
-    }
-  };
-
-  struct CostKey {
-    StageId stage;
-    bool on_macros;
-    bool bypasses_sram;
-    Shape extents;
-    ReductionPart part;
-    Placement placement;
-    Locality locality;
-
-    friend bool operator==(const CostKey&, const CostKey&) = default;
-    template <class Hash>
-    friend Hash AbslHashValue(Hash hash, const CostKey& key) {
-      const Placement& placed = key.placement;
-      return Hash::combine(std::move(hash), key.stage, key.bypasses_sram, key.on_macros,
-                           key.extents, key.part.size, key.part.role.starts, placed.vector_cores,
-                           placed.first_core, placed.panel_cores, placed.job_slots(), placed.slots);
     }
   };
 
@@ -67,6 +52,41 @@ struct CostCache::Tables {
     }
   };
 
+  Numbering<StageKey, StageId> stages;
+  Cache<RotationKey, Placement> rotations{kMostRemembered};
+  Cache<HoldingKey, std::optional<Holding>> holdings{kMostRemembered};
+};
+
+struct CostCache::Tables {
+  struct CostKey {
+    StageId stage;
+    bool on_macros;
+    bool bypasses_sram;
+    Shape extents;
+    ReductionPart part;
+    Placement placement;
+    Locality locality;
+
+    friend bool operator==(const CostKey&, const CostKey&) = default;
+    template <class Hash>
+    friend Hash AbslHashValue(Hash hash, const CostKey& key) {
+      const Placement& placed = key.placement;
+      // A search hashes more of these than of anything else, so the fields are mixed only once.
+      std::uint64_t sum = 0;
+      const auto add = [&sum](auto field) {
+        sum = sum * 1'000'003 + static_cast<std::uint64_t>(field);
+      };
+      for (const Count extent : key.extents) add(extent);
+      for (const Count field : {key.part.size, placed.vector_cores, placed.first_core,
+                                placed.panel_cores, placed.job_slots(), placed.slots})
+        add(field);
+      add(key.stage);
+      add((key.bypasses_sram ? 1 : 0) + (key.on_macros ? 2 : 0) + (key.part.role.starts ? 4 : 0) +
+          (key.part.role.finishes ? 8 : 0));
+      return Hash::combine(std::move(hash), sum);
+    }
+  };
+
   struct BoundKey {
     StageId stage;
     bool on_macros;
@@ -78,27 +98,32 @@ struct CostCache::Tables {
     }
   };
 
-  Numbering<StageKey, StageId> stages;
-  Cache<RotationKey, Placement> rotations{kMostRemembered};
   Cache<CostKey, StageCost> costs{kMostRemembered};
-  Cache<HoldingKey, std::optional<Holding>> holdings{kMostRemembered};
   Cache<BoundKey, StageBound> bounds;
 };
 
-CostCache::CostCache(const Chip& chip) : chip_(&chip), tables_(std::make_unique<Tables>()) {}
+PlacementCache::PlacementCache() : tables_(std::make_unique<Tables>()) {}
+
+PlacementCache::~PlacementCache() = default;
+
+CostCache::CostCache(const Chip& chip, std::shared_ptr<PlacementCache> placements)
+    : chip_(&chip), placements_(std::move(placements)), tables_(std::make_unique<Tables>()) {}
 
 CostCache::~CostCache() = default;
 
-StageId CostCache::id_of(const Stage& stage) { return tables_->stages.id_of(StageKey(stage)); }
+StageId CostCache::id_of(const Stage& stage) {
+  return placements_->tables_->stages.id_of(StageKey(stage));
+}
 
 const Placement& CostCache::placement(const Stage& stage, const StageSchedule& how,
                                       const Shape& extents, Count reduction,
                                       bool splits_reduction) {
   const Placement& given = how.placement;
   if (given.held) return given;
-  const Tables::RotationKey key{how.id,           extents,          reduction,
-                                splits_reduction, given.first_slot, given.slots};
-  return tables_->rotations.get(key, [&] {
+  const PlacementCache::Tables::RotationKey key{how.id,           extents,          reduction,
+                                                splits_reduction, given.first_slot, given.slots};
+  return placements_->tables_->rotations.get(key, [&] {
+    ++placements_->placements_made_;
     return place_rotating(MatrixTile(*chip_, stage, extents, reduction), given.first_slot,
                           given.slots, splits_reduction);
   });
@@ -130,12 +155,15 @@ const StageCost& CostCache::cost(const Stage& stage, const StageSchedule& how, c
 const std::optional<Holding>& CostCache::holding(const List<SlotRequest>& requests,
                                                  const List<StageId>& ids, Count slots,
                                                  CoreUse use) {
-  Tables::HoldingKey key{{}, slots, use};
+  PlacementCache::Tables::HoldingKey key{{}, slots, use};
   key.requests.reserve(requests.size());
   for (int index = 0; index < requests.count(); ++index) {
     key.requests.push_back({ids[index], requests[index].extents, requests[index].on_macros});
   }
-  return tables_->holdings.get(key, [&] { return hold_weights(*chip_, requests, slots, use); });
+  return placements_->tables_->holdings.get(key, [&] {
+    ++placements_->placements_made_;
+    return hold_weights(*chip_, requests, slots, use);
+  });
 }
 
 const StageBound& CostCache::lower_bound(const Stage& stage, StageId id, bool on_macros) {

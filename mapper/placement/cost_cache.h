@@ -34,11 +34,32 @@ struct ReductionPart {
   friend bool operator==(const ReductionPart&, const ReductionPart&) = default;
 };
 
+/// What a CostCache knows whatever an action costs, and however large the shared SRAM is. Caches
+/// may share one if they are on one thread, and their chips differ in nothing else.
+class PlacementCache {
+ public:
+  PlacementCache();
+  PlacementCache(const PlacementCache&) = delete;
+  PlacementCache& operator=(const PlacementCache&) = delete;
+  ~PlacementCache();
+
+  /// How many were worked out, not found.
+  Count placements_made() const { return placements_made_; }
+
+ private:
+  friend class CostCache;
+  struct Tables;
+
+  std::unique_ptr<Tables> tables_;
+  Count placements_made_ = 0;
+};
+
 /// Caches placements and their costs on one chip, because a search asks for the same ones millions
 /// of times. A reference that it returns is good until the same member is called again.
 class CostCache {
  public:
-  explicit CostCache(const Chip& chip);
+  explicit CostCache(const Chip& chip, std::shared_ptr<PlacementCache> placements =
+                                           std::make_shared<PlacementCache>());
   CostCache(const CostCache&) = delete;
   CostCache& operator=(const CostCache&) = delete;
   ~CostCache();
@@ -61,6 +82,7 @@ class CostCache {
   struct Tables;
 
   const Chip* chip_;
+  std::shared_ptr<PlacementCache> placements_;
   std::unique_ptr<Tables> tables_;
 };
 

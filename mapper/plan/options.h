@@ -11,6 +11,8 @@
 
 namespace cimsim {
 
+class SearchCaches;
+
 enum class Fusion { none, pairs, pattern, naive, automatic };
 enum class Tiling { fit, io_only };
 enum class Objective { edp, energy, latency, ddr, throughput };
@@ -40,6 +42,7 @@ struct PlanOptions {
   bool for_stream = false;
   ResidentCores resident_cores = ResidentCores::own;  ///< that a search starts from
   bool second_thread = false;                         ///< for the search; it changes no plan
+  SearchCaches* caches = nullptr;                     ///< of earlier runs; they change none either
 
   std::shared_ptr<const KeptWeights> kept;  ///< if that is given, and not searched
 

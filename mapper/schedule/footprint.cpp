@@ -4,25 +4,18 @@
 #include <numeric>
 
 namespace cimsim {
-namespace {
-
-template <class Parts>
-Bits sum(const Parts& parts) {
-  return std::accumulate(parts.begin(), parts.end(), Bits(0));
-}
-
-}  // namespace
 
 void Footprint::add(Part part, Bits size, int first_stage, int last_stage, When when) {
   last_stage = std::min(last_stage, stage_count_ - 1);
+  if (size == Bits(0)) return;
   if (pipelined_ || (first_stage == 0 && last_stage == stage_count_ - 1 && when == When::always)) {
     throughout_[part] += size;
     return;
   }
   const int end = when == When::first_tile ? stage_count_ : moments_.count();
   for (int tile = when == When::later_tiles ? stage_count_ : 0; tile < end; tile += stage_count_) {
-    for (int stage = first_stage; stage <= last_stage; ++stage)
-      moments_[tile + stage][part] += size;
+    for (int stage = first_stage; stage <= last_stage; ++stage) moments_[tile + stage] += size;
+    stays_.push_back({part, tile + first_stage, tile + last_stage, size});
   }
 }
 
@@ -98,6 +91,7 @@ void Footprint::add_kept(const GroupSchedule& schedule) {
 void Footprint::measure_buffers(const GroupSchedule& schedule) {
   pipelined_ = schedule.pipelined();
   throughout_ = {};
+  stays_.clear();
   stage_count_ = schedule.group().stages.count();
   const bool first_tile_differs =
       !pipelined_ && (schedule.nest().keeps_halos() || schedule.nest().tile_count() == 2);
@@ -116,14 +110,16 @@ void Footprint::add_partial_sums(StageTotals& totals) {
   }
 }
 
-int Footprint::fullest_moment() const {
-  return static_cast<int>(std::ranges::max_element(moments_, {}, sum<Parts>) - moments_.begin());
+Bits Footprint::peak() const {
+  return std::accumulate(throughout_.begin(), throughout_.end(), std::ranges::max(moments_));
 }
 
-Bits Footprint::peak() const { return sum(throughout_) + sum(moments_[fullest_moment()]); }
-
 FootprintParts Footprint::parts(Bits bystanders) const {
-  Parts parts = moments_[fullest_moment()];
+  const auto fullest = std::ranges::max_element(moments_) - moments_.begin();
+  Parts parts{};
+  for (const Stay& stay : stays_) {
+    if (stay.first <= fullest && fullest <= stay.last) parts[stay.part] += stay.size;
+  }
   parts[kKept] += bystanders;
   // Rounding the running total keeps the parts' sum equal to the whole.
   Bits so_far;

@@ -35,17 +35,25 @@ class Footprint {
   /// The tiles of the innermost loop in which something is there.
   enum class When { first_tile, later_tiles, always };
 
+  /// Something that is there only in the moments from `first` to `last`.
+  struct Stay {
+    Part part;
+    int first;
+    int last;
+    Bits size;
+  };
+
   void add(Part part, Bits size, int first_stage, int last_stage, When when = When::always);
   void add_extra_copies(const GroupSchedule& schedule, int id, Part part);
   void add_buffer(const GroupSchedule& schedule, int id);
   void add_kept(const GroupSchedule& schedule);
-  int fullest_moment() const;
 
   bool pipelined_ = false;
   Parts throughout_{};
   int stage_count_ = 0;
   /// One for each stage. If halos are kept, these are for the first tile, and as many again follow.
-  List<Parts> moments_;
+  List<Bits> moments_;
+  std::vector<Stay> stays_;  ///< whose sums those are
 };
 
 /// No schedule with these loops needs less, whatever else it chooses, in all SRAMs together.

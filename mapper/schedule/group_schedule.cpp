@@ -8,9 +8,9 @@
 
 namespace cimsim {
 
-GroupSchedule::GroupSchedule(CostCache& costs, const GroupGraph& group)
+GroupSchedule::GroupSchedule(CostCache& costs, const GroupGraph& group, TilingCache* tilings)
     : costs_(&costs),
-      nest_(group),
+      nest_(group, tilings),
       held_slots_(costs.chip().cores().size()),
       buffers_(group.values.size()) {
   stages_.reserve(group.stages.size());

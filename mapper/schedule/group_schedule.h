@@ -15,7 +15,7 @@ inline constexpr const char* kWeightsDoNotFit =
 /// The search sets many schedules into one of these, so it can also be set a part at a time.
 class GroupSchedule {
  public:
-  GroupSchedule(CostCache& costs, const GroupGraph& group);
+  GroupSchedule(CostCache& costs, const GroupGraph& group, TilingCache* tilings = nullptr);
 
   /// Sets a whole schedule. False if the group cannot run so; `require` says why.
   bool set(const Schedule& schedule);
@@ -24,6 +24,7 @@ class GroupSchedule {
 
   /// The tile, the loop order and the halos.
   void set_loops(const Schedule& schedule);
+  bool may_keep_halos(const Schedule& schedule) { return nest_.may_keep_halos(schedule); }
   /// The rest, after `set_loops`. False if the weights to be held do not fit in the macros.
   bool set_resources(const Schedule& schedule);
   /// Only the part of that which tells whether they fit.

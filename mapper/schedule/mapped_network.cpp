@@ -118,8 +118,10 @@ void MappedNetwork::add_staged_load(TensorId tensor, std::size_t from, std::size
 void MappedNetwork::add_group(const GroupPlan& planned, std::span<const TensorId> on_chip,
                               std::span<const TensorId> dying) {
   MappedGroup& group = groups_.emplace_back();
-  group.graph = build_group(flow_, plan_.assignment, planned.ops, {on_chip, dying});
-  group.bystanders = bystander_size(group.graph, on_chip);
+  GroupOutline outline(flow_, plan_.assignment);
+  outline.set(planned.ops, {on_chip, dying});
+  group.graph = build_group(outline);
+  group.bystanders = outline.bystander_size(on_chip);
   if (group.graph.stages.empty()) {
     group.footprint.kept = group.footprint.total = to_bytes(group.bystanders);
     return;

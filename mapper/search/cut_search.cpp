@@ -18,6 +18,8 @@ constexpr Bits kBoundless(Count{1} << 60U);
 constexpr std::size_t kMostExpected = 8;
 // A second thread must fill a cache of its own, which a short search does not repay.
 constexpr Count kQueriesAlone = 200;
+// Where nearly all groups repeat, the few new ones depend on each other, and it guesses wrong.
+constexpr Count kMostStepsForEachQuery = 16;
 
 bool reaches(Score lower_bound, const Score& score, const WeightedObjective& objective) {
   if (objective.kind == Objective::edp) lower_bound.value *= 1 + kRounding;
@@ -35,20 +37,30 @@ CutSearch::CutSearch(const Dataflow& flow, SearchMemory& memory, const SearchSpa
       ddr_(memory.chip()),
       keep_rules_(flow, space),
       staged_(flow, space.staged, space.order),
+      outline_(flow, space.assignment),
       states_at_(space.order.size() + 1) {
   state_at(0, {});
 }
 
-const std::shared_ptr<const GroupGraph>& CutSearch::graph_of(Step& step) const {
-  if (step.graph) return step.graph;
-  std::vector<TensorId> on_chip = states_[step.from].waiting;
-  std::vector<TensorId> dying = on_chip;
-  std::erase_if(dying,
-                [&](TensorId tensor) { return keep_rules_.is_read_from(tensor, step.group.end); });
-  on_chip.insert(on_chip.end(), step.kept.begin(), step.kept.end());
-  staged_.add_present(step.group.begin, step.group.end, on_chip, dying);
-  step.graph = std::make_shared<const GroupGraph>(
-      build_group(*flow_, space_->assignment, ops_of(space_->order, step.group), {on_chip, dying}));
+GroupShapes::Place CutSearch::place_of(const Step& step) const {
+  GroupShapes::Place place{step.group};
+  for (const TensorId tensor : states_[step.from].waiting) {
+    place.on_chip.push_back(tensor);
+    if (!keep_rules_.is_read_from(tensor, step.group.end)) place.dying.push_back(tensor);
+  }
+  place.on_chip.insert(place.on_chip.end(), step.kept.begin(), step.kept.end());
+  staged_.add_present(step.group.begin, step.group.end, place.on_chip, place.dying);
+  return place;
+}
+
+const GroupOutline& CutSearch::outline_of(const GroupShapes::Place& place) {
+  outline_.set(ops_of(space_->order, place.ops), {place.on_chip, place.dying});
+  return outline_;
+}
+
+const std::shared_ptr<const GroupGraph>& CutSearch::graph_of(Step& step) {
+  if (!step.graph)
+    step.graph = std::make_shared<const GroupGraph>(build_group(outline_of(place_of(step))));
   return step.graph;
 }
 
@@ -69,9 +81,6 @@ void CutSearch::add_steps(OpRange group) {
   for (const int from : states_at_[group.begin]) {
     if (states_[from].score == Score::unreachable()) continue;
     const std::vector<TensorId> before = states_[from].waiting;
-    std::vector<TensorId> present = before;
-    std::vector<TensorId> dying;
-    staged_.add_present(group.begin, group.end, present, dying);
     std::vector<TensorId> staying = before;
     std::erase_if(staying,
                   [&](TensorId tensor) { return !keep_rules_.is_read_from(tensor, group.end); });
@@ -86,17 +95,22 @@ void CutSearch::add_steps(OpRange group) {
       step.last_resort = breadth_ == Breadth::whole &&
                          std::ranges::binary_search(space_->last_resort, group) &&
                          (space_->on_chip || (before.empty() && after.empty()));
-
-      const GroupGraph& graph = *graph_of(step);
-
-      step.room = space_->room - bystander_size(graph, present);
-      if (!graph.stages.empty()) {
-        step.cache = &memory_->cache_for(
-            graph, space_->limits.contains(group) ? std::optional(group) : std::nullopt);
-      }
-      steps_.push_back(std::move(step));
+      add_step(std::move(step));
     }
   }
+}
+
+void CutSearch::add_step(Step step) {
+  const GroupShapes::Place place = place_of(step);
+  const GroupShapes::Found found =
+      memory_->shapes().at(place, [&]() -> const GroupOutline& { return outline_of(place); });
+  step.room = space_->room - found.bystanders;
+  if (found.shape != kNone) {
+    step.cache = &memory_->cache_for(found.shape, space_->limits.contains(step.group)
+                                                      ? std::optional(step.group)
+                                                      : std::nullopt);
+  }
+  steps_.push_back(std::move(step));
 }
 
 // Nothing if the step cannot improve on the way by which its target is reached.
@@ -114,7 +128,7 @@ std::optional<Incumbent> CutSearch::incumbent_of(const Step& step) const {
 
 // Nothing if the step's cache already has the answer.
 std::optional<ScheduleQuery> CutSearch::query_for(Step& step, const WeightedObjective& objective,
-                                                  Bits room, Incumbent incumbent) const {
+                                                  Bits room, Incumbent incumbent) {
   if (!finds_schedules_) return std::nullopt;
   const EstimatedSchedule* best = step.cache->best_known(objective, room);
   if (best != nullptr && objective.score(best->cost) < incumbent.score) {
@@ -126,8 +140,9 @@ std::optional<ScheduleQuery> CutSearch::query_for(Step& step, const WeightedObje
 }
 
 ScheduleAnswer CutSearch::answer(int index, const ScheduleQuery& query) {
-  if (!space_->second_thread || breadth_ == Breadth::whole || ++queries_ < kQueriesAlone)
-    return search_schedules(memory_->costs(), ddr_, query);
+  if (!space_->second_thread || breadth_ == Breadth::whole || ++queries_ < kQueriesAlone ||
+      queries_ * kMostStepsForEachQuery < steps_.count())
+    return search_schedules(memory_->costs(), ddr_, query, memory_->tilings());
   std::vector queries{query};
   std::vector<const Step*> pending{&steps_[index]};
   for (int next = index + 1; next < steps_.count() && queries.size() < kMostExpected; ++next) {
@@ -145,7 +160,10 @@ ScheduleAnswer CutSearch::answer(int index, const ScheduleQuery& query) {
       pending.push_back(&step);
     }
   }
-  if (!lookahead_) lookahead_.emplace(memory_->costs(), memory_->second_costs(), ddr_);
+  if (!lookahead_ && queries.size() == 1)
+    return search_schedules(memory_->costs(), ddr_, query, memory_->tilings());
+  if (!lookahead_)
+    lookahead_.emplace(memory_->costs(), memory_->tilings(), memory_->second_costs(), ddr_);
   return lookahead_->answer(queries);
 }
 
@@ -292,7 +310,8 @@ GroupCost CutSearch::lower_bound() {
   Bits matrices;
   for (OpId op = 0; op < graph.op_count(); ++op) {
     if (!graph.op(op).contraction) continue;
-    const GroupGraph alone = build_group(*flow_, space_->assignment, std::span(&op, 1));
+    outline_.set(std::span(&op, 1), {});
+    const GroupGraph alone = build_group(outline_);
     const Stage& stage = alone.stages.front();
     const StageId id = memory_->costs().id_of(stage);
     StageBound least = memory_->costs().lower_bound(stage, id, true);

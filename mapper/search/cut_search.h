@@ -56,13 +56,16 @@ class CutSearch {
     std::shared_ptr<const GroupGraph> graph;  ///< too large to keep after the step is relaxed
   };
 
-  const std::shared_ptr<const GroupGraph>& graph_of(Step& step) const;
+  GroupShapes::Place place_of(const Step& step) const;
+  const GroupOutline& outline_of(const GroupShapes::Place& place);
+  const std::shared_ptr<const GroupGraph>& graph_of(Step& step);
   const ScheduleLimits& limits(OpRange group) const;
   int state_at(int cut, const std::vector<TensorId>& waiting);
   void add_steps(OpRange group);
+  void add_step(Step step);
   std::optional<Incumbent> incumbent_of(const Step& step) const;
   std::optional<ScheduleQuery> query_for(Step& step, const WeightedObjective& objective, Bits room,
-                                         Incumbent incumbent) const;
+                                         Incumbent incumbent);
   ScheduleAnswer answer(int index, const ScheduleQuery& query);
   const EstimatedSchedule* best_fitting(int index, const WeightedObjective& objective, Bits room,
                                         const Incumbent& incumbent);
@@ -81,6 +84,7 @@ class CutSearch {
   DdrPace ddr_;
   KeepRules keep_rules_;
   StagedConstants staged_;
+  GroupOutline outline_;  ///< of the step that was asked about last
   List<State> states_;
   List<List<int>> states_at_;  ///< for each cut
   List<Step> steps_;           ///< by the cut at which they end

@@ -9,13 +9,24 @@ constexpr int kContractionsInChain = 3;
 // A fork whose branches run further than this, such as a mask that every layer reads, opens no
 // block.
 constexpr int kContractionsInBlock = 16;
+// Each part of a concat is a value of every group that reads it. With more parts than this, as
+// after an unrolled recurrence, those few groups would take most of the search's time.
+constexpr std::size_t kMostPartsInLongGroup = 128;
+
+bool reads_many_parts(const Dataflow& flow, OpId op) {
+  if (flow.storage().is_view(op)) return false;
+  std::size_t parts = 0;
+  for (const TensorId input : flow.graph().op(op).inputs)
+    parts += flow.storage().roots(input).size();
+  return parts > kMostPartsInLongGroup;
+}
 
 class Policy {
  public:
   Policy(const Dataflow& flow, const List<OpId>& order)
-      : flow_(flow), graph_(flow.graph()), order_(order), positions_(order.size()) {
+      : flow_(flow), graph_(flow.graph()), order_(order), last_uses_(graph_.tensors.size(), kNone) {
     for (int position = 0; position < order.count(); ++position) {
-      positions_[order[position]] = position;
+      for (const TensorId input : at(position).inputs) last_uses_[input] = position;
     }
   }
 
@@ -54,29 +65,23 @@ class Policy {
     return is_chain && continues(end) && is_norm(end) ? after_inlined(end + 1) : end;
   }
 
-  int last_use(TensorId tensor) const {
-    int last = kNone;
-    for (const OpId op : graph_.tensor(tensor).consumers) last = std::max(last, positions_[op]);
-    return last;
-  }
-
   // The position after the join of the branches from a tensor that the operator here shares.
   int join_end(int begin, TensorId fork) const {
-    int reach = last_use(fork);
+    int reach = last_uses_[fork];
     int contractions = 0;
     for (int position = begin; position < order_.count(); ++position) {
       if (flow_.stands_alone(order_[position])) return position;
       contractions += at(position).contraction ? 1 : 0;
       if (contractions > kContractionsInBlock) return kNone;
       if (position >= reach) return position + 1;
-      reach = std::max(reach, last_use(at(position).output));
+      reach = std::max(reach, last_uses_[at(position).output]);
     }
     return order_.count();
   }
 
   int block_end(int begin) const {
     for (const TensorId input : at(begin).inputs) {
-      if (graph_.tensor(input).is_constant() || last_use(input) == begin) continue;
+      if (graph_.tensor(input).is_constant() || last_uses_[input] == begin) continue;
       if (const int end = join_end(begin, input); end != kNone) return end;
     }
     return kNone;
@@ -95,7 +100,7 @@ class Policy {
   const Dataflow& flow_;
   const Graph& graph_;
   const List<OpId>& order_;
-  List<int> positions_;
+  List<int> last_uses_;  ///< a position, for each tensor
 };
 
 }  // namespace
@@ -123,12 +128,16 @@ std::vector<OpRange> candidate_groups(const Dataflow& flow, const List<OpId>& or
     groups.insert(groups.end(), fixed.begin(), fixed.end());
   }
   const List<int> bounds = unit_bounds(flow, order);
-  for (int first = 0; first + 1 < bounds.count(); ++first) {
-    for (int end = first + 1; end <= std::min(first + kMostUnitsInGroup, bounds.count() - 1);
-         ++end) {
-      const OpRange run{bounds[first], bounds[end]};
-      if (fusion_stopper(flow, ops_of(order, run)) == kNone) groups.push_back(run);
-    }
+  const auto stands_alone = [&](OpId op) {
+    return flow.stands_alone(op) || reads_many_parts(flow, op);
+  };
+  int first = 0;  // of the units that may share a group with the latest
+  for (int end = 1; end < bounds.count(); ++end) {
+    const OpRange unit{bounds[end - 1], bounds[end]};
+    const bool is_alone = std::ranges::any_of(ops_of(order, unit), stands_alone);
+    first = std::max(first, is_alone ? end - 1 : end - kMostUnitsInGroup);
+    for (int begin = first; begin < end; ++begin) groups.push_back({bounds[begin], unit.end});
+    if (is_alone) first = end;
   }
   std::ranges::sort(groups);
   groups.erase(std::ranges::unique(groups).begin(), groups.end());

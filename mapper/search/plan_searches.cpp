@@ -26,13 +26,21 @@ void check_staged(const Graph& graph, const SearchSpace& space) {
 
 }  // namespace
 
+std::unique_ptr<SearchMemory> PlanSearches::new_memory(const Assignment& assignment) {
+  if (!shapes_ || assignment.core_kinds != shaped_.core_kinds ||
+      assignment.residency != shaped_.residency) {
+    shaped_ = assignment;
+    shapes_ = std::make_shared<GroupShapes>();
+  }
+  return std::make_unique<SearchMemory>(share_in_use(*chip_, assignment), caches_, shapes_);
+}
+
 // The usual assignment mostly wins, and is then searched again. Others seldom are.
 SearchMemory& PlanSearches::memory_for(const Assignment& assignment) {
   auto known = std::ranges::find(memories_, assignment, &Remembered::assignment);
   if (known != memories_.end()) return *known->memory;
   if (memories_.size() == 2) memories_.pop_back();
-  memories_.push_back(
-      {assignment, std::make_unique<SearchMemory>(share_in_use(*chip_, assignment))});
+  memories_.push_back({assignment, new_memory(assignment)});
   return *memories_.back().memory;
 }
 

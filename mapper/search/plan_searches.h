@@ -10,11 +10,17 @@ namespace cimsim {
 /// The searches over groups that the planning of one network makes, with all that they found.
 class PlanSearches {
  public:
-  PlanSearches(const Dataflow& flow, const Chip& chip) : flow_(&flow), chip_(&chip) {}
+  /// Without `caches` of earlier runs, it has its own.
+  PlanSearches(const Dataflow& flow, const Chip& chip, SearchCaches* caches)
+      : flow_(&flow), chip_(&chip), caches_(caches != nullptr ? caches : &own_caches_) {}
+  PlanSearches(const PlanSearches&) = delete;
+  PlanSearches& operator=(const PlanSearches&) = delete;
 
   const Dataflow& flow() const { return *flow_; }
   const Chip& chip() const { return *chip_; }
 
+  /// For searches that must not learn from the others' schedules.
+  std::unique_ptr<SearchMemory> new_memory(const Assignment& assignment);
   /// Nothing if some group has no schedule; `refusal` then says why.
   std::optional<EstimatedPlan> search(const Assignment& assignment, SearchSpace space,
                                       const Criterion& criterion);
@@ -36,6 +42,10 @@ class PlanSearches {
 
   const Dataflow* flow_;
   const Chip* chip_;
+  SearchCaches own_caches_;
+  SearchCaches* caches_;
+  Assignment shaped_;  ///< the latest that `shapes_` has served
+  std::shared_ptr<GroupShapes> shapes_;
   std::vector<Remembered> memories_;
   std::vector<EstimatedPlan> found_;
   std::string refusal_;

@@ -48,7 +48,7 @@ class Planner {
         chip_(chip),
         space_(std::move(space)),
         criterion_(criterion),
-        searches_(flow, chip) {
+        searches_(flow, chip, space_.caches) {
     const Chip share = chip.share(space_.assignment.replicas);
     for (int kind = 0; kind < share.cores().count(); ++kind) {
       if (space_.assignment.warm || share.core(kind).macro().is_non_volatile())
@@ -126,14 +126,14 @@ class Planner {
   // The known plan's groups and tiles on fewer cores, if they show that it is no use to search
   // more.
   std::optional<EstimatedPlan> clear_loser(const Assignment& assignment, const EstimatedPlan& known,
-                                           const Criterion& criterion) const {
+                                           const Criterion& criterion) {
     SearchSpace space = with_groups_of(space_, known.plan);
     space.assignment = assignment;
     space.on_chip = known.plan.on_chip;
     for (std::size_t index = 0; index < space.groups.size(); ++index)
       space.limits[space.groups[index]].tile = known.plan.groups[index].schedule.tile;
-    SearchMemory memory(share_in_use(chip_, assignment));
-    std::optional<EstimatedPlan> found = best_groups_that_fit(flow_, memory, space, criterion);
+    std::optional<EstimatedPlan> found =
+        best_groups_that_fit(flow_, *searches_.new_memory(assignment), space, criterion);
     if (found && found->score(criterion_).value > known.score(criterion_).value * kClearLoss)
       return found;
     return std::nullopt;

@@ -54,7 +54,8 @@ struct ScheduleAnswer {
   Count priced = 0;
 };
 
-ScheduleAnswer search_schedules(CostCache& costs, const DdrPace& ddr, const ScheduleQuery& query);
+ScheduleAnswer search_schedules(CostCache& costs, const DdrPace& ddr, const ScheduleQuery& query,
+                                TilingCache* tilings = nullptr);
 
 /// The estimate of `schedule`, which must be set in `scheduled`. `before` is the slack of the group
 /// before it.

@@ -59,9 +59,11 @@ ScheduleSpace::ScheduleSpace(GroupSchedule& scheduled, const ScheduleLimits& lim
 // False if finer tiles are not worth trying.
 bool ScheduleSpace::try_loops(Showing& shown) {
   if (schedule_.keep_halos != limits_->keep_halos.value_or(schedule_.keep_halos)) return false;
+  const bool needs_halos = schedule_.keep_halos && !limits_->keep_halos;
+  if (needs_halos && !scheduled_->may_keep_halos(schedule_)) return false;
   scheduled_->set_loops(schedule_);
   const LoopNest& nest = scheduled_->nest();
-  if (schedule_.keep_halos && !limits_->keep_halos) {
+  if (needs_halos) {
     bool any_rolls = false;
     for (int id = 0; id < group_->values.count(); ++id)
       any_rolls = any_rolls || nest.extent(id).rolls;

@@ -2,17 +2,13 @@
 
 namespace cimsim {
 
-ScheduleCache& SearchMemory::cache_for(const GroupGraph& graph, std::optional<OpRange> limited) {
-  GroupKey key{.channel_loop = graph.channel_loop, .limited = limited, .mask = graph.mask};
-  key.stages.reserve(graph.stages.size());
-  key.values.reserve(graph.values.size());
-  for (const Stage& stage : graph.stages)
-    key.stages.emplace_back(costs_.id_of(stage), stage.result);
-  for (const GroupValue& value : graph.values) {
-    key.values.push_back(value_ids_.id_of(ValueKey(graph, value)));
-  }
-  return caches_[std::move(key)];
-}
+SearchMemory::SearchMemory(Chip share, SearchCaches* caches, std::shared_ptr<GroupShapes> shapes)
+    : chip_(std::move(share)),
+      tilings_(caches != nullptr ? &caches->tilings() : nullptr),
+      costs_(chip_,
+             caches != nullptr ? caches->placements_on(chip_) : std::make_shared<PlacementCache>()),
+      second_costs_(chip_),
+      shapes_(std::move(shapes)) {}
 
 Count SearchMemory::schedules_priced() const {
   Count priced = 0;

@@ -1,8 +1,10 @@
 #include "mapper/search/search_space.h"
 #include "mapper/placement/warm_tensors.h"
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/types/span.h>
+
 #include <algorithm>
-#include <set>
 
 #include "mapper/search/fusion_policy.h"
 
@@ -12,18 +14,6 @@ namespace {
 // Tensors that take no more of the room seldom crowd out a better tile.
 constexpr double kLightShare = 0.25;
 
-// Kept experts take their room in every step, whichever of them its tokens choose.
-std::map<int, Bits> room_for_absent(const Dataflow& flow, const KeptWeights& kept,
-                                    Residency present) {
-  for (OpId op = 0; op < flow.graph().op_count(); ++op) {
-    if (const auto warm = kept.warm.find(flow.graph().op(op).name); warm != kept.warm.end())
-      keep_warm(flow, op, warm->second, present);
-  }
-  std::map<int, Bits> room = kept.warm_constants;
-  for (const auto& [memory, size] : warm_constant_sizes(flow, present)) room[memory] -= size;
-  return room;
-}
-
 void impose_kept(const Dataflow& flow, const KeptWeights& kept, SearchSpace& space) {
   const Graph& graph = flow.graph();
   AssignmentLimits& fixed = space.fixed;
@@ -31,16 +21,21 @@ void impose_kept(const Dataflow& flow, const KeptWeights& kept, SearchSpace& spa
   if (space.assignment.warm) fixed.warm_operators.emplace();
   for (OpId op = 0; op < graph.op_count(); ++op) {
     const std::string& name = graph.op(op).name;
+    const auto layer = kept.resident.find(name);
+    if (layer != kept.resident.end()) residency.placements[op] = layer->second.placement;
     if (const auto warm = kept.warm.find(name); warm != kept.warm.end()) {
       (*fixed.warm_operators)[op] = warm->second != kSharedSram;
       if (warm->second != kSharedSram) fixed.core_kinds[op] = warm->second;
+      keep_warm(flow, op, warm->second, residency);
     }
-    if (const auto layer = kept.resident.find(name); layer != kept.resident.end()) {
-      fixed.core_kinds[op] = layer->second.kind;
-      residency.placements[op] = layer->second.placement;
-    }
+    if (layer != kept.resident.end()) fixed.core_kinds[op] = layer->second.kind;
   }
-  residency.warm_sizes = room_for_absent(flow, kept, residency);
+  // Kept experts take their room in every step, whichever of them its tokens choose. Those of this
+  // step come back with `warm_operators`, so only the room of the absent ones is given here.
+  residency.warm_sizes = kept.warm_constants;
+  for (const auto& [memory, size] : warm_constant_sizes(flow, residency))
+    residency.warm_sizes[memory] -= size;
+  residency.warm_tensors.clear();
   for (const auto& [kind, use] : kept.uses)
     fixed.uses[kind] = {use.cores, use.resident_cores, use.writable_slots};
   space.varies_uses = false;
@@ -64,6 +59,7 @@ SearchSpace fusion_space(const Dataflow& flow, const Chip& chip, const PlanOptio
                     .may_keep = options.keeps_on_chip(),
                     .prefetch = options.prefetch,
                     .second_thread = options.second_thread,
+                    .caches = options.caches,
                     .room = usable_sram(chip, options)};
   const bool searches = options.fusion == Fusion::automatic;
   if (searches) space.breadth = breadth_for(flow, space.order);
@@ -81,23 +77,25 @@ KeepRules::KeepRules(const Dataflow& flow, const SearchSpace& space)
       space_(&space),
       last_read_(flow.graph().tensors.size(), kNone),
       made_at_(last_read_.size(), kNone),
-      leader_(last_read_.size(), kNone) {
+      leader_(last_read_.size(), kNone),
+      bundles_(last_read_.size()) {
   const Graph& graph = flow.graph();
   List<int> positions(space.order.size());
   for (int position = 0; position < space.order.count(); ++position) {
     positions[space.order[position]] = position;
   }
-  const List<int> bounds = unit_bounds(flow, space.order);
+  const bool chooses = space.may_keep && !space.on_chip;
+  const List<int> bounds = chooses ? unit_bounds(flow, space.order) : List<int>{};
   const auto unit_at = [&](int position) { return std::ranges::upper_bound(bounds, position); };
 
-  std::map<std::vector<OpId>, TensorId> leaders;
+  absl::flat_hash_map<absl::Span<const OpId>, TensorId> leaders;
   for (const OpId op : space.order) {
     const TensorId result = graph.op(op).output;
     made_at_[result] = positions[op];
     for (const OpId reader : flow.readers(result)) {
       last_read_[result] = std::max(last_read_[result], positions[reader]);
     }
-    if (!space.may_keep || flow.readers(result).empty() || flow.delivery(result) ||
+    if (!chooses || flow.readers(result).empty() || flow.delivery(result) ||
         unit_at(last_read_[result]) - unit_at(positions[op]) > kLongestWait) {
       continue;
     }
@@ -108,11 +106,13 @@ KeepRules::KeepRules(const Dataflow& flow, const SearchSpace& space)
 
 void KeepRules::drop_timid(const std::vector<TensorId>& staying,
                            std::vector<std::vector<TensorId>>& choices) const {
+  if (choices.size() < 2) return;
   std::vector<std::vector<TensorId>> light;
+  std::vector<TensorId> all;
   for (const std::vector<TensorId>& kept : choices) {
-    std::vector<TensorId> all = staying;
+    all = staying;
     all.insert(all.end(), kept.begin(), kept.end());
-    if (choices.size() > 1 && are_no_burden(all)) light.push_back(kept);
+    if (are_no_burden(all)) light.push_back(kept);
   }
   std::erase_if(choices, [&](const std::vector<TensorId>& kept) {
     return std::ranges::any_of(light, [&](const std::vector<TensorId>& more) {
@@ -125,14 +125,17 @@ void KeepRules::drop_timid(const std::vector<TensorId>& staying,
 
 // Also once all that go with them have come.
 bool KeepRules::are_no_burden(const std::vector<TensorId>& waiting) const {
-  std::set<TensorId> all;
-  for (const TensorId tensor : waiting) {
-    const std::vector<TensorId>& bundle = bundles_.at(leader_[tensor]);
-    all.insert(bundle.begin(), bundle.end());
-  }
   Bits size = space_->assignment.residency.warm_size(kSharedSram);
-  for (const TensorId tensor : all) size += flow_->storage().packed_size(tensor);
-  return std::ssize(all) <= kMostKeptTensors && size.real() <= kLightShare * space_->room.real();
+  Count count = 0;
+  for (auto tensor = waiting.begin(); tensor != waiting.end(); ++tensor) {
+    const auto is_with_it = [&](TensorId other) { return leader_[other] == leader_[*tensor]; };
+    if (std::any_of(waiting.begin(), tensor, is_with_it)) continue;
+    for (const TensorId each : bundles_[leader_[*tensor]]) {
+      if (++count > kMostKeptTensors) return false;
+      size += flow_->storage().packed_size(each);
+    }
+  }
+  return size.real() <= kLightShare * space_->room.real();
 }
 
 std::vector<std::vector<TensorId>> KeepRules::choices(OpRange group,

@@ -53,6 +53,7 @@ struct SearchSpace {
   ResidentCores resident_cores = ResidentCores::own;  ///< unless `fixed` says otherwise
   bool prefetch = true;
   bool second_thread = false;
+  SearchCaches* caches = nullptr;
   std::optional<std::vector<TensorId>> on_chip;  ///< if they are given, not searched; rising
   Staging staged;                                ///< the same in all of them
   bool varies_staging = false;                   ///< so that `best_plans` tries to stage more
@@ -91,7 +92,7 @@ class KeepRules {
   List<int> made_at_;
   List<TensorId>
       leader_;  ///< the first keepable tensor with the same readers; none if not keepable
-  std::map<TensorId, std::vector<TensorId>> bundles_;  ///< by their leader
+  List<std::vector<TensorId>> bundles_;  ///< by their leader
 };
 
 }  // namespace cimsim

@@ -27,6 +27,9 @@ constexpr std::size_t kSquares = kMaxRank;
 constexpr std::size_t kFirstStripes = kSquares + 1;
 static_assert(kFirstStripes + kStripeSteps.size() == kTileFamilies);
 
+// Room that spares most lists from growing.
+constexpr std::size_t kUsualTileCount = 48;
+
 // Below one unit, each size is a quarter of the one before.
 constexpr Count kFractionStep = 4;
 
@@ -35,6 +38,7 @@ constexpr Count kFractionStep = 4;
 std::vector<Count> tile_sizes(Count extent, Count rungs_per_doubling, Count unit = 1) {
   const Count units = ceil_div(extent, unit);
   std::vector<Count> sizes;
+  sizes.reserve(kUsualTileCount);
   for (Count count = 2; count <= units; count = next_rung(count, rungs_per_doubling, units)) {
     const Count size = ceil_div(units, count) * unit;
     if (sizes.empty() || size < sizes.back()) sizes.push_back(size);
@@ -89,7 +93,9 @@ std::vector<PositionTile> position_tiles(const GroupGraph& group, const Shape& f
   const bool is_image = group.channel_loop == 1 && axes.rank() >= 2 && axes[axes.rank() - 2] > 1;
 
   // Whole slabs first: an axis is split once all the axes before it are down to one index.
-  std::vector<PositionTile> tiles{{full}};
+  std::vector<PositionTile> tiles;
+  tiles.reserve(kUsualTileCount);
+  tiles.push_back({full});
   Shape slab = full;
   for (const int axis : axes) {
     const bool coarse = is_image && axis == axes[axes.rank() - 1];
@@ -102,6 +108,7 @@ std::vector<PositionTile> position_tiles(const GroupGraph& group, const Shape& f
   if (is_image) add_image_tiles(full, axes, rungs_for(group, kSquareRungs), tiles);
 
   std::vector<PositionTile> distinct;
+  distinct.reserve(tiles.size());
   for (PositionTile tile : tiles) {
     for (int axis = 0; axis < fixed.rank(); ++axis) {
       if (fixed[axis] > 0) tile.shape[axis] = fixed[axis];

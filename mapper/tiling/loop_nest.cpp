@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "mapper/tiling/loop_tilings.h"
+
 namespace cimsim {
 
 namespace {
@@ -12,39 +14,55 @@ constexpr Count kMostMaskedTiles = 20'000;
 
 }  // namespace
 
-LoopNest::LoopNest(const GroupGraph& group)
+LoopNest::LoopNest(const GroupGraph& group, TilingCache* cache)
     : group_(&group),
-      workspace_(group.values.size()),
+      cache_(cache),
       fixed_elements_(group.values.size()),
       extents_(group.values.size()) {}
 
+LoopTilings& LoopNest::tilings_of(int loop) {
+  std::shared_ptr<LoopTilings>& tilings = tilings_[static_cast<std::size_t>(loop)];
+  if (!tilings) {
+    LoopReach reach(*group_, loop);
+    tilings = cache_ != nullptr ? cache_->tilings_of(reach)
+                                : std::make_shared<LoopTilings>(std::move(reach));
+  }
+  return *tilings;
+}
+
 const TiledLoop& LoopNest::tiled(int loop, Count tile, bool keeps_halos) {
-  auto& [reach, by_key] = tilings_[static_cast<std::size_t>(loop)];
-  const TilingKey key{tile, keeps_halos};
-  const auto place =
-      std::ranges::partition_point(by_key, [key](const auto& known) { return known.first < key; });
-  if (place != by_key.end() && place->first == key) return *place->second;
-  if (!reach) reach.emplace(*group_, loop);
-  const TiledLoop& made = tiled_.emplace_back(*reach, tile, keeps_halos, workspace_);
-  by_key.emplace(place, key, &made);
+  LoopTilings& tilings = tilings_of(loop);
+  if (const TiledLoop* known = tilings.find(tile, keeps_halos)) return *known;
+  if (!workspace_) workspace_.emplace(group_->values.size());
+  const TiledLoop& made = tilings.add(tile, keeps_halos, *workspace_);
+  if (cache_ != nullptr) cache_->count(made);
   return made;
 }
 
-void LoopNest::set(const Schedule& schedule) {
-  ++version_;
+// Of the loops over the result's axes.
+PerAxis<int> LoopNest::order_of(const Schedule& schedule) const {
   const Shape& full = group_->loop_extents;
   const int channels = group_->channel_loop;
   const bool splits_channels = schedule.tile[channels] < full[channels];
-  const bool reduces_in_parts =
-      schedule.reduction_tile > 0 && schedule.reduction_tile < group_->reduction_extent;
-
   PerAxis<int> order;
   if (splits_channels && schedule.channels_outermost) order.push_back(channels);
   for (int loop = 0; loop < full.rank(); ++loop) {
     if (loop != channels && schedule.tile[loop] < full[loop]) order.push_back(loop);
   }
   if (splits_channels && !schedule.channels_outermost) order.push_back(channels);
+  return order;
+}
 
+bool LoopNest::may_keep_halos(const Schedule& schedule) {
+  const PerAxis<int> order = order_of(schedule);
+  return order.rank() > 0 && tilings_of(order[order.rank() - 1]).may_have_halos();
+}
+
+void LoopNest::set(const Schedule& schedule) {
+  ++version_;
+  const bool reduces_in_parts =
+      schedule.reduction_tile > 0 && schedule.reduction_tile < group_->reduction_extent;
+  const PerAxis<int> order = order_of(schedule);
   loops_.clear();
   for (int depth = 0; depth < order.rank(); ++depth) {
     const bool rolls = schedule.keep_halos && !reduces_in_parts && depth == order.rank() - 1;
@@ -150,7 +168,8 @@ OpId LoopNest::obstacle() const {
   for (const TiledLoop* loop : loops_) {
     if (loop->loop() == kReductionLoop) continue;
     if (group_->needs_whole[loop->loop()] != kNone) return group_->needs_whole[loop->loop()];
-    if (loop->straddled_op() != kNone) return loop->straddled_op();
+    if (const int stage = loop->straddled_stage(); stage != kNone)
+      return group_->stages[stage].kernel->main;
   }
   return kNone;
 }

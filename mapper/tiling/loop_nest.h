@@ -1,13 +1,16 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "mapper/tiling/visible_blocks.h"
 
 namespace cimsim {
+
+class LoopTilings;
+class TilingCache;
 
 /// Absurd tilings of huge tensors must lose in the search, not wrap around.
 inline Count saturating_mul(Count a, Count b) {
@@ -49,12 +52,16 @@ class LoopNest {
     Count tiles = 0;
   };
 
-  explicit LoopNest(const GroupGraph& group);
+  /// With a `cache`, which must outlive it, it shares its tiled loops with other nests.
+  explicit LoopNest(const GroupGraph& group, TilingCache* cache = nullptr);
   LoopNest(const LoopNest&) = delete;
   LoopNest& operator=(const LoopNest&) = delete;
 
   /// Takes the schedule's tile, order and halo choice. Halos are kept along the innermost loop.
   void set(const Schedule& schedule);
+  /// False if the schedule surely has no halos to keep. That is much quicker to tell than to set
+  /// it.
+  bool may_keep_halos(const Schedule& schedule);
 
   const GroupGraph& group() const { return *group_; }
   const List<const TiledLoop*>& loops() const { return loops_; }
@@ -70,7 +77,9 @@ class LoopNest {
     return splits_reduction() && &stage == &group_->stages.back();
   }
   /// Whether a softmax takes its rows in blocks.
-  bool has_key_blocks() const { return splits_reduction() && group_->stages.size() > 1; }
+  bool has_key_blocks() const {
+    return splits_reduction() && group_->stages.back().follows_running_row;
+  }
   /// Null unless a mask makes the reduction loop skip blocks.
   const VisibleBlocks* visible_blocks() const { return visible_; }
   /// How many tiles the loop at this depth visits each time, in the mean.
@@ -96,18 +105,8 @@ class LoopNest {
   void tile_classes(int value, bool fresh_only, List<TileClass>& classes) const;
 
  private:
-  struct TilingKey {
-    Count tile = 0;
-    bool keeps_halos = false;
-
-    friend auto operator<=>(const TilingKey&, const TilingKey&) = default;
-  };
-  /// The tilings of one loop are remembered, since the search asks for each many times.
-  struct Tilings {
-    std::optional<LoopReach> reach;
-    std::vector<std::pair<TilingKey, const TiledLoop*>> by_key;  ///< rising
-  };
-
+  PerAxis<int> order_of(const Schedule& schedule) const;
+  LoopTilings& tilings_of(int loop);
   const TiledLoop& tiled(int loop, Count tile, bool keeps_halos);
   void measure_fixed_axes();
   Extent measure(int id) const;
@@ -115,9 +114,9 @@ class LoopNest {
   void spread_over_visible_blocks(int value, List<TileClass>& classes) const;
 
   const GroupGraph* group_;
-  std::array<Tilings, kLoopCount> tilings_;
-  std::deque<TiledLoop> tiled_;
-  TiledLoop::Workspace workspace_;
+  TilingCache* cache_;
+  std::array<std::shared_ptr<LoopTilings>, kLoopCount> tilings_;
+  std::optional<TiledLoop::Workspace> workspace_;
   List<const TiledLoop*> loops_;
   std::map<std::pair<Count, Count>, VisibleBlocks> visible_by_tiles_;
   const VisibleBlocks* visible_ = nullptr;

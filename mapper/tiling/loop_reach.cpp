@@ -26,17 +26,17 @@ Count start_of(const AxisMap& map, Count begin, Count extent) {
 }  // namespace
 
 LoopReach::LoopReach(const GroupGraph& group, int loop)
-    : group_(&group),
+    : values_(group.values.size()),
       loop_(loop),
       extent_(loop == kReductionLoop ? group.reduction_extent : group.loop_extents[loop]) {
   followers_.reserve(group.values.size());
   demands_.reserve(group.values.size());
-  if (loop == kReductionLoop) add_demands(group.values[group.stages.back().result]);
+  if (loop == kReductionLoop) add_demands(group, group.values[group.stages.back().result]);
   reduction_demands_ = demands_.count();
   for (int id = group.values.count() - 1; id >= 0; --id) {
     const GroupValue& value = group.values[id];
     if (!value.follows(loop)) continue;
-    add_demands(value);
+    add_demands(group, value);
     const Count length = value.shape[value.axis_of(loop)];
     const bool moves_on_chip = value.on_chip && (value.dies || value.producer != kNone);
     followers_.push_back(
@@ -49,17 +49,19 @@ LoopReach::LoopReach(const GroupGraph& group, int loop)
          .kept_slice = Bits(moves_on_chip ? elements(value.shape) / length * value.bits : 0),
          .end_of_demands = demands_.count()});
   }
-  for (const Stage& stage : group.stages) {
-    if (stage.has_wide_groups() &&
-        group.values[stage.result].axis_of(loop) == stage.op->contraction->column_axis) {
-      grouped_stages_.push_back(&stage);
-    }
+  for (int index = 0; index < group.stages.count(); ++index) {
+    const Stage& stage = group.stages[index];
+    if (!stage.has_wide_groups()) continue;
+    const Contraction& contraction = *stage.op->contraction;
+    if (group.values[stage.result].axis_of(loop) != contraction.column_axis) continue;
+    grouped_stages_.push_back(
+        {index, stage.result, stage.shape[contraction.column_axis] / contraction.groups});
   }
 }
 
-void LoopReach::add_demands(const GroupValue& value) {
+void LoopReach::add_demands(const GroupGraph& group, const GroupValue& value) {
   for (const Link& link : value.sources) {
-    const GroupValue& source = group_->values[link.value];
+    const GroupValue& source = group.values[link.value];
     const int axis = source.axis_of(loop_);
     if (axis != kNone) demands_.push_back({link.value, source.shape[axis], (*link.access)[axis]});
   }
@@ -69,7 +71,7 @@ void LoopReach::add_demands(const GroupValue& value) {
 Count LoopReach::period() const {
   const auto times = [&](Count a, Count b) { return a > extent_ / b ? extent_ : a * b; };
   const auto common = [&](Count a, Count b) { return times(a, b / std::gcd(a, b)); };
-  List<Count> periods(group_->values.size(), 1);
+  List<Count> periods(values_, 1);
   Count period = 1;
   int index = reduction_demands_;
   for (const Follower& follower : followers_) {
@@ -83,6 +85,17 @@ Count LoopReach::period() const {
     }
   }
   return period;
+}
+
+bool LoopReach::may_have_halos() const {
+  std::vector<bool> is_demanded(values_);
+  for (const auto& [value, length, map] : demands_) {
+    const bool overlaps =
+        map.last != map.first || map.stride < 1 || map.divisor != 1 || map.block != 1;
+    if (overlaps || is_demanded[to_index(value)]) return true;
+    is_demanded[to_index(value)] = true;
+  }
+  return false;
 }
 
 inline void LoopReach::widen_sources(int first, int end, Count begin, Window reach, Count extent,

@@ -22,6 +22,7 @@ struct Window {
 /// before it is rows 6 to 17. So windows are worked out backwards from the last result.
 ///
 /// A computed value's windows cover it without gaps, so every operator computes all of its result.
+/// It keeps nothing of the group but numbers, so equal ones serve each other's groups.
 class LoopReach {
  public:
   /// A value that the loop moves over, with its sizes on that axis.
@@ -35,23 +36,45 @@ class LoopReach {
     /// Of one index, if it is on chip and is filled or used up here.
     Bits kept_slice;
     int end_of_demands = 0;  ///< its demands on its sources end here, in `demands_`
+
+    friend bool operator==(const Follower&, const Follower&) = default;
+  };
+  /// A grouped conv whose channel groups a tile could straddle.
+  struct GroupedStage {
+    int index = kNone;
+    int result = kNone;
+    Count width = 0;  ///< the columns of one group
+
+    friend bool operator==(const GroupedStage&, const GroupedStage&) = default;
   };
 
   LoopReach(const GroupGraph& group, int loop);
 
-  const GroupGraph& group() const { return *group_; }
+  /// How many the group has.
+  std::size_t values() const { return values_; }
   int loop() const { return loop_; }
   Count extent() const { return extent_; }
   /// From the last result back to the inputs.
   const List<Follower>& followers() const { return followers_; }
-  /// Grouped convs whose channel groups a tile could straddle.
-  const List<const Stage*>& grouped_stages() const { return grouped_stages_; }
+  const List<GroupedStage>& grouped_stages() const { return grouped_stages_; }
 
   /// Tiles that are this many indices apart are alike, away from the edges. It is 1 unless
   /// something is scaled up or strided, and the extent if nothing repeats.
   Count period() const;
+  /// False if no tile of any size needs an index that an earlier one has had.
+  bool may_have_halos() const;
   /// Fills in the followers' places in `windows`, which has one for each value.
   void find_windows(Interval tile, bool keeps_halos, List<Window>& windows) const;
+
+  friend bool operator==(const LoopReach&, const LoopReach&) = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const LoopReach& reach) {
+    for (const Follower& follower : reach.followers_) {
+      hash = Hash::combine(std::move(hash), follower.value, follower.length,
+                           follower.kept_slice.value());
+    }
+    return Hash::combine(std::move(hash), reach.loop_, reach.values_);
+  }
 
  private:
   /// A follower's region function towards a source that follows too.
@@ -59,19 +82,21 @@ class LoopReach {
     int value = kNone;
     Count length = 0;
     AxisMap map;
+
+    friend bool operator==(const Demand&, const Demand&) = default;
   };
 
-  void add_demands(const GroupValue& value);
+  void add_demands(const GroupGraph& group, const GroupValue& value);
   void widen_sources(int first, int end, Count begin, Window reach, Count extent,
                      List<Window>& windows) const;
 
-  const GroupGraph* group_;
+  std::size_t values_;
   int loop_;
   Count extent_;
   List<Follower> followers_;
   List<Demand> demands_;  ///< those of the reduction, then each follower's
   int reduction_demands_ = 0;
-  List<const Stage*> grouped_stages_;
+  List<GroupedStage> grouped_stages_;
 };
 
 }  // namespace cimsim

@@ -22,6 +22,12 @@ constexpr int kLongestSearchedList = 128;
 
 int list_of(int value, bool fresh_only) { return 2 * value + (fresh_only ? 1 : 0); }
 
+// Macros can take whole groups of columns, or part of one.
+bool respects_groups(Count width, Interval columns) {
+  return columns.empty() || (columns.begin % width == 0 && columns.end % width == 0) ||
+         columns.begin / width == (columns.end - 1) / width;
+}
+
 }  // namespace
 
 TiledLoop::TiledLoop(const LoopReach& reach, Count tile, bool keeps_halos, Workspace& space)
@@ -30,7 +36,7 @@ TiledLoop::TiledLoop(const LoopReach& reach, Count tile, bool keeps_halos, Works
       tile_(tile),
       tiles_(ceil_div(reach.extent(), tile)),
       keeps_halos_(keeps_halos),
-      totals_(reach.group().values.size()),
+      totals_(reach.values()),
       size_lists_(2 * totals_.size()) {
   sizes_.reserve(kUsualSizes * reach.followers().size());
   if (tiles_ > kManyTiles) {
@@ -39,6 +45,7 @@ TiledLoop::TiledLoop(const LoopReach& reach, Count tile, bool keeps_halos, Works
     if (stride < tiles_ / kFewestPeriods) stride_ = stride;
   }
   for (Count start = 0; start < stride_; ++start) add_runs(start, space);
+  sizes_.shrink_to_fit();
 }
 
 void TiledLoop::add_runs(Count start, Workspace& space) {
@@ -49,7 +56,8 @@ void TiledLoop::add_runs(Count start, Workspace& space) {
     // Within a run the size changes evenly, so that its peak is at one end.
     kept_peak_ = std::max({kept_peak_, kept_size(space.first, start > 0),
                            kept_size(tiles > 1 ? space.last : space.first, true)});
-    if (straddled_op_ == kNone) straddled_op_ = find_straddled_op(start, tiles, space.probe);
+    if (straddled_stage_ == kNone)
+      straddled_stage_ = find_straddled_stage(start, tiles, space.probe);
     start += tiles * stride_;
     std::swap(space.first, space.second);
   }
@@ -157,26 +165,19 @@ void TiledLoop::size_classes(int value, bool fresh_only, List<SizeClass>& classe
 }
 
 // Within a run, a tile's place among the groups comes round again after a group's width of tiles.
-OpId TiledLoop::find_straddled_op(Count start, Count tiles, List<Window>& tile) const {
-  for (const Stage* stage : reach_->grouped_stages()) {
-    const Contraction& contraction = *stage->op->contraction;
-    const Count width = stage->shape[contraction.column_axis] / contraction.groups;
-    for (Count index = 0; index < std::min(tiles, width); ++index) {
+int TiledLoop::find_straddled_stage(Count start, Count tiles, List<Window>& tile) const {
+  for (const LoopReach::GroupedStage& stage : reach_->grouped_stages()) {
+    for (Count index = 0; index < std::min(tiles, stage.width); ++index) {
       windows(start + index * stride_, tile);
-      if (!respects_groups(*stage, tile[stage->result].made(keeps_halos_))) {
-        return stage->kernel->main;
-      }
+      if (!respects_groups(stage.width, tile[stage.result].made(keeps_halos_))) return stage.index;
     }
   }
   return kNone;
 }
 
-bool respects_groups(const Stage& stage, Interval columns) {
-  const Contraction& contraction = *stage.op->contraction;
-  if (contraction.groups == 1 || columns.empty()) return true;
-  const Count width = stage.shape[contraction.column_axis] / contraction.groups;
-  return (columns.begin % width == 0 && columns.end % width == 0) ||
-         columns.begin / width == (columns.end - 1) / width;
+std::size_t TiledLoop::memory() const {
+  return sizeof(TiledLoop) + totals_.size() * sizeof(Totals) +
+         size_lists_.size() * sizeof(SizeList) + sizes_.capacity() * sizeof(SizeLink);
 }
 
 }  // namespace cimsim

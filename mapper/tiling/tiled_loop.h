@@ -43,8 +43,10 @@ class TiledLoop {
   Interval interval(Count index) const {
     return {index * tile_, std::min((index + 1) * tile_, reach_->extent())};
   }
-  /// A grouped conv whose channel groups a tile would straddle, if there is one.
-  OpId straddled_op() const { return straddled_op_; }
+  /// The stage of a grouped conv whose channel groups a tile would straddle, if there is one.
+  int straddled_stage() const { return straddled_stage_; }
+  /// Of the host.
+  std::size_t memory() const;
 
   /// The most that the tensors on chip take, of those that this loop fills or uses up, if it is the
   /// outermost.
@@ -75,7 +77,7 @@ class TiledLoop {
   void add_sizes(Count start, Count tiles, const List<Window>& windows);
   void add_size(int list, Count size, Count tiles);
   Bits kept_size(const List<Window>& windows, bool any_released) const;
-  OpId find_straddled_op(Count start, Count tiles, List<Window>& tile) const;
+  int find_straddled_stage(Count start, Count tiles, List<Window>& tile) const;
 
   const LoopReach* reach_;
   int loop_;
@@ -83,14 +85,11 @@ class TiledLoop {
   Count tiles_;
   Count stride_ = 1;
   bool keeps_halos_;
-  OpId straddled_op_ = kNone;
+  int straddled_stage_ = kNone;
   Bits kept_peak_;
   List<Totals> totals_;
   List<SizeList> size_lists_;  ///< two for each value
   List<SizeLink> sizes_;
 };
-
-/// Whether macros can take these columns of a contraction: whole groups, or part of one.
-bool respects_groups(const Stage& stage, Interval columns);
 
 }  // namespace cimsim

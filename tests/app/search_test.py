@@ -1,6 +1,6 @@
 """What the search decides beyond groups and tiles, and what more hardware or a deadline gives."""
 
-from program import ProgramTest, Row, parse_csv
+from program import ProgramTest, Row, parse_csv, reference_data
 
 RRAM = ("--arch", "rram_resident")
 FASTEST = ("--objective", "latency")
@@ -45,6 +45,11 @@ class LongWaits(ProgramTest):
             self.assertEqual((row["write_activation_bytes"], row["read_activation_bytes"]),
                              ("0", "0"), network)
 
+    def test_an_unrolled_lstm_moves_little_more_than_its_weights(self) -> None:
+        model = reference_data("imports/real/tract_bidi_lstm.onnx")
+        row = self.row("--workload", str(model), "--param", "length=150", "--arch", "server")
+        self.assertLessEqual(int(row["ddr_total_bytes"]), 1.2 * int(row["ddr_floor_bytes"]))
+
 
 class ThinLayers(ProgramTest):
     def test_four_pixels_side_by_side_take_a_quarter_of_the_vectors(self) -> None:
@@ -70,6 +75,16 @@ class Attention(ProgramTest):
         # The layer's 27 MiB of weights need more than three quarters of 64 cores.
         row = self.row(*GROUPED_QUERIES, *RRAM, "--set", "core.count=64")
         self.assertEqual((row["array_write_bytes"], row["lifetime_days"]), ("0", ""))
+
+    def test_the_search_is_no_worse_than_attention_on_the_vector_units(self) -> None:
+        parts = ", ".join(f"layer.0.attention.{part}"
+                          for part in ("scores", "scale", "softmax", "context"))
+        self.write("map.yaml", f"unlisted: search\ngroups: [{{ops: [{parts}], weights: vector}}]")
+        found = self.row(*GROUPED_QUERIES, *RRAM)
+        given = self.row(*GROUPED_QUERIES, *RRAM, "--mapping", "map.yaml")
+        self.assertEqual(found["array_write_bytes"], "0")
+        for figure in ("energy_uj", "cycles"):
+            self.assertLessEqual(float(found[figure]), float(given[figure]))
 
 
 class UseOfCores(ProgramTest):

@@ -82,10 +82,11 @@ class BruteForce {
         std::ranges::partition_copy(
             on_chip, std::back_inserter(staying), std::back_inserter(dying),
             [&](TensorId tensor) { return rules_.is_read_from(tensor, group.end); });
-        const GroupGraph graph =
-            build_group(flow_, space_.assignment, ops_of(space_.order, group), {on_chip, dying});
-        front.add_sums(schedules(graph, space_.room - bystander_size(graph, on_chip)),
-                       plans_from(group.end, staying));
+        GroupOutline outline(flow_, space_.assignment);
+        outline.set(ops_of(space_.order, group), {on_chip, dying});
+        front.add_sums(
+            schedules(build_group(outline), space_.room - outline.bystander_size(on_chip)),
+            plans_from(group.end, staying));
       }
     }
     return rests_[{cut, waiting}] = front;
