@@ -4,6 +4,7 @@
 
 #include "driver/planning.h"
 #include "driver/pricing.h"
+#include "driver/shared_work.h"
 #include "mapper/lower/command_count.h"
 #include "mapper/search/search_space.h"
 
@@ -54,12 +55,26 @@ bool is_quick_to_search(const Finalist& finalist) {
          commands_of(*finalist.network) <= kCommandBudget;
 }
 
-bool runs_without_evictions(Finalist& finalist, Count command_limit) {
-  try {
-    const auto program = lower(*finalist.network, {}, kDefaultCommandLimit);
+/// Nothing if it is to end at an eviction, and there is one.
+std::optional<Counters> counters_of(const MappedNetwork& network, Count command_limit,
+                                    bool ends_at_eviction, SharedWork* shared) {
+  const auto simulate = [&]() -> std::optional<Counters> {
+    const auto program = lower(network, {}, command_limit);
+    if (!ends_at_eviction) return simulate_program(network, *program);
     UntilEviction start(*program);
-    Counters counters = simulate_program(*finalist.network, start);
-    if (start.evicted() || counters.total.commands > command_limit) return false;
+    Counters counters = simulate_program(network, start);
+    if (start.evicted()) return std::nullopt;
+    return counters;
+  };
+  if (shared == nullptr) return simulate();
+  return shared->counters({network.plan(), command_limit, ends_at_eviction}, simulate);
+}
+
+bool runs_without_evictions(Finalist& finalist, Count command_limit, SharedWork* shared) {
+  try {
+    std::optional<Counters> counters =
+        counters_of(*finalist.network, kDefaultCommandLimit, true, shared);
+    if (!counters || counters->total.commands > command_limit) return false;
     finalist.counters = std::move(counters);
     return true;
   } catch (const UnmappableError&) {
@@ -70,9 +85,10 @@ bool runs_without_evictions(Finalist& finalist, Count command_limit) {
 /// Simulates challengers against the plan that the estimate prefers.
 class RunOff {
  public:
-  RunOff(Finalist first, const RunOptions& options, const Criterion& criterion)
+  RunOff(Finalist first, const RunOptions& options, const Criterion& criterion, SharedWork* shared)
       : options_(options),
         criterion_(criterion),
+        shared_(shared),
         best_(std::move(first)),
         commands_each_(commands_of(*best_.network)),
         budget_(kCommandBudget - commands_each_),
@@ -96,8 +112,8 @@ class RunOff {
       return;
     }
     budget_ -= commands;
-    if (!runs_without_evictions(other, options_.max_commands)) return;
-    best_.simulate(options_.max_commands);
+    if (!runs_without_evictions(other, options_.max_commands, shared_)) return;
+    best_.simulate(options_.max_commands, shared_);
     if (other.score(criterion_) < best_.score(criterion_)) best_ = std::move(other);
   }
 
@@ -106,6 +122,7 @@ class RunOff {
  private:
   const RunOptions& options_;
   const Criterion& criterion_;
+  SharedWork* shared_;
   Finalist best_;
   double commands_each_;
   double budget_;
@@ -124,8 +141,8 @@ std::vector<Objective> rival_objectives(const Finalist& best, Objective own) {
   return {};
 }
 
-Finalist run_off_winner(const Storage& storage, const RunInputs& inputs,
-                        const Criterion& criterion) {
+Finalist run_off_winner(const Storage& storage, const RunInputs& inputs, const Criterion& criterion,
+                        SharedWork* shared) {
   const Chip& chip = *inputs.chip;
   PlanOptions options = inputs.options.planning;
   options.for_stream = inputs.options.inferences > 1;
@@ -137,7 +154,7 @@ Finalist run_off_winner(const Storage& storage, const RunInputs& inputs,
   options.replicas = first.network->replicas();
   options.keep_on_chip.reset();
   const bool is_small = is_quick_to_search(first);
-  RunOff run_off(std::move(first), inputs.options, criterion);
+  RunOff run_off(std::move(first), inputs.options, criterion, shared);
   for (std::size_t rank = 1; rank < plans.size() && run_off.is_open(); ++rank) {
     run_off.challenge(std::move(plans[rank]));
   }
@@ -157,9 +174,9 @@ Finalist::Finalist(const Storage& storage, const Chip& chip, Plan plan)
     : network(std::make_shared<const MappedNetwork>(storage, chip, std::move(plan))),
       estimates(estimate_plan(*network)) {}
 
-const Counters& Finalist::simulate(Count command_limit) {
-  if (!counters) counters = simulate_program(*network, *lower(*network, {}, command_limit));
-  return *counters;
+const Counters& Finalist::simulate(Count command_limit, SharedWork* shared) {
+  if (!counters) counters = counters_of(*network, command_limit, false, shared);
+  return counters.value();
 }
 
 Score Finalist::score(const Criterion& criterion) const {
@@ -169,10 +186,10 @@ Score Finalist::score(const Criterion& criterion) const {
                                                       price(network->chip(), total).energy});
 }
 
-Finalist best_finalist(const Storage& storage, const RunInputs& inputs,
-                       const Criterion& criterion) {
+Finalist best_finalist(const Storage& storage, const RunInputs& inputs, const Criterion& criterion,
+                       SharedWork* shared) {
   const RunOptions& options = inputs.options;
-  Finalist best = run_off_winner(storage, inputs, criterion);
+  Finalist best = run_off_winner(storage, inputs, criterion, shared);
   if (options.planning.fusion != Fusion::automatic || options.planning.mapping ||
       criterion.cycle_worth) {
     return best;
@@ -180,11 +197,11 @@ Finalist best_finalist(const Storage& storage, const RunInputs& inputs,
   RunInputs alike = inputs;
   alike.options.planning.replicas = best.network->replicas();
   for (const Objective goal : rival_objectives(best, criterion.objective)) {
-    best.simulate(options.max_commands);
-    Finalist other = run_off_winner(storage, alike, {goal});
+    best.simulate(options.max_commands, shared);
+    Finalist other = run_off_winner(storage, alike, {goal}, shared);
     if (commands_of(*other.network) <= kRivalObjectiveBudget &&
         !exceeds_share(*other.network, options.planning.sram_share) &&
-        (other.counters || runs_without_evictions(other, options.max_commands)) &&
+        (other.counters || runs_without_evictions(other, options.max_commands, shared)) &&
         other.score(criterion) < best.score(criterion)) {
       best = std::move(other);
     }

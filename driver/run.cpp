@@ -2,6 +2,7 @@
 
 #include "driver/deadline.h"
 #include "driver/planning.h"
+#include "driver/shared_work.h"
 #include "driver/throughput.h"
 #include "mapper/placement/residency.h"
 
@@ -73,9 +74,7 @@ RunResult complete(RunResult result, Finalist chosen, std::optional<SteadyState>
   return result;
 }
 
-}  // namespace
-
-RunResult run(const RunInputs& inputs, const Traces& traces) {
+RunResult search_and_run(const RunInputs& inputs, const Traces& traces, SharedWork* shared) {
   const Seconds start = host_time();
   RunResult result = prepare(inputs);
   if (inputs.options.planning.objective == Objective::throughput) {
@@ -83,9 +82,25 @@ RunResult run(const RunInputs& inputs, const Traces& traces) {
     return complete(std::move(result), std::move(finalist), std::move(steady), traces, start);
   }
   Finalist chosen =
-      best_finalist(*result.storage, result.inputs, {inputs.options.planning.objective});
+      best_finalist(*result.storage, result.inputs, {inputs.options.planning.objective}, shared);
   if (inputs.options.deadline) chosen = within_deadline(std::move(chosen), result.inputs);
+  if (shared != nullptr) chosen.simulate(inputs.options.max_commands, shared);
   return complete(std::move(result), std::move(chosen), std::nullopt, traces, start);
+}
+
+}  // namespace
+
+RunResult run(const RunInputs& inputs, const Traces& traces) {
+  return search_and_run(inputs, traces, nullptr);
+}
+
+RunResult run(const RunInputs& inputs, SharedWork& shared) {
+  shared.turn_to(inputs);
+  RunInputs sharing = inputs;
+  sharing.options.planning.caches = &shared.caches();
+  RunResult result = search_and_run(sharing, {}, &shared);
+  result.inputs.options.planning.caches = nullptr;
+  return result;
 }
 
 RunResult run(const RunInputs& inputs, Plan plan, const Traces& traces) {

@@ -7,6 +7,8 @@
 
 namespace cimsim {
 
+class SharedWork;
+
 /// All that a run has decided, counted and priced. Copies share the network.
 struct RunResult {
   RunInputs inputs;
@@ -32,6 +34,8 @@ struct RunResult {
 
 /// Plans, lowers, simulates and prices. It prints nothing, and can be called again and again.
 RunResult run(const RunInputs& inputs, const Traces& traces = {});
+/// The same result, sooner where earlier runs have left their work in `shared`.
+RunResult run(const RunInputs& inputs, SharedWork& shared);
 /// Likewise with a plan that the caller has made or edited.
 RunResult run(const RunInputs& inputs, Plan plan, const Traces& traces = {});
 

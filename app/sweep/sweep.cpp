@@ -8,8 +8,10 @@
 #include "app/report/run_tables.h"
 #include "app/report/terminal.h"
 #include "app/sweep/layout.h"
+#include "app/sweep/point_batch.h"
 #include "app/sweep/workers.h"
 #include "common/arithmetic.h"
+#include "driver/shared_work.h"
 
 namespace cimsim {
 namespace {
@@ -22,10 +24,10 @@ Record failed_record(const Point& point, const std::string& message, bool retry)
   return record;
 }
 
-Record simulated_record(const Point& point, bool with_groups) {
+Record simulated_record(const Point& point, bool with_groups, SharedWork& shared) {
   try {
     if (point.inputs.options.generates) return {generation_summary(generate(point.inputs)).values};
-    const RunResult result = run(point.inputs);
+    const RunResult result = run(point.inputs, shared);
     Record record{summary_row(result).values};
     if (with_groups) {
       for (const auto& row : groups_table(result).rows) record.groups += csv_line(row);
@@ -35,6 +37,23 @@ Record simulated_record(const Point& point, bool with_groups) {
     const Failure failure = current_failure();
     return failed_record(point, failure.message, failure.exit_status == 1);
   }
+}
+
+using SaveRecord = std::function<void(const std::string& key, const Record&)>;
+
+/// Each worker has its own copy of the shared work, which is empty when it starts.
+Workers::Batch tasks_for(std::vector<Point> waiting, bool with_groups, SaveRecord save) {
+  const auto points = std::make_shared<const std::vector<Point>>(std::move(waiting));
+  return {
+      std::ssize(*points),
+      [points, with_groups, shared = std::make_shared<SharedWork>()](Count task) {
+        return to_stored_text(simulated_record(points->at(to_index(task)), with_groups, *shared));
+      },
+      [points, save = std::move(save)](Count task, const Workers::Outcome& outcome) {
+        const Point& point = points->at(to_index(task));
+        const auto record = from_stored_text(outcome.result);
+        save(point.key, record ? *record : failed_record(point, outcome.failure, true));
+      }};
 }
 
 }  // namespace
@@ -83,20 +102,18 @@ WorkDone Sweep::work(const WorkOptions& options) {
                   static_cast<double>(done.run) / static_cast<double>(total - done.reused));
   };
   Workers workers(options.jobs, options.timeout);
+  PointBatch batch(options.jobs);
   for (Count i = 0; i < total; ++i) {
-    const Point next = point(options.shard.remainder + i * options.shard.count);
+    Point next = point(options.shard.remainder + i * options.shard.count);
     if (const auto found = record(next.key); found && !found->retry) {
       ++done.reused;
       if (!found->message.empty()) ++done.failed;
     } else if (!next.fault.empty()) {
       save(next.key, failed_record(next, next.fault, false));
     } else {
-      workers.start([&] { return to_stored_text(simulated_record(next, groups_)); },
-                    [&save, next](const Workers::Outcome& outcome) {
-                      const auto record = from_stored_text(outcome.result);
-                      save(next.key, record ? *record : failed_record(next, outcome.failure, true));
-                    });
+      batch.add(std::move(next));
     }
+    if (batch.is_full() || i + 1 == total) workers.start(tasks_for(batch.take(), groups_, save));
   }
   workers.finish();
   return done;

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -11,8 +12,9 @@
 
 namespace cimsim {
 
-/// Runs each task in a process of its own: SystemC's kernel is a global, and a crash or a leak
-/// then costs one task. No worker outlives this object or its process.
+/// Runs tasks in other processes: SystemC's kernel is a global, and a crash then costs one task. A
+/// worker takes neighbouring tasks of a batch one after the other, so that each can use what those
+/// before it have left in its process. No worker outlives this object or its process.
 class Workers {
  public:
   /// A task's result, or else why there is none.
@@ -20,32 +22,46 @@ class Workers {
     std::string result;
     std::string failure;
   };
-  using Receiver = std::function<void(const Outcome&)>;
+  /// Tasks that are numbered from zero.
+  struct Batch {
+    Count size = 0;
+    std::function<std::string(Count)> run;               ///< in a worker
+    std::function<void(Count, const Outcome&)> receive;  ///< in this process
+  };
 
+  /// `timeout` is for each task.
   Workers(Count limit, std::optional<Seconds> timeout) : limit_(limit), timeout_(timeout) {}
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers();
 
-  /// Waits until a worker is free. `receive` is called in this process, by a later call.
-  void start(const std::function<std::string()>& task, Receiver receive);
+  /// Returns when each task has begun. The last outcomes are received by a later call.
+  void start(Batch batch);
   void finish();
 
  private:
+  struct Running;
   struct Worker {
     pid_t process = 0;
-    Receiver receive;
+    std::shared_ptr<Running> running;
+    std::size_t share = 0;  ///< of the batch's tasks
+    Count task = 0;
     std::string received;
   };
 
-  [[noreturn]] void work(const std::function<std::string()>& task, int pipe, pid_t parent) const;
+  void add_worker(const std::shared_ptr<Running>& running);
+  [[noreturn]] void work(const Batch& batch, int socket, pid_t parent) const;
+  void give_next_task(int socket);
   void wait_for_any();
-  void collect(int pipe);
+  void collect_result(int socket);
+  void collect_failure(int socket);
+  /// Returns its status.
+  int dismiss(int socket);
 
   Count limit_;
   std::optional<Seconds> timeout_;
-  /// By the pipe that each writes to.
-  std::map<int, Worker> running_;
+  /// By the socket to each.
+  std::map<int, Worker> workers_;
 };
 
 /// How many processors this process may use.

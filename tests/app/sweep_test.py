@@ -29,6 +29,24 @@ class Points(ProgramTest):
         self.assertEqual([group for group in groups if group["run_id"] == rows[2]["run_id"]],
                          self.rows(*single, "--table", "groups"))
 
+    def test_points_that_share_work_have_the_rows_of_single_runs_in_any_order(self) -> None:
+        # At this clock the lowest voltage slows the macros down, and the others only cost more.
+        run = ("--workload", "ds_cnn", "--set", "clock=700MHz")
+        axes = ["sram.size=16KiB,64KiB", "technology.vdd=0.6V,0.9V,0.95V", "core.count=2,4"]
+        singles: dict[str, Row] = {}
+        for jobs, order in (("1", axes), ("3", axes[::-1])):
+            varied = [word for axis in order for word in ("--vary", axis)]
+            rows = self.rows("sweep", *run, *varied, "--jobs", jobs, "--out", jobs)
+            self.assertEqual(len(rows), 12)
+            self.assertEqual(len(set(column(rows, "macro_clock_mhz"))), 2)
+            for row in rows:
+                if row["run_id"] not in singles:
+                    settings = [word for setting in row["overrides"].split(";")
+                                for word in ("--set", setting)]
+                    singles[row["run_id"]] = self.row("--workload", "ds_cnn", *settings)
+                    del singles[row["run_id"]]["overrides"]  # they are in the order of the axes
+                self.assertLessEqual(singles[row["run_id"]].items(), row.items())
+
     def test_a_file_has_ranges_globs_and_keys_that_move_together(self) -> None:
         for cores in (1, 2):
             self.write(f"study/chip{cores}.yaml", f"extends: edge\ncore: {{count: {cores}}}\n")
@@ -212,6 +230,18 @@ class NothingIsLost(ProgramTest):
         [row] = self.rows(*SMALL, "--vary", "batch=2", "--timeout", "0.000001", status=1)
         self.assertIn("timed out", row["message"])
         self.assertEqual(self.row(*SMALL, "--vary", "batch=2")["status"], "ok")
+
+    def test_a_worker_runs_many_points_so_that_they_can_share_work(self) -> None:
+        sweep = self.start("sweep", "--workload", "ds_cnn", "--jobs", "1",
+                           "--vary", "technology.vdd=0.7V..0.9V:+0.02V")
+        children = Path(f"/proc/{sweep.pid}/task/{sweep.pid}/children")
+        if not children.exists():
+            skip("this kernel does not list a process's children")
+        workers = set()
+        while sweep.poll() is None:
+            workers.update(children.read_text().split())
+            time.sleep(0.002)
+        self.assertEqual((sweep.returncode, len(workers)), (0, 1))
 
     def test_a_worker_that_dies_costs_one_point(self) -> None:
         self.write("small.yaml", self.read("small.yaml").replace("size: 12", "size: 64"))
