@@ -2,7 +2,7 @@
 #include "app/cli/run_arguments.h"
 #include "app/report/dram_table.h"
 #include "common/text_file.h"
-#include "sim/timing/ddr/trace_file.h"
+#include "sim/timing/ddr/request_trace.h"
 
 namespace cimsim {
 namespace {

@@ -38,15 +38,17 @@ struct NeuroSimRow {
   }
 };
 
-std::optional<CsvRow> next_layer_row(CsvReader& rows) {
-  std::optional<CsvRow> row = rows.next();
-  while (row && is_title_or_comment(*row)) row = rows.next();
-  return row;
-}
-
 std::optional<bool> pool_flag(const CsvRow& row) {
   const std::optional<Count> flag = parse_integer(without_comment(row.cell(kPoolColumn)));
   return flag == 0 || flag == 1 ? std::optional(flag == 1) : std::nullopt;
+}
+
+/// A slip in a cell or two leaves it a layer, so that the error can name the cell.
+bool looks_like_layer(const CsvRow& row) {
+  constexpr std::ptrdiff_t kLeastNumbers = 4;
+  const auto is_number = [](const std::string& cell) { return parse_real(cell).has_value(); };
+  return pool_flag(row) && std::count_if(row.cells.begin(), row.cells.begin() + kPoolColumn,
+                                         is_number) >= kLeastNumbers;
 }
 
 std::size_t width_of(const CsvRow& row) {
@@ -82,7 +84,12 @@ NeuroSimRow read_neurosim_row(const CsvReader& rows, const CsvRow& row, std::siz
 std::vector<NeuroSimRow> read_neurosim_rows(CsvReader& rows) {
   std::vector<NeuroSimRow> layers;
   std::size_t width = 0;
-  while (const std::optional<CsvRow> row = next_layer_row(rows)) {
+  while (const std::optional<CsvRow> row = rows.next()) {
+    // A spreadsheet's error, such as #REF!, starts as a comment does.
+    if (row->cell(0).starts_with('#') && looks_like_layer(*row))
+      throw InputError(rows.place(*row),
+                       excerpt(row->cell(0)) + " is no height; mend the row, or remove it");
+    if (is_title_or_comment(*row)) continue;
     if (std::ssize(layers) == kMostNeuroSimRows)
       throw InputError(rows.place(*row), "the table exceeds the limit of 250,000 layers");
     if (layers.empty()) width = width_of(*row);
@@ -208,10 +215,10 @@ class NeuroSimChain {
 }  // namespace
 
 bool is_neurosim_table(CsvReader rows) {
-  const std::optional<CsvRow> first = next_layer_row(rows);
-  if (!first || !pool_flag(*first) || width_of(*first) > kStrideColumn + 1) return false;
-  return std::all_of(first->cells.begin(), first->cells.begin() + kPoolColumn,
-                     [](const std::string& cell) { return parse_real(cell).has_value(); });
+  std::optional<CsvRow> first = rows.next();
+  while (first && is_title_or_comment(*first)) first = rows.next();
+  return first && looks_like_layer(*first) && width_of(*first) >= kStrideColumn &&
+         width_of(*first) <= kStrideColumn + 1;
 }
 
 Graph read_neurosim_table(CsvReader rows, const std::string& source, const std::string& name,

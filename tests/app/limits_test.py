@@ -149,9 +149,13 @@ class LimitTest(ProgramTest):
         m.operators *= 50_001
         refused("limit of 50,000 operators")
         m.operators = [{**m.operators[0], 1: Numbers("i", [x] * 100_000)}] * 1000
-        refused("limit of 64 MiB")
-        m.codes, m.operators = [{0: 83}], m.operators[:100]
+        refused("limit of 250,000 operands")
+        m.tensors += [{**m.tensors[1], 3: b"n" * 200}] * 150_000
+        m.codes, m.operators = [{0: 88}], [{1: Numbers("i", [x]),
+                                            2: Numbers("i", list(range(1, 150_000)))}]
         refused("limit of 300,000 ONNX nodes")
+        m.tensors[2][3] = b"n" * MILLION
+        refused("limit of 32 MiB")
         m = TfliteMaker()
         m.tensor([1])
         m.stored([65536], INT8, bytes(65536))

@@ -13,7 +13,7 @@
 #include "mapper/import/tflite/tflite.h"
 #include "mapper/import/yaml/expression.h"
 #include "mapper/mapping_file/reader.h"
-#include "sim/timing/ddr/trace_file.h"
+#include "sim/timing/ddr/request_trace.h"
 #include "tests/support/scratch.h"
 
 namespace cimsim {

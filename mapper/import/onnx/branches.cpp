@@ -107,9 +107,10 @@ std::vector<Named> take_costlier_branch(const Call& call) {
   if (!taken.cost) throw InputError(taken.failure);
   taken.effects.restore(call.scope());
   const std::string reason =
-      other.cost ? fmt::format("is the costlier, with {} MACs against {}", taken.cost->macs,
-                               other.cost->macs)
-                 : fmt::format("is the only one that fits the inputs ({})", other.failure);
+      other.cost
+          ? fmt::format("is the costlier, with {} MACs against {}", taken.cost->macs,
+                        other.cost->macs)
+          : fmt::format("is the only one that can be read with these inputs ({})", other.failure);
   call.assume(fmt::format(
       "{} tests {}, which depends on the inputs; it takes its {}, which {}; --value NAME=NUMBER "
       "fixes a scalar input",

@@ -26,7 +26,7 @@ std::vector<Node*> real_readers(Readers& readers, const std::string& tensor) {
   while (!pending.empty()) {
     Node* node = pending.back();
     pending.pop_back();
-    if (node->full_type() != "Identity" || node->outputs.empty()) {
+    if (node->full_type() != "Identity" || node->inputs.size() != 1 || !node->attributes.empty()) {
       found.push_back(node);
     } else {
       pending.insert(pending.end(), readers[node->outputs[0]].begin(),

@@ -46,6 +46,13 @@ Count index_bits(Count positions) {
 Count chosen_position_bits(const Value& value) {
   // A place that holds no box is −1.
   if (value.op == "nms") return index_bits(std::ranges::max(value.operands[0]->dims) + 1);
+  if (value.op == "add" && value.operands.size() == 2 && value.operands[0]->op == "topk" &&
+      value.type == kInt64) {
+    // A position within a part of a long row, to which the part's start is added.
+    const Value& within = *value.operands[0];
+    const Count start = std::max<Count>(saturate(value.operands[1]->scalar().value_or(0)), 0);
+    return index_bits(start + within.operands[0]->dims[within.integer("axis")]);
+  }
   if (value.op != "topk" || !value.attributes.contains("indices")) return 0;
   return index_bits(value.operands[0]->dims[value.integer("axis")]);
 }

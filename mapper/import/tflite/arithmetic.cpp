@@ -84,7 +84,8 @@ Names top_k(Rewriter& r) { return r.nodes("TopK", r.inputs(), {}, 2); }
 /// Gives the kept boxes' indices, in version 5 their scores too, and how many they are.
 Names non_max_suppression(Rewriter& r) {
   const bool gives_scores = r.op().type.ends_with('5');
-  if (gives_scores && elements_of(r.tensor(5)) != std::vector{0.0})
+  if (gives_scores && (onnx_import::element_count(r.tensor(5).dims) != 1 ||
+                       elements_of(r.tensor(5)) != std::vector{0.0}))
     throw Obstacle("with soft suppression");
   const std::string rows =
       r.node("NonMaxSuppression", {r.aside("Unsqueeze", {r.input(0), r.list({0})}),

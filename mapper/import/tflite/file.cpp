@@ -22,6 +22,7 @@ using onnx_import::ElementType;
 
 constexpr Count kMostFileOperators = 50'000;
 constexpr Count kMostFileTensors = 200'000;
+constexpr std::size_t kMostOperands = 250'000;
 constexpr std::size_t kLongestName = 1024;
 constexpr Count kSchemaVersion = 3;
 constexpr Count kCustomCode = 32;
@@ -199,6 +200,13 @@ File read_file(std::string_view bytes) {
             .signatures = model.table_count(kSignatures)};
   file.inputs = tensor_list(graph, kGraphInputs, file, 0);
   file.outputs = tensor_list(graph, kGraphOutputs, file, 0);
+  std::size_t operands = 0;
+  const auto count_operands = [&operands](const auto& inputs, const auto& outputs) {
+    operands += inputs.size() + outputs.size();
+    if (operands > kMostOperands)
+      throw InputError("the model exceeds the limit of 250,000 operands and results");
+  };
+  count_operands(file.inputs, file.outputs);
   file.operators.reserve(graph.table_count(kOperators));
   for (Count index = 0; index < graph.table_count(kOperators); ++index) {
     const FlatTable table = graph.table_at(kOperators, index);
@@ -208,6 +216,7 @@ File read_file(std::string_view bytes) {
          .outputs = tensor_list(table, kOutputs, file, 0),
          .options = table.table(kOptions),
          .custom_options = table.bytes(kCustomOptions)});
+    count_operands(file.operators.back().inputs, file.operators.back().outputs);
   }
   return file;
 }

@@ -34,10 +34,10 @@ struct FlatTable::Source {
 
   /// Any number of tables may share one list, so a small file could ask for endless copies.
   void charge(std::size_t bytes) {
-    constexpr std::size_t kMostCopied = std::size_t{64} << 20U;
+    constexpr std::size_t kMostCopied = std::size_t{32} << 20U;
     copied += bytes;
     if (copied > kMostCopied)
-      throw InputError("its names, shapes and scales exceed the limit of 64 MiB");
+      throw InputError("its names, shapes and scales exceed the limit of 32 MiB");
   }
 
   const std::uint8_t* data;

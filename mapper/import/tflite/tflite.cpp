@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "common/text.h"
 #include "mapper/import/tflite/rewriter.h"
@@ -75,8 +77,8 @@ class Conversion {
     if (last == file_.operators.end() || last->inputs.size() < 2 ||
         std::min(last->inputs[0], last->inputs[1]) < 0)
       return;
-    std::erase_if(file_.outputs,
-                  [&](Count output) { return std::ranges::count(last->outputs, output) > 0; });
+    const std::set<Count> results(last->outputs.begin(), last->outputs.end());
+    std::erase_if(file_.outputs, [&](Count output) { return results.contains(output); });
     file_.outputs.insert(file_.outputs.end(), last->inputs.begin(), last->inputs.begin() + 2);
     model_.notes.push_back(
         last->type + " is left to the host, so the outputs are the boxes and scores that it reads");
@@ -85,7 +87,11 @@ class Conversion {
   /// The inputs, and as constants all that no operator computes.
   void add_sources() {
     for (const FileOperator& op : file_.operators) {
-      for (const Count output : op.outputs) readable_[output] = file_.tensors[output].name;
+      for (const Count output : op.outputs) {
+        const std::string& name = file_.tensors[output].name;
+        if (!std::exchange(readable_[output], name).empty())
+          throw InputError(fmt::format("tensor {} is computed twice", excerpt(name)));
+      }
     }
     for (const Count index : file_.inputs) {
       const FileTensor& tensor = file_.tensors[index];

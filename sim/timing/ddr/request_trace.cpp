@@ -208,8 +208,7 @@ class RequestReader {
   bool has_times_ = false;
 };
 
-}  // namespace
-
+/// Nothing if the first line is in none of the forms.
 std::optional<DdrTrace> read_request_trace(std::string_view text, const std::string& source,
                                            const DdrSpec& ddr, Arrivals arrivals) {
   const std::optional<Words> first = WordLines(text).next();
@@ -223,6 +222,14 @@ std::optional<DdrTrace> read_request_trace(std::string_view text, const std::str
                      "they were made for; write byte addresses, as in LD 0x1000");
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+DdrTrace read_any_trace(std::string text, const std::string& source, const DdrSpec& ddr,
+                        Arrivals arrivals) {
+  if (auto trace = read_request_trace(text, source, ddr, arrivals)) return std::move(*trace);
+  return read_ddr_trace(CsvReader(std::move(text), source), source, ddr, arrivals);
 }
 
 }  // namespace cimsim

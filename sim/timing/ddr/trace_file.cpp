@@ -7,7 +7,6 @@
 
 #include "common/error.h"
 #include "common/text.h"
-#include "sim/timing/ddr/request_trace.h"
 
 namespace cimsim {
 namespace {
@@ -163,12 +162,6 @@ DdrTrace read_ddr_trace(CsvReader csv, const std::string& source, const DdrSpec&
                                          kHeader));
   }
   return trace;
-}
-
-DdrTrace read_any_trace(std::string text, const std::string& source, const DdrSpec& ddr,
-                        Arrivals arrivals) {
-  if (auto trace = read_request_trace(text, source, ddr, arrivals)) return std::move(*trace);
-  return read_ddr_trace(CsvReader(std::move(text), source), source, ddr, arrivals);
 }
 
 }  // namespace cimsim

@@ -30,8 +30,5 @@ struct DdrTrace {
 /// Throws InputError.
 DdrTrace read_ddr_trace(CsvReader csv, const std::string& source, const DdrSpec& ddr,
                         Arrivals arrivals = Arrivals::at_once);
-/// The same for a text that may also be a trace of DRAMsim3 or Ramulator.
-DdrTrace read_any_trace(std::string text, const std::string& source, const DdrSpec& ddr,
-                        Arrivals arrivals);
 
 }  // namespace cimsim

@@ -47,6 +47,8 @@ TEST_CASE("NeuroSim's rows are a chain, as far as their shapes fit") {
   SECTION("slips") {
     const std::string first = "8,8,3,3,3,4,0,1\n";
     CHECK_THROWS_WITH(read_table(first + "8,8,4,3,3,4,0\n"), has_text("t.csv:2: the row has 7"));
+    CHECK_THROWS_WITH(read_table("#REF!,8,3,3,3,3,0,1\n" + first), has_text("t.csv:1: '#REF!'"));
+    CHECK_THROWS_WITH(read_table("8,n/a,3,3,3,3,0,1\n"), has_text("width is 'n/a'"));
     CHECK_THROWS_WITH(read_table(first + "8,8,4,3,3,4,2,1\n"), has_text("give 0 or 1"));
     CHECK_THROWS_WITH(read_table(first + "8,8,4,3,3,0,0,1\n"), has_text("number of kernels"));
   }

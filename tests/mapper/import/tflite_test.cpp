@@ -4,6 +4,7 @@
 
 #include <flatbuffers/flatbuffers.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "mapper/import/onnx/onnx.h"
@@ -27,6 +28,17 @@ class OneOperator {
   int integers(const Ints& shape, const Ints& values) { return add_stored(shape, kInt32, values); }
   int list(const Ints& values) { return integers({static_cast<int>(values.size())}, values); }
 
+  /// Int8, with a scale for each index of the first axis.
+  int quantised(const Ints& shape, const std::vector<std::int8_t>& codes,
+                const std::vector<float>& scales, std::int64_t zero_point) {
+    const Offset quantisation =
+        table({{2, vector(scales)}, {3, vector(std::vector(scales.size(), zero_point))}});
+    const int index = add_stored(shape, kInt8, codes);
+    tensors_.back() = table({{0, vector(shape)}, {4, quantisation}},
+                            {{1, kInt8}, {2, static_cast<int>(buffers_.size()) - 1}});
+    return index;
+  }
+
   /// Its result for the input 1, 2, 3 and so on. Options are in the order of their fields, and
   /// little-endian integers serve for the single bytes among them too.
   Reals run(int code, const Ints& inputs, const Ints& options, const Ints& shape) {
@@ -43,10 +55,10 @@ class OneOperator {
     builder_.Finish(
         table({{1, codes}, {2, vector(std::vector{graph})}, {4, vector(buffers_)}}, {{0, 3}}),
         "TFL3");
-    const Graph network =
-        import_onnx(tflite::parse_model({reinterpret_cast<const char*>(builder_.GetBufferPointer()),
-                                         builder_.GetSize()}),
-                    "one");
+    const std::string_view bytes(reinterpret_cast<const char*>(builder_.GetBufferPointer()),
+                                 builder_.GetSize());
+    const Graph network = import_onnx(tflite::parse_model(bytes, ConstantValues::all), "one",
+                                      {.values = ConstantValues::all});
     CHECK(std::ranges::equal(network.tensor(network.outputs.at(0)).shape, shape));
     SourceValues sources(network, 1);
     Reals counting(elements(network.tensor(network.inputs[0]).shape));
@@ -60,6 +72,7 @@ class OneOperator {
   using Offset = flatbuffers::Offset<void>;
   static constexpr int kFloat = 0;
   static constexpr int kInt32 = 2;
+  static constexpr int kInt8 = 9;
 
   static flatbuffers::voffset_t slot(std::size_t field) {
     return flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(field));
@@ -105,6 +118,7 @@ enum Code {
   kBatchToSpace = 37,
   kSpaceToBatch = 38,
   kMean = 40,
+  kLstm = 44,
   kStridedSlice = 45,
   kSlice = 65,
   kTransposedConv = 67,
@@ -170,6 +184,33 @@ TEST_CASE("TFLite's layers and windows compute what they are defined to") {
         m.run(kMirrorPad, {0, m.integers({4, 2}, {0, 0, 0, 0, 2, 0, 0, 0})}, {1}, {1, 1, 5, 1}),
         has_text("tflite.MIRROR_PAD with more than one symmetric element"));
   }
+}
+
+TEST_CASE("TFLite's quantised weights keep their values, however many they are") {
+  constexpr int kFeatures = 40'000;
+  OneOperator m({1, kFeatures});
+  std::vector<std::int8_t> codes(std::size_t{2} * kFeatures, -1);
+  codes[2] = 3;
+  codes.back() = -128;
+  CHECK(m.run(kFullyConnected, {0, m.quantised({2, kFeatures}, codes, {0.5, 2}, -1)}, {}, {1, 2}) ==
+        Reals{3 * 4 * 0.5, kFeatures * -127.0 * 2});
+}
+
+TEST_CASE("TFLite's LSTM has the gates input, forget, cell and output") {
+  OneOperator m({1, 2, 1});
+  const auto weight = [&m](float value) { return m.reals({1, 1}, {value}); };
+  const int zero = weight(0);
+  const int bias = m.reals({1}, {0});
+  const Reals found = m.run(kLstm,
+                            {0, weight(0.5), weight(-1), weight(0.25), weight(2), weight(1), zero,
+                             zero, zero, -1, -1, -1, bias, m.reals({1}, {1}), bias, bias},
+                            {4}, {1, 2, 1});
+  const auto sigmoid = [](double x) { return 1 / (1 + std::exp(-x)); };
+  const double first_cell = sigmoid(0.5) * std::tanh(0.25);
+  const double first = sigmoid(2) * std::tanh(first_cell);
+  const double second_cell = sigmoid(-2 + 1) * first_cell + sigmoid(1 + first) * std::tanh(0.5);
+  CHECK(std::abs(found.at(0) - first) < 1e-12);
+  CHECK(std::abs(found.at(1) - sigmoid(4) * std::tanh(second_cell)) < 1e-12);
 }
 
 TEST_CASE("TFLite's slices index as NumPy does") {

@@ -57,18 +57,10 @@ Value* offsets(Draft& draft, const Dims& dims, const Dims& strides) {
   return sum;
 }
 
-Value* gather_elements(const Call& call) {
-  Draft& draft = call.draft();
+Value* gather_elements_node(const Call& call) {
   Value* x = call.input(0, 1);
-  Value* indices = call.input(1, x->rank(), x->rank());
-  const Count axis = resolve_axis(call.integer("axis", 0), x->rank());
-  Dims strides = row_major_strides(x->dims);
-  Value* along =
-      multiply(draft, pointwise(draft, "mod", {indices, draft.integers({x->dims[axis]})}),
-               draft.integers({strides[axis]}));
-  strides[axis] = 0;
-  return gather(draft, reshape(draft, x, {x->size()}),
-                add(draft, along, offsets(draft, indices->dims, strides)), 0);
+  return gather_elements(call.draft(), x, call.input(1, x->rank(), x->rank()),
+                         resolve_axis(call.integer("axis", 0), x->rank()));
 }
 
 Value* gather_nd(const Call& call) {
@@ -122,10 +114,24 @@ Value* one_hot(const Call& call) {
 
 }  // namespace
 
+Value* gather_elements(Draft& draft, Value* x, Value* indices, Count axis) {
+  Dims strides = row_major_strides(x->dims);
+  Value* along =
+      multiply(draft, pointwise(draft, "mod", {indices, draft.integers({x->dims[axis]})}),
+               draft.integers({strides[axis]}));
+  strides[axis] = 0;
+  return gather(draft, reshape(draft, x, {x->size()}),
+                add(draft, along, offsets(draft, indices->dims, strides)), 0);
+}
+
 Translators indexing_translators() {
   return {
-      {"Slice", {slice_node}},   {"Gather", {gather_node}}, {"GatherElements", {gather_elements}},
-      {"GatherND", {gather_nd}}, {"Trilu", {trilu}},        {"com.microsoft.Trilu", {trilu}},
+      {"Slice", {slice_node}},
+      {"Gather", {gather_node}},
+      {"GatherElements", {gather_elements_node}},
+      {"GatherND", {gather_nd}},
+      {"Trilu", {trilu}},
+      {"com.microsoft.Trilu", {trilu}},
       {"OneHot", {one_hot}},
   };
 }

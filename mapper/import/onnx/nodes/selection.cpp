@@ -20,6 +20,52 @@ Count most_selected(const Call& call, Count operand, Count candidates) {
   return candidates;
 }
 
+struct Ranking {
+  Count axis = 0;
+  Count kept = 0;
+  bool smallest = false;
+};
+
+struct Best {
+  Value* values = nullptr;
+  Value* indices = nullptr;
+};
+
+Best best_of_whole_rows(Draft& draft, Value* x, Ranking ranking) {
+  Dims dims = x->dims;
+  dims[ranking.axis] = std::min(ranking.kept, dims[ranking.axis]);
+  Attributes attributes{{"axis", ranking.axis},
+                        {"k", dims[ranking.axis]},
+                        {"smallest", static_cast<Count>(ranking.smallest)}};
+  Value* values = draft.apply("topk", {x}, attributes, dims);
+  attributes["indices"] = Count{1};
+  Value* indices = draft.apply("topk", {x}, attributes, dims);
+  indices->type = kInt64;
+  return {values, indices};
+}
+
+/// An operator holds a whole row in the SRAM, but a detector ranks all boxes × classes at once.
+/// Such a row is cut into parts, and then the parts' winners are ranked.
+Best best_of(Draft& draft, Value* x, Ranking ranking) {
+  constexpr Count kLongestRow = 32'768;
+  const Count length = x->dims[ranking.axis];
+  const Count part_length = std::max(kLongestRow, 4 * ranking.kept);
+  if (length <= part_length || ranking.kept == 0 || x->is_constant())
+    return best_of_whole_rows(draft, x, ranking);
+  draft.expect_operators(4 * (length / part_length));
+  Values values;
+  Values indices;
+  for (Count start = 0; start < length; start += part_length) {
+    Value* piece = slice(draft, x, ranking.axis, {start, std::min(part_length, length - start), 1});
+    const Best best = best_of_whole_rows(draft, piece, ranking);
+    values.push_back(best.values);
+    indices.push_back(add(draft, best.indices, draft.integers({start})));
+  }
+  const Best winners = best_of(draft, concat(draft, values, ranking.axis), ranking);
+  return {winners.values, gather_elements(draft, concat(draft, indices, ranking.axis),
+                                          winners.indices, ranking.axis)};
+}
+
 Value* top_k(const Call& call) {
   Draft& draft = call.draft();
   Value* x = call.input(0, 1);
@@ -35,15 +81,9 @@ Value* top_k(const Call& call) {
         "TopK runs on the vector units at its worst case, once for its values and once for its "
         "indices if both are used");
   }
-  Attributes attributes{{"axis", axis},
-                        {"k", dims[axis]},
-                        {"smallest", static_cast<Count>(!call.flag("largest", true))}};
-  Value* values = draft.apply("topk", {x}, attributes, dims);
-  attributes["indices"] = Count{1};
-  Value* indices = draft.apply("topk", {x}, attributes, dims);
-  indices->type = kInt64;
-  call.set_output(1, indices);
-  return values;
+  const Best best = best_of(draft, x, {axis, dims[axis], !call.flag("largest", true)});
+  call.set_output(1, best.indices);
+  return best.values;
 }
 
 /// A threshold changes which boxes are kept, and not the cost of keeping the most.
@@ -70,9 +110,10 @@ Value* non_max_suppression(const Call& call) {
   add_threshold(call, 4, "min_score", attributes);
   Value* chosen = draft.apply("nms", {scores, call.input(0, 3, 3)}, attributes);
   chosen->type = kInt64;
-  draft.note(fmt::format(
-      "NonMaxSuppression is taken at its largest result, {} boxes for each of {} classes", kept,
-      scores->dims[1]));
+  draft.note(
+      fmt::format("NonMaxSuppression is taken at its largest result, {} boxes for each of {} "
+                  "classes; --outputs can leave it to the host",
+                  kept, scores->dims[1]));
   return reshape(draft, chosen, {chosen->size() / chosen->dims[3], chosen->dims[3]});
 }
 

@@ -48,6 +48,7 @@ Value* translate_as(const Call& call, const std::string& type, const Values& ope
 Value* convolve(const Call& call, Value* x, Value* weight, Value* bias);
 Value* gemm(const Call& call, Value* a, Value* b, Value* c);
 Value* pool(const Call& call, const std::string& op, Value* x);
+Value* gather_elements(Draft& draft, Value* x, Value* indices, Count axis);
 /// Before opset 13 a softmax takes all the axes from its own to the last.
 Value* softmax(const Call& call, const std::string& op, Value* x, Count opset);
 /// An activation that an attribute names, such as "Relu", with its alpha and beta if any.

@@ -142,7 +142,7 @@ TEST_CASE("an If on an input takes the branch that a value selects, or else the 
   SECTION("only one fits") {
     m.node("If", {test}, {{"then_branch", branch({9, 50})}, {"else_branch", branch({8, 5})}});
     CHECK(macs(m.import()) == 40);
-    CHECK_THAT(m.import().notes.at(0), has_text("the only one that fits"));
+    CHECK_THAT(m.import().notes.at(0), has_text("the only one that can be read"));
   }
   SECTION("one has an operator of unknown cost") {
     m.node("If", {test},

@@ -201,24 +201,24 @@ void expect(const std::optional<Tally>& tally, Count least_shapes, Count least_v
 }
 
 TEST_CASE("ONNX's cases give their shapes and values with constant weights") {
-  expect(run_cases([](const NodeCase& test) { return check_imported(test, Varying::first); }), 769,
-         720);
+  expect(run_cases([](const NodeCase& test) { return check_imported(test, Varying::first); }), 782,
+         733);
 }
 
 TEST_CASE("ONNX's cases give their shapes and values with every real operand an input") {
-  expect(run_cases([](const NodeCase& test) { return check_imported(test, Varying::reals); }), 764,
-         715);
+  expect(run_cases([](const NodeCase& test) { return check_imported(test, Varying::reals); }), 777,
+         728);
 }
 
 TEST_CASE("ONNX's cases of quantisers give their values too, where all values are kept") {
   const auto check = [](const NodeCase& test) {
     return check_imported(test, Varying::first, ConstantValues::all);
   };
-  expect(run_cases(check), 763, 731);
+  expect(run_cases(check), 782, 744);
 }
 
 TEST_CASE("ONNX's cases give their shapes and values when they are folded as constants") {
-  expect(run_cases(check_folded), 828, 483);
+  expect(run_cases(check_folded), 835, 487);
 }
 
 }  // namespace

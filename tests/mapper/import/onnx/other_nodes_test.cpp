@@ -26,6 +26,22 @@ TEST_CASE("TopK's indices are wide enough for its axis, and its cost is a heap's
   CHECK(first_result(graph) == best);
 }
 
+TEST_CASE("TopK ranks a long row in parts, with the same result") {
+  constexpr Count kLength = 100'000;
+  ModelMaker m;
+  m.node("TopK", {m.input("x", {1, kLength}), m.list({7})});
+  m.output(m.extra_output("positions"));
+  const Graph graph = m.import();
+  const std::vector<double> row = pattern(kLength);
+  Axes order = axis_range(0, kLength);
+  std::ranges::stable_sort(order, std::greater(), [&](Count at) { return row[at]; });
+  CHECK(first_result(graph) == std::vector<double>(order.begin(), order.begin() + 7));
+  CHECK(result_of(graph).bits == 24);
+  for (const Operator& op : graph.ops) {
+    if (op.type == "topk") CHECK(elements(graph.tensor(op.inputs[0]).shape) <= 32'768);
+  }
+}
+
 TEST_CASE("NonMaxSuppression has room for all that each class may keep") {
   ModelMaker m;
   const auto shape_for = [&](const std::string& most) {
