@@ -35,7 +35,12 @@ target_link_options(cimsim_timing INTERFACE LINKER:--undefined=sc_main)
 cimsim_library(reference sim/reference cimsim_graph)
 target_link_libraries(cimsim_reference PRIVATE Eigen3::Eigen)
 cimsim_library(functional sim/functional cimsim_program cimsim_reference)
-cimsim_library(driver driver cimsim_import cimsim_mapping_file cimsim_lower cimsim_timing)
+cimsim_library(accuracy sim/accuracy cimsim_reference cimsim_spec Threads::Threads)
+target_link_libraries(cimsim_accuracy PRIVATE hwy::hwy PkgConfig::LIBZIP ZLIB::ZLIB)
+set_source_files_properties(sim/accuracy/macro/vector_sums.cpp PROPERTIES
+                            SKIP_UNITY_BUILD_INCLUSION ON)
+cimsim_library(driver driver cimsim_import cimsim_mapping_file cimsim_lower cimsim_timing
+               cimsim_accuracy)
 target_compile_definitions(cimsim_driver PRIVATE CIMSIM_VERSION="${PROJECT_VERSION}")
 cimsim_optimise_lightly(cimsim_driver)
 add_subdirectory(app)

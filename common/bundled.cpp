@@ -52,7 +52,7 @@ std::vector<std::string> bundled_names(Bundle bundle) {
   std::vector<std::string> names;
   if (folder.empty()) return names;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.path().extension() != ".yaml") continue;
+    if (entry.path().extension() != ".yaml" && entry.path().extension() != ".onnx") continue;
     std::string name = entry.path().lexically_relative(folder).replace_extension().string();
     if (bundle != Bundle::kHardware || !name.starts_with("sweeps/")) names.push_back(name);
   }
@@ -60,21 +60,30 @@ std::vector<std::string> bundled_names(Bundle bundle) {
   return names;
 }
 
+fs::path bundled_file(Bundle bundle, const std::string& name) {
+  const fs::path model = bundle_folder(bundle) / (name + ".onnx");
+  return is_file(model) ? model : bundle_folder(bundle) / (name + ".yaml");
+}
+
 fs::path locate_file(Bundle bundle, const std::string& name, const std::string& place,
                      const fs::path& base) {
   if (is_file(base / name)) return base / name;
-  const std::string stem = name.ends_with(".yaml") ? name.substr(0, name.size() - 5) : name;
+  const bool has_extension = name.ends_with(".yaml") || name.ends_with(".onnx");
+  const std::string stem = has_extension ? name.substr(0, name.size() - 5) : name;
   const std::vector<std::string> names = bundled_names(bundle);
   std::vector<std::string> matches;
   std::vector<std::string> bare_names;
   for (const std::string& known : names) {
+    // Somebody who asks for resnet50.onnx means a file of their own.
+    if (has_extension && bundled_file(bundle, known).extension() != fs::path(name).extension())
+      continue;
     if (known == stem || names_of(bundle).folder + ("/" + known) == stem) {
-      return bundle_folder(bundle) / (known + ".yaml");
+      return bundled_file(bundle, known);
     }
     bare_names.push_back(bare_name(known));
     if (bare_names.back() == stem) matches.push_back(known);
   }
-  if (matches.size() == 1) return bundle_folder(bundle) / (matches.front() + ".yaml");
+  if (matches.size() == 1) return bundled_file(bundle, matches.front());
   if (matches.size() > 1) {
     throw InputError(place, fmt::format("{} is ambiguous; write {} or {}", excerpt(name),
                                         matches[0], matches[1]));

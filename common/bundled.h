@@ -16,6 +16,8 @@ std::filesystem::path bundle_folder(Bundle bundle);
 
 /// Sorted, without ".yaml": "pitfalls/conv_bn_relu", "resnet50".
 std::vector<std::string> bundled_names(Bundle bundle);
+/// For one of those names.
+std::filesystem::path bundled_file(Bundle bundle, const std::string& name);
 
 /// The file that a user means by `name`: a path (from `base`, by default the working folder), else
 /// a bundled name, with or without ".yaml" and, where that is unique, without its sub-folder.

@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+#include <map>
 #include <span>
 
-#include <map>
-
+#include "common/split_mix.h"
 #include "common/yaml.h"
 
 namespace cimsim {
@@ -36,6 +37,12 @@ void Digest::mix(const void* bytes, std::size_t size) {
   for (const unsigned char byte : std::span(static_cast<const unsigned char*>(bytes), size)) {
     state_ = (state_ ^ byte) * kPrime;
   }
+}
+
+std::uint64_t digest_of(const std::vector<double>& values) {
+  std::uint64_t state = values.size();
+  for (const double value : values) state = split_mix(state, std::bit_cast<std::uint64_t>(value));
+  return state;
 }
 
 std::string graph_digest(const Graph& graph) {

@@ -29,6 +29,9 @@ class Digest {
   std::uint64_t state_ = 0xcbf29ce484222325;
 };
 
+/// Quick enough for millions of weights.
+std::uint64_t digest_of(const std::vector<double>& values);
+
 /// Of all that decides a graph's figures, however its file was spelt.
 std::string graph_digest(const Graph& graph);
 

@@ -2,6 +2,7 @@
 
 #include "arch/file/hardware_file.h"
 #include "common/bundled.h"
+#include "driver/accuracy/subject.h"
 #include "driver/digest.h"
 
 namespace cimsim {
@@ -31,6 +32,19 @@ void add_generation(Digest& digest, const RunInputs& inputs) {
   }
 }
 
+void add_accuracy(Digest& digest, const RunInputs& inputs) {
+  const auto& [data, labels, calibration, samples, seeds, first_seed, scales_columns, age, ideal,
+               diagnosed_samples, allowed_loss] = inputs.options.accuracy;
+  digest << "accuracy" << seeds << first_seed << scales_columns << age.value() << ideal.to_ulong()
+         << diagnosed_samples << allowed_loss.value_or(-1) << labels.has_value();
+  if (inputs.subject) {
+    digest << inputs.subject->digest();
+  } else {
+    digest << data.value_or("") << labels.value_or("") << calibration.value_or("")
+           << samples.value_or(0);
+  }
+}
+
 }  // namespace
 
 void RunInputs::read_graph() {
@@ -42,13 +56,22 @@ void RunInputs::read_graph() {
   files.add(path);
   WorkloadOptions reading = options.reading;
   if (const YamlNode* document = mapping_document()) add_texts(*document, reading.named_operators);
-  if (options.generates) {
+  if (options.command == RunCommand::generate) {
     source = std::make_shared<const WorkloadSource>(open_workload(path));
     reading.step = {.past = 1};
   }
   graph =
       std::make_shared<const Graph>(source ? source->build(reading) : read_workload(path, reading));
   for (const std::string& side_file : graph->side_files) files.add(side_file);
+  if (options.command != RunCommand::accuracy) return;
+  subject = std::make_shared<const AccuracySubject>(path, graph, options);
+  for (const std::filesystem::path& data : subject->files()) files.add(data);
+}
+
+std::vector<std::string> RunInputs::notes() const {
+  std::vector<std::string> all = graph->notes;
+  if (subject) all.insert(all.end(), subject->notes().begin(), subject->notes().end());
+  return all;
 }
 
 void RunInputs::read_chip() {
@@ -106,7 +129,8 @@ std::string run_id(const RunInputs& inputs) {
   // Two branches of equal shapes, or a custom operator and a known one, give the same graph.
   for (const auto& [name, value] : options.reading.fixed_inputs) digest << name << value;
   for (const auto& [type, known] : options.reading.known_types) digest << type << known;
-  if (options.generates) add_generation(digest, inputs);
+  if (options.command == RunCommand::generate) add_generation(digest, inputs);
+  if (options.command == RunCommand::accuracy) add_accuracy(digest, inputs);
   // The letter keeps spreadsheets from reading 1234e567... as a number.
   return "r" + digest.text();
 }

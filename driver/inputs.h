@@ -11,6 +11,8 @@
 
 namespace cimsim {
 
+class AccuracySubject;
+
 /// A mapping file as it was when it was read.
 struct LoadedMapping {
   std::filesystem::path path;
@@ -25,6 +27,7 @@ struct RunInputs {
   std::shared_ptr<const Chip> chip;
   /// For `generate`, whose `graph` is one step of decoding.
   std::shared_ptr<const WorkloadSource> source;
+  std::shared_ptr<const AccuracySubject> subject;  ///< for `accuracy`
   std::optional<LoadedMapping> mapping;
   InputFiles files;
 
@@ -35,6 +38,8 @@ struct RunInputs {
   void read_mapping();
   /// Null unless the options name the mapping that is here.
   const YamlNode* mapping_document() const;
+  /// What the readers of the network and of its data assumed.
+  std::vector<std::string> notes() const;
 };
 
 RunInputs load_inputs(const RunOptions& options);

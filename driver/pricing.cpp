@@ -113,7 +113,11 @@ Price price(const Chip& chip, const Tally& tally) {
 }
 
 RunPrice price_run(const MappedNetwork& network, const Counters& counters, const Pace& pace) {
-  const Chip& chip = network.chip();
+  return price_run(network, network.chip(), counters, pace);
+}
+
+RunPrice price_run(const MappedNetwork& network, const Chip& chip, const Counters& counters,
+                   const Pace& pace) {
   const Tally& total = counters.total;
   RunPrice run{.total = price(chip, total)};
   for (const Tally& group : counters.groups) run.groups.push_back(price(chip, group));

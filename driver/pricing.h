@@ -54,6 +54,9 @@ struct RunPrice {
 };
 
 RunPrice price_run(const MappedNetwork& network, const Counters& counters, const Pace& pace);
+/// On a chip that differs from the network's only in what its actions cost.
+RunPrice price_run(const MappedNetwork& network, const Chip& chip, const Counters& counters,
+                   const Pace& pace);
 
 struct DdrReplayEnergy {
   Joules core;

@@ -26,6 +26,7 @@ struct RunResult {
   Count inferences = 1;  ///< in the stream that was simulated
   Count in_flight = 1;
   RunPrice price;
+  std::vector<std::string> command_warnings;  ///< of a command that builds on the run
   HostUsage planning;
   HostUsage simulating;  ///< with lowering
 

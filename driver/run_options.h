@@ -4,11 +4,15 @@
 #include <string_view>
 #include <vector>
 
+#include "driver/accuracy/options.h"
 #include "mapper/import/workload.h"
 #include "mapper/lower/lower.h"
 #include "mapper/plan/options.h"
 
 namespace cimsim {
+
+/// The commands that a sweep can run for each point.
+enum class RunCommand { run, generate, accuracy };
 
 /// What `generate` is asked for.
 struct GenerationOptions {
@@ -33,8 +37,9 @@ struct RunOptions {
   Count inferences = 1;
   double fps = 30;
   std::string label;
-  bool generates = false;
+  RunCommand command = RunCommand::run;
   GenerationOptions generation;
+  AccuracyOptions accuracy;
 };
 
 /// For a command that sets latencies side by side, which differ in a stream with the batches in it.

@@ -9,6 +9,7 @@ Subcommand compare_command();
 Subcommand explain_command();
 Subcommand verify_command();
 Subcommand generate_command();
+Subcommand accuracy_command();
 Subcommand sweep_command();
 Subcommand inspect_command();
 Subcommand import_command();
@@ -18,9 +19,9 @@ Subcommand schema_command();
 
 /// In the order of the help. The first is the default.
 inline std::vector<Subcommand> subcommands() {
-  return {run_command(),      compare_command(), explain_command(), verify_command(),
-          generate_command(), sweep_command(),   inspect_command(), import_command(),
-          dram_command(),     list_command(),    schema_command()};
+  return {run_command(),      compare_command(),  explain_command(), verify_command(),
+          generate_command(), accuracy_command(), sweep_command(),   inspect_command(),
+          import_command(),   dram_command(),     list_command(),    schema_command()};
 }
 
 }  // namespace cimsim

@@ -19,7 +19,7 @@ Generation generate_with_progress(const RunInputs& inputs) {
 
 int generate_tokens(const Arguments& arguments) {
   RunOptions options = read_run_options(arguments);
-  options.generates = true;
+  options.command = RunCommand::generate;
   check_generation_options(options);
   const RunInputs inputs = load_inputs(options);
   Output output(arguments, generation_table_names(), inputs.files);

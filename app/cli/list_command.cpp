@@ -16,7 +16,9 @@ namespace {
 std::vector<std::string_view> list_tables() { return {"summary", "settings", "columns"}; }
 
 /// The first sentence of the comment that opens a bundled file, or a long one's first clause.
-std::string description(const std::filesystem::path& file) {
+/// A binary file has its comment in a text file beside it.
+std::string description(std::filesystem::path file) {
+  if (file.extension() != ".yaml") file.replace_extension(".txt");
   constexpr std::size_t kLongest = 96;
   std::string comment;
   for (const std::string& line : split(read_text_file(file), '\n')) {
@@ -42,7 +44,7 @@ Table bundled_table() {
                                      {"chip", Bundle::kHardware},
                                      {"sweep", Bundle::kSweeps}}) {
     for (const std::string& name : bundled_names(bundle)) {
-      add(kind, name, description(bundle_folder(bundle) / (name + ".yaml")));
+      add(kind, name, description(bundled_file(bundle, name)));
     }
   }
   for (const PresetInfo& preset : ddr_presets()) add("ddr.preset", preset.name, preset.description);

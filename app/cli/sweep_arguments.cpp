@@ -24,7 +24,8 @@ std::vector<Option> describing_options() {
       {"--out", "DIR", "Holds the results and the finished points; default sweep", Names::folder},
       {"--jobs", "N", "Worker processes; default one for each core"},
       {"--timeout", "SECONDS", "Fail a point that takes longer"}};
-  return own + options_of({Step::sweep}) + run_options() + options_of({Step::generation});
+  return own + options_of({Step::sweep}) + run_options() +
+         options_of({Step::generation, Step::data, Step::accuracy});
 }
 
 std::pair<std::string, std::string> key_and_values(const YamlNode& word) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/options/accuracy_options.h"
 #include "arch/file/amount.h"
 #include "common/text.h"
 #include "mapper/import/routing_trace.h"
@@ -14,7 +15,7 @@ namespace {
 constexpr double kMostFps = 1e12;
 constexpr double kLargestValue = 1e300;
 constexpr double kMostSkew = 4;
-constexpr std::array<std::string_view, 2> kCommandNames{"run", "generate"};
+constexpr std::array<std::string_view, 3> kCommandNames{"run", "generate", "accuracy"};
 
 template <std::size_t kCount>
 Schema choice_of(const std::array<std::string_view, kCount>& names) {
@@ -115,14 +116,12 @@ double positive_up_to(const YamlNode& value, double most) {
   return value.real();
 }
 
-}  // namespace
-
-const std::vector<RunOption>& run_option_table() {
+std::vector<RunOption> own_option_table() {
   using O = RunOptions&;
   using V = const YamlNode&;
-  static const Schema count = Schema::whole(1);
-  static const Schema flag = Schema::flag();
-  static const std::vector<RunOption> table = {
+  const Schema count = Schema::whole(1);
+  const Schema flag = Schema::flag();
+  return {
       {"workload", "W",
        "A .yaml, .onnx, .tflite, config.json or layer .csv file, or a bundled name", Step::workload,
        Names::workload, [](O o, V v) { o.workload = v.text(); }},
@@ -207,9 +206,20 @@ const std::vector<RunOption>& run_option_table() {
        count, [](O o, V v) { o.generation.chunk = v.positive_integer(); }},
       {"exact", "", "Simulate every step and every layer", Step::generation, flag,
        [](O o, V v) { o.generation.exact = v.boolean(); }},
-      {"command", "NAME", "What each point does: run (the default) or generate", Step::sweep,
-       choice_of(kCommandNames), [](O o, V v) { o.generates = choose<bool>(v, kCommandNames); }},
+      {"command", "NAME", "What each point does: run (the default), generate or accuracy",
+       Step::sweep, choice_of(kCommandNames),
+       [](O o, V v) { o.command = choose<RunCommand>(v, kCommandNames); }},
   };
+}
+
+}  // namespace
+
+const std::vector<RunOption>& run_option_table() {
+  static const std::vector<RunOption> table = [] {
+    std::vector<RunOption> all = own_option_table();
+    std::ranges::move(accuracy_option_table(), std::back_inserter(all));
+    return all;
+  }();
   return table;
 }
 

@@ -1,30 +1,8 @@
 #pragma once
 
-#include <string_view>
-#include <vector>
-
-#include "app/options/takes.h"
-#include "common/yaml.h"
-#include "driver/run_options.h"
+#include "app/options/run_option.h"
 
 namespace cimsim {
-
-/// The step of a run that an option affects.
-enum class Step { workload, hardware, mapping, report, generation, sweep };
-
-/// One field of RunOptions, as the command line and sweep files name it.
-struct RunOption {
-  std::string_view name;
-  /// Stands for the value in the help; empty for a switch.
-  std::string_view value_name;
-  std::string_view help;
-  Step step;
-  /// For NAME=VALUE, what the value may be.
-  Takes takes;
-  /// Throws InputError with the value's place.
-  void (*apply)(RunOptions& options, const YamlNode& value);
-  bool repeatable = false;
-};
 
 const std::vector<RunOption>& run_option_table();
 

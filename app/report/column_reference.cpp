@@ -1,5 +1,6 @@
 #include "app/report/column_reference.h"
 
+#include "app/report/accuracy_tables.h"
 #include "app/report/comparison.h"
 #include "app/report/dram_table.h"
 #include "app/report/generation_tables.h"
@@ -34,6 +35,7 @@ Table column_reference(const std::vector<Table>& explain, const Table& sweep) {
   describe("explain", explain);
   describe("verify", {verification_table({}, blank)});
   describe("generate", generation_tables(blank_generation()));
+  describe("accuracy", accuracy_tables(blank_accuracy()));
   describe("sweep", {sweep});
   describe("inspect --workload", workload_tables(blank.inputs));
   describe("inspect", chip_tables(blank.inputs));

@@ -38,6 +38,7 @@ std::vector<std::string> run_warnings(const RunResult& result) {
           kind.name(), each));
     }
   }
+  warnings.insert(warnings.end(), result.command_warnings.begin(), result.command_warnings.end());
   return warnings;
 }
 

@@ -41,9 +41,14 @@ void Row::add_word(std::string name, std::string word, std::span<const std::stri
   columns.back().words.assign(words.begin(), words.end());
 }
 
-void Row::add_or_endless(std::string name, std::optional<double> number, std::string_view meaning) {
+void Row::add_optional(std::string name, std::optional<double> number, std::string_view meaning) {
   add(std::move(name), number ? Value(*number) : Value(), meaning);
-  columns.back().has_numbers = columns.back().empty_is_endless = true;
+  columns.back().has_numbers = true;
+}
+
+void Row::add_or_endless(std::string name, std::optional<double> number, std::string_view meaning) {
+  add_optional(std::move(name), number, meaning);
+  columns.back().empty_is_endless = true;
 }
 
 void Table::add(Row row) {

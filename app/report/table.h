@@ -42,6 +42,8 @@ struct Row {
   /// A column that holds one of `words`, which are literals.
   void add_word(std::string name, std::string word, std::span<const std::string_view> words,
                 std::string_view meaning);
+  /// A column of numbers that may be empty.
+  void add_optional(std::string name, std::optional<double> number, std::string_view meaning);
   /// A column of numbers in which nothing stands for no limit.
   void add_or_endless(std::string name, std::optional<double> number, std::string_view meaning);
 };

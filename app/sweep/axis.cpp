@@ -49,9 +49,11 @@ std::string glob_literal(const std::string& text) {
   return escaped;
 }
 
-bool is_file(const std::filesystem::path& path) {
+/// The name of an array may follow that of its archive, after a colon.
+bool is_file(const std::string& path) {
   std::error_code error;
-  return std::filesystem::is_regular_file(path, error);
+  return std::filesystem::is_regular_file(path, error) ||
+         std::filesystem::is_regular_file(path.substr(0, path.rfind(':')), error);
 }
 
 }  // namespace

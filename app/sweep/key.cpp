@@ -49,7 +49,8 @@ SweepKey::SweepKey(const std::string& name, const std::string& place) : name_(na
 }
 
 bool SweepKey::names_files() const {
-  return name_ == "workload" || name_ == "arch" || name_ == "mapping" || name_ == "routing_trace";
+  const Names names = option_->takes.names;
+  return names == Names::file || names == Names::workload || names == Names::chip;
 }
 
 void SweepKey::apply(RunOptions& options, const std::string& value,

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "app/report/generation_tables.h"
-#include "app/report/run_tables.h"
+#include "app/sweep/point_commands.h"
 #include "arch/file/hardware_schema.h"
 
 namespace cimsim {
@@ -21,12 +20,8 @@ void describe_values(const Axis& axis, Count checked, Column& column) {
 
 }  // namespace
 
-Row blank_summary(bool generates) {
-  return generates ? generation_summary(blank_generation()) : summary_row(blank_result());
-}
-
 SweepLayout::SweepLayout(const Space& space)
-    : space_(space), sample_(blank_summary(space.generates())) {
+    : space_(space), sample_(blank_summary(space.command())) {
   for (std::size_t i = 0; i < space.axes().size(); ++i) {
     const Axis& axis = space.axes()[i];
     auto [name, value] = axis.cell(axis.size() - 1);

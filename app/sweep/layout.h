@@ -5,16 +5,13 @@
 
 namespace cimsim {
 
-/// The summary of `generate` or of `run`, with nothing counted.
-Row blank_summary(bool generates);
-
 /// The columns of sweep.csv: the summary's, one for each varied key that it lacks, and the
 /// verdicts.
 class SweepLayout {
  public:
   explicit SweepLayout(const Space& space);
 
-  bool generates() const { return space_.generates(); }
+  const Space& space() const { return space_; }
   /// A value of each column's type, without the verdicts.
   const Row& sample() const { return sample_; }
   std::vector<Column> columns() const;

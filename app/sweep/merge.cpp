@@ -1,14 +1,12 @@
 #include "app/sweep/merge.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <map>
 
 #include "app/report/run_tables.h"
 #include "app/report/table_json.h"
+#include "app/sweep/folder_lock.h"
 #include "app/sweep/sweep_page.h"
 #include "arch/file/hardware_file.h"
 #include "common/output_file.h"
@@ -17,21 +15,6 @@ namespace cimsim {
 namespace {
 
 constexpr std::size_t kFrontRowsKept = 10;
-
-/// Keeps two sweeps from mixing their sets of files. Where the file system has no locks, each file
-/// is still whole.
-class FolderLock {
- public:
-  explicit FolderLock(const std::filesystem::path& folder) : file_(open(folder.c_str(), O_RDONLY)) {
-    flock(file_, LOCK_EX);
-  }
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock() { close(file_); }
-
- private:
-  int file_;
-};
 
 /// Reads the points twice, once to find the front and once to write, so that it holds no rows.
 class Merger {
@@ -145,6 +128,7 @@ void Merger::commit(OutputFile& table, OutputFile& page, std::optional<OutputFil
   if (groups) files.push_back(&*groups);
   if (best) files.push_back(&*best);
   for (OutputFile* file : files) file->finish();
+  // Two sweeps must not mix their sets of files.
   const FolderLock lock(sweep_.folder());
   for (OutputFile* file : files) file->commit();
   // An earlier sweep's files would pass for this one's.

@@ -9,12 +9,8 @@
 namespace cimsim {
 namespace {
 
-/// A version number alone would let a rebuilt program answer from the old one's results.
-std::string program_digest() {
-  constexpr Bytes kLargestProgram{Count{2} << 30};
-  Digest digest;
-  digest << read_bytes(executable_path(), kLargestProgram);
-  return digest.text();
+bool changes_network(const SweepKey& key) {
+  return key.step() == Step::workload || key.step() == Step::data;
 }
 
 template <class Key, class File>
@@ -26,7 +22,14 @@ void remember(std::map<Key, File>& files, const Key& key, const File& file) {
 
 }  // namespace
 
-PointReader::PointReader(const Space& space) : space_(space), program_(program_digest()) {
+const std::string& program_digest() {
+  constexpr Bytes kLargestProgram{Count{2} << 30};
+  static const std::string digest =
+      (Digest() << read_bytes(executable_path(), kLargestProgram)).text();
+  return digest;
+}
+
+PointReader::PointReader(const Space& space) : space_(space) {
   check_files();
   for (Count point = 0; point < space.size(); ++point) {
     if (read(point).fault.empty()) return;
@@ -40,13 +43,13 @@ void PointReader::check_files() {
     RunInputs inputs{space_.options(coordinates)};
     inputs.options.settings.clear();  // they can be at fault in single points
     read_into(inputs, coordinates);
-    for (const std::string& note : inputs.graph->notes) {
+    for (const std::string& note : inputs.notes()) {
       if (std::ranges::find(notes_, note) == notes_.end()) notes_.push_back(note);
     }
   };
   check(space_.varying(0, 0));
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    if (!axes[i].key().names_files() && axes[i].key().step() != Step::workload) continue;
+    if (!axes[i].key().names_files() && !changes_network(axes[i].key())) continue;
     for (Count index = 1; index < space_.checked_values(axes[i]); ++index) {
       check(space_.varying(i, index));
     }
@@ -57,7 +60,7 @@ void PointReader::read_into(RunInputs& inputs, const std::vector<Count>& coordin
   std::vector<Count> relevant = coordinates;
   for (std::size_t i = 0; i < relevant.size(); ++i) {
     const SweepKey& key = space_.axes()[i].key();
-    if (key.step() != Step::workload && key.name() != "mapping") relevant[i] = 0;
+    if (!changes_network(key) && key.name() != "mapping") relevant[i] = 0;
   }
   if (const auto& path = inputs.options.planning.mapping) {
     if (!mappings_.contains(*path)) {
@@ -68,9 +71,13 @@ void PointReader::read_into(RunInputs& inputs, const std::vector<Count>& coordin
   }
   if (!graphs_.contains(relevant)) {
     inputs.read_graph();
-    remember(graphs_, relevant, std::pair(inputs.graph, inputs.source));
+    remember(graphs_, relevant,
+             RunInputs{.graph = inputs.graph, .source = inputs.source, .subject = inputs.subject});
   }
-  std::tie(inputs.graph, inputs.source) = graphs_.at(relevant);
+  const RunInputs& known = graphs_.at(relevant);
+  inputs.graph = known.graph;
+  inputs.source = known.source;
+  inputs.subject = known.subject;
   files_.add(inputs.files);
   inputs.read_chip();
   files_.add(inputs.files);
@@ -86,7 +93,7 @@ Point PointReader::read(Count point) {
     result.fault = error.what();
   }
   Digest digest;
-  digest << program_ << run_id(result.inputs) << result.fault << overrides_text(options)
+  digest << program_digest() << run_id(result.inputs) << result.fault << overrides_text(options)
          << options.max_commands;
   result.key = digest.text();
   return result;

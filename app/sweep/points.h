@@ -17,6 +17,9 @@ struct Point {
   std::string fault;
 };
 
+/// Of this very program. A version number alone would let a rebuilt one answer from old results.
+const std::string& program_digest();
+
 /// Reads the inputs of points, and remembers the latest few networks and mapping files.
 class PointReader {
  public:
@@ -36,10 +39,7 @@ class PointReader {
   void read_into(RunInputs& inputs, const std::vector<Count>& coordinates);
 
   const Space& space_;
-  std::string program_;
-  std::map<std::vector<Count>,
-           std::pair<std::shared_ptr<const Graph>, std::shared_ptr<const WorkloadSource>>>
-      graphs_;
+  std::map<std::vector<Count>, RunInputs> graphs_;  ///< each with only its network and data
   std::map<std::filesystem::path, LoadedMapping> mappings_;
   InputFiles files_;
   std::vector<std::string> notes_;

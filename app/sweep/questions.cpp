@@ -1,21 +1,33 @@
 #include "app/sweep/questions.h"
 
 #include <algorithm>
-#include <array>
 
 namespace cimsim {
 namespace {
 
 YamlNode default_goal(const char* text) { return YamlNode::scalar(text, "", "the goal"); }
 
+std::vector<const char*> usual_front(const Space& space) {
+  if (space.command() == RunCommand::generate)
+    return {"min:area_mm2", "min:energy_per_token_mj", "max:tokens_per_s"};
+  if (space.command() == RunCommand::run)
+    return {"min:area_mm2", "max:system_tops_per_w", "max:inferences_per_s"};
+  const bool has_labels = space.options(space.varying(0, 0)).accuracy.labels.has_value();
+  return {"max:system_tops_per_w", has_labels ? "max:top1_percent" : "min:logit_error"};
+}
+
+bool generates(const SweepLayout& layout) {
+  return layout.space().command() == RunCommand::generate;
+}
+
 }  // namespace
 
 Questions::Questions(const SweepSpec& spec, const SweepLayout& layout)
     : best(spec.best.value_or(
-               default_goal(layout.generates() ? "max:tokens_per_s" : "max:system_tops_per_w")),
+               default_goal(generates(layout) ? "max:tokens_per_s" : "max:system_tops_per_w")),
            layout.sample()) {
   for (const YamlNode& text : spec.requirements) requirements.emplace_back(text, layout.sample());
-  if (!layout.generates())
+  if (!generates(layout))
     requirements.emplace_back(default_goal("meets_deadline != false"), layout.sample());
   const Requirement buildable(default_goal("buildable == true"), layout.sample());
   if (!spec.allows_unbuildable &&
@@ -23,9 +35,7 @@ Questions::Questions(const SweepSpec& spec, const SweepLayout& layout)
     requirements.push_back(buildable);
   for (const YamlNode& text : spec.pareto) pareto.emplace_back(text, layout.sample());
   if (!pareto.empty()) return;
-  constexpr std::array kOfRuns{"min:area_mm2", "max:system_tops_per_w", "max:inferences_per_s"};
-  constexpr std::array kOfGeneration{"min:area_mm2", "min:energy_per_token_mj", "max:tokens_per_s"};
-  for (const char* text : layout.generates() ? kOfGeneration : kOfRuns) {
+  for (const char* text : usual_front(layout.space())) {
     pareto.emplace_back(default_goal(text), layout.sample());
   }
 }

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <set>
 
+#include "driver/accuracy/accuracy.h"
 #include "driver/generation/generate.h"
 
 namespace cimsim {
@@ -55,7 +56,8 @@ Space::Space(const SweepSpec& spec)
     for (Count index = 0; index < checked_values(axis); ++index) axis.cell(index);
   }
   check_generation_options(options(varying(0, 0)));
-  if (spec.groups && generates())
+  check_accuracy_options(options(varying(0, 0)));
+  if (spec.groups && command() == RunCommand::generate)
     throw InputError("--groups is for the command run, since each step of generate has its own");
 }
 

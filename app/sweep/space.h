@@ -10,7 +10,7 @@ class Space {
   /// Checks every key and value on its own, and the number of points. Throws InputError.
   explicit Space(const SweepSpec& spec);
 
-  bool generates() const { return base_.generates; }
+  RunCommand command() const { return base_.command; }
   Count size() const { return size_; }
   const std::vector<Axis>& axes() const { return axes_; }
 

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include "app/report/failure.h"
-#include "app/report/generation_tables.h"
 #include "app/report/progress.h"
 #include "app/report/run_tables.h"
 #include "app/report/terminal.h"
-#include "app/sweep/layout.h"
 #include "app/sweep/point_batch.h"
+#include "app/sweep/point_commands.h"
 #include "app/sweep/workers.h"
 #include "common/arithmetic.h"
 #include "driver/shared_work.h"
@@ -18,22 +17,13 @@ namespace {
 
 /// The row says which point it is, and has no figures.
 Record failed_record(const Point& point, const std::string& message, bool retry) {
-  static const std::size_t width = blank_summary(point.inputs.options.generates).values.size();
+  static const std::size_t width = blank_summary(point.inputs.options.command).values.size();
   Record record{identity_row(point.inputs).values, printable(message), retry};
   record.summary.resize(width);
   return record;
 }
 
-Record simulated_record(const Point& point, bool with_groups, SharedWork& shared) {
-  try {
-    if (point.inputs.options.generates) return {generation_summary(generate(point.inputs)).values};
-    const RunResult result = run(point.inputs, shared);
-    Record record{summary_row(result).values};
-    if (with_groups) {
-      for (const auto& row : groups_table(result).rows) record.groups += csv_line(row);
-    }
-    return record;
-  } catch (...) {
+Record simulated_record(const Point& point, const PointContext& context) { try { return run_point(point.inputs, context); } catch (...) {
     const Failure failure = current_failure();
     return failed_record(point, failure.message, failure.exit_status == 1);
   }
@@ -42,12 +32,12 @@ Record simulated_record(const Point& point, bool with_groups, SharedWork& shared
 using SaveRecord = std::function<void(const std::string& key, const Record&)>;
 
 /// Each worker has its own copy of the shared work, which is empty when it starts.
-Workers::Batch tasks_for(std::vector<Point> waiting, bool with_groups, SaveRecord save) {
+Workers::Batch tasks_for(std::vector<Point> waiting, const std::filesystem::path& folder, bool with_groups, SaveRecord save) {
   const auto points = std::make_shared<const std::vector<Point>>(std::move(waiting));
   return {
       std::ssize(*points),
-      [points, with_groups, shared = std::make_shared<SharedWork>()](Count task) {
-        return to_stored_text(simulated_record(points->at(to_index(task)), with_groups, *shared));
+      [points, folder, with_groups, shared = std::make_shared<SharedWork>()](Count task) {
+        return to_stored_text(simulated_record(points->at(to_index(task)), {folder, with_groups, *shared}));
       },
       [points, save = std::move(save)](Count task, const Workers::Outcome& outcome) {
         const Point& point = points->at(to_index(task));
@@ -113,7 +103,7 @@ WorkDone Sweep::work(const WorkOptions& options) {
     } else {
       batch.add(std::move(next));
     }
-    if (batch.is_full() || i + 1 == total) workers.start(tasks_for(batch.take(), groups_, save));
+    if (batch.is_full() || i + 1 == total) workers.start(tasks_for(batch.take(), folder_, groups_, save));
   }
   workers.finish();
   return done;

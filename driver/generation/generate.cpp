@@ -76,7 +76,7 @@ class Generator {
 
 void check_generation_options(const RunOptions& options) {
   const GenerationOptions& asked = options.generation;
-  if (!options.generates) {
+  if (options.command != RunCommand::generate) {
     if (asked == GenerationOptions{}) return;
     throw InputError(
         "--prompt, --tokens, --chunk and --exact are for generate; add --command generate");

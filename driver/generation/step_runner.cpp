@@ -138,7 +138,7 @@ RunInputs inputs_for_step(RunInputs inputs, const DecoderStep& step, std::option
   reading.step = step;
   if (layers) reading.params["layers"] = *layers;
   inputs.graph = std::make_shared<const Graph>(inputs.source->build(reading));
-  inputs.options.generates = false;
+  inputs.options.command = RunCommand::run;
   return inputs;
 }
 

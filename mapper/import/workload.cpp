@@ -99,6 +99,10 @@ WorkloadSource open_workload(const fs::path& path, ConstantValues values) {
   return source;
 }
 
+bool can_hold_weights(const fs::path& path) {
+  return extension_of(path) == ".onnx" || extension_of(path) == ".tflite";
+}
+
 Graph read_workload(const fs::path& path, const WorkloadOptions& options) {
   return open_workload(path, options.values).build(options);
 }

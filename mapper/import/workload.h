@@ -14,6 +14,9 @@ WorkloadSource open_workload(const std::filesystem::path& path,
                              ConstantValues values = ConstantValues::small);
 Graph read_workload(const std::filesystem::path& path, const WorkloadOptions& options = {});
 
+/// Whether files of this kind are meant to hold trained weights.
+bool can_hold_weights(const std::filesystem::path& path);
+
 /// `source` stands for the file's name in messages.
 Graph parse_workload_yaml(std::string_view text, const std::string& source,
                           const WorkloadOptions& options = {});

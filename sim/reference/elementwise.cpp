@@ -27,7 +27,7 @@ double elu(double x, double alpha) { return x < 0 ? alpha * std::expm1(x) : x; }
 const std::map<std::string_view, Unary>& unary_functions() {
   static const std::map<std::string_view, Unary> functions{
       {"expand", [](double x) { return x; }},
-      {"relu", [](double x) { return larger(x, 0); }},
+
       {"relu6", [](double x) { return bounded(x, 0, 6); }},
       {"sigmoid", sigmoid},
       {"tanh", [](double x) { return std::tanh(x); }},
@@ -168,6 +168,9 @@ Values compute(const Call& call, const Region& outputs) {
   if (call.is("batchnorm") || call.is("bias_add")) {
     if (call.is("batchnorm")) apply(call.along(1, call.axis(), outputs), std::multiplies());
     apply(call.along(last, call.axis(), outputs), std::plus());
+  } else if (call.is("relu")) {
+    // The commonest of all, without a call or a branch for each element. A NaN stays.
+    for (double& value : x) value = std::max(value, 0.0);
   } else if (last == 0) {
     std::ranges::transform(x, x.begin(), function_of_one(call));
   } else {

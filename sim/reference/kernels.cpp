@@ -58,6 +58,8 @@ std::pair<PerAxis<Count>, PerAxis<Count>> Call::padding() const {
 }
 
 std::vector<double> Call::broadcast(int index, const Region& outputs) const {
+  if (block(index).region() == outputs && input(index).shape == result().shape)
+    return {block(index).values().begin(), block(index).values().end()};
   const Shape& shape = input(index).shape;
   const int missing = outputs.rank() - shape.rank();
   Picks picks;

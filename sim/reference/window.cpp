@@ -19,6 +19,12 @@ Range taps_within(Count start, Count taps, Count dilation, Interval bounds) {
   return inside;
 }
 
+double pooled(const double* plane, const std::vector<Count>& taps, bool averages, double divisor) {
+  double result = averages ? 0 : -std::numeric_limits<double>::infinity();
+  for (const Count tap : taps) result = averages ? result + plane[tap] : larger(result, plane[tap]);
+  return averages ? result / divisor : result;
+}
+
 Block pool(const Call& call, const Region& outputs) {
   const Shape& x = call.input(0).shape;
   const Shape kernel = call.integers("kernel");
@@ -27,25 +33,37 @@ Block pool(const Call& call, const Region& outputs) {
   const auto padding = call.padding();
   const bool averages = call.is("avgpool");
   const bool counts_padding = averages && call.flag("count_pad");
-  return call.tabulate(outputs, [&](const Index& output) {
-    Region window{{output[0], 1}, {output[1], 1}};
+  const Count planes = outputs[0].count * outputs[1].count;
+  Block results(call.result().name, outputs);
+  Region positions = outputs;
+  positions[0].count = positions[1].count = 1;
+  std::vector<Count> plane_starts;
+  auto first_plane = results.values().begin();
+  for_each_index(positions, [&](const Index& output) {
+    const auto place = first_plane++;
+    Picks window;
     Count padded_taps = 1;
     for (int i = 0; i < kernel.rank(); ++i) {
       const Count start = output[i + 2] * stride[i] - padding.first[i];
-      window.push_back(taps_within(start, kernel[i], dilation[i], {0, x[i + 2]}));
+      window.push_back(indices_of(taps_within(start, kernel[i], dilation[i], {0, x[i + 2]})));
       padded_taps *=
           taps_within(start, kernel[i], dilation[i], {start, x[i + 2] + padding.second[i]}).count;
     }
     // Dilated taps can all miss a small input.
-    if (elements(window) == 0) return 0.0;
+    if (std::ranges::any_of(window, &std::vector<Count>::empty)) return;
     const Block& data = call.block(0);
-    double result = averages ? 0 : -std::numeric_limits<double>::infinity();
-    for_each_index(window, [&](const Index& index) {
-      result = averages ? result + data.at(index) : larger(result, data.at(index));
-    });
-    if (!averages) return result;
-    return result / static_cast<double>(counts_padding ? padded_taps : elements(window));
+    if (plane_starts.empty())
+      plane_starts = positions_of(data, {indices_of(outputs[0]), indices_of(outputs[1])});
+    for (int i = 0; i < kernel.rank(); ++i) {
+      for (Count& index : window[to_index(i)]) index = data.offset(i + 2, index);
+    }
+    const std::vector<Count> taps = outer_sums(window);
+    const auto divisor = static_cast<double>(counts_padding ? padded_taps : std::ssize(taps));
+    for (Count plane = 0; plane < planes; ++plane)
+      place[plane * elements(positions)] =
+          pooled(&data.values()[to_index(plane_starts[to_index(plane)])], taps, averages, divisor);
   });
+  return results;
 }
 
 Block local_response(const Call& call, const Region& outputs) {

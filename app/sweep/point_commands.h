@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/sweep/store.h"
+#include "driver/shared_work.h"
+
+namespace cimsim {
+
+/// The command's summary, with nothing counted.
+Row blank_summary(RunCommand command);
+
+struct PointContext {
+ const std::filesystem::path& folder; ///< the sweep's
+ bool with_groups;
+ SharedWork& shared;
+};
+
+/// Does what the options' command says.
+Record run_point(const RunInputs& inputs, const PointContext& context);
+
+}  // namespace cimsim

@@ -1,0 +1,94 @@
+#include "driver/accuracy/subject.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.h"
+#include "driver/digest.h"
+
+namespace cimsim {
+namespace {
+
+constexpr Count kCalibratedSamples = 200;
+/// Small networks get several seeded samples, so that their SNRs rest on enough outputs.
+constexpr Count kSeededMacs = 100'000'000;
+constexpr Count kMostSeededSamples = 64;
+
+/// Widths come from the timed graph, and the batch changes no value.
+std::shared_ptr<const Graph> graph_with_values(const std::filesystem::path& path,
+                                               WorkloadOptions reading) {
+  reading.values = ConstantValues::all;
+  reading.batch = reading.activation_bits = reading.weight_bits = std::nullopt;
+  reading.model = {};
+  auto graph = std::make_shared<const Graph>(read_workload(path, reading));
+  if (const Tensor* constant = constant_without_values(*graph)) {
+    throw InputError(
+        path.string(),
+        fmt::format("cimsim cannot work out the values of {}; export the model with its "
+                    "constants folded, and as dense tensors",
+                    excerpt(constant->name)));
+  }
+  return graph;
+}
+
+ValueOrigin origin_of(const Graph& graph, const AccuracyOptions& options) {
+  if (constant_without_values(graph) != nullptr)
+    return options.data ? ValueOrigin::seeded_weights : ValueOrigin::seeded;
+  return options.data ? ValueOrigin::real : ValueOrigin::seeded_inputs;
+}
+
+Samples samples_to_run(const Graph& graph, const AccuracyOptions& options, ValueOrigin origin) {
+  if (!options.data) {
+    const Count batches =
+        std::clamp<Count>(kSeededMacs / std::max<Count>(macs(graph), 1), 1, kMostSeededSamples);
+    return {graph, options.samples.value_or(batches * graph.batch)};
+  }
+  const Samples all(graph, *options.data,
+                    origin == ValueOrigin::real ? options.labels : std::nullopt);
+  return all.first(options.samples.value_or(all.count()));
+}
+
+std::string values_digest(const Graph& graph) {
+  Digest digest;
+  for (const Tensor& tensor : graph.tensors) {
+    // Seeded values follow from the name.
+    digest << tensor.name << digest_of(tensor.values) << digest_of(tensor.steps);
+  }
+  return graph_digest(graph) + digest.text();
+}
+
+}  // namespace
+
+AccuracySubject::AccuracySubject(const std::filesystem::path& path,
+                                 std::shared_ptr<const Graph> timed, const RunOptions& options)
+    : graph_(can_hold_weights(path) ? graph_with_values(path, options.reading) : std::move(timed)),
+      origin_(origin_of(*graph_, options.accuracy)),
+      network_(*graph_),
+      data_(samples_to_run(*graph_, options.accuracy, origin_)),
+      calibration_(options.accuracy.calibration
+                       ? Samples(*graph_, *options.accuracy.calibration, std::nullopt)
+                       : data_.first(kCalibratedSamples)),
+      digest_(
+          fmt::format("{} {} {}", values_digest(*graph_), data_.digest(), calibration_.digest())),
+      files_(data_.files()) {
+  std::ranges::copy(calibration_.files(), std::back_inserter(files_));
+  if (origin_ == ValueOrigin::seeded_inputs)
+    notes_.emplace_back("without --data the inputs are seeded, so there are SNRs but no top-1");
+  if (origin_ == ValueOrigin::seeded || origin_ == ValueOrigin::seeded_weights) {
+    notes_.push_back(fmt::format(
+        "{} has no trained weights, so they are seeded{}, and there are SNRs but no top-1",
+        excerpt(graph_->name), origin_ == ValueOrigin::seeded ? " like its inputs" : ""));
+  }
+  if (options.accuracy.data && !options.accuracy.calibration)
+    notes_.push_back(fmt::format(
+        "without --calibration, ranges are calibrated on the first {} samples of --data",
+        calibration_.count()));
+  if (graph_->outputs.size() > 1 && origin_ == ValueOrigin::real) {
+    notes_.push_back(
+        fmt::format("only the first of the {} outputs is scored; --outputs chooses another",
+                    graph_->outputs.size()));
+  }
+}
+
+}  // namespace cimsim
