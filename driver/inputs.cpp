@@ -33,15 +33,16 @@ void add_generation(Digest& digest, const RunInputs& inputs) {
 }
 
 void add_accuracy(Digest& digest, const RunInputs& inputs) {
-  const auto& [data, labels, calibration, samples, seeds, first_seed, scales_columns, age, ideal,
-               diagnosed_samples, allowed_loss] = inputs.options.accuracy;
+  const auto& [data, labels, calibration, samples, calibration_samples, seeds, first_seed,
+               scales_columns, age, ideal, diagnosed_samples, allowed_loss] =
+      inputs.options.accuracy;
   digest << "accuracy" << seeds << first_seed << scales_columns << age.value() << ideal.to_ulong()
          << diagnosed_samples << allowed_loss.value_or(-1) << labels.has_value();
   if (inputs.subject) {
     digest << inputs.subject->digest();
   } else {
     digest << data.value_or("") << labels.value_or("") << calibration.value_or("")
-           << samples.value_or(0);
+           << samples.value_or(0) << calibration_samples.value_or(0);
   }
 }
 

@@ -27,6 +27,7 @@ cimsim_test(mapper "mapper/placement;mapper/schedule;mapper/estimate;mapper/sear
             cimsim_driver)
 cimsim_test(timing sim/timing cimsim_ddr_validation)
 cimsim_test(functional sim/functional cimsim_functional cimsim_driver)
+cimsim_test(arithmetic sim/accuracy cimsim_accuracy cimsim_import cimsim_arch_file hwy::hwy)
 cimsim_test(properties properties cimsim_functional cimsim_driver)
 add_test(NAME trends COMMAND test_properties [trend])
 cimsim_test(app app cimsim_report)

@@ -14,6 +14,7 @@ struct AccuracyOptions {
   std::optional<std::string> labels;
   std::optional<std::string> calibration;
   std::optional<Count> samples;
+  std::optional<Count> calibration_samples;
   Count seeds = 1;
   Count first_seed = 1;
   bool scales_columns = false;

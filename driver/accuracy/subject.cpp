@@ -49,6 +49,14 @@ Samples samples_to_run(const Graph& graph, const AccuracyOptions& options, Value
   return all.first(options.samples.value_or(all.count()));
 }
 
+Samples samples_to_calibrate(const Graph& graph, const AccuracyOptions& options,
+                             const Samples& data) {
+  if (!options.calibration)
+    return data.first(options.calibration_samples.value_or(kCalibratedSamples));
+  const Samples all(graph, *options.calibration, std::nullopt);
+  return all.first(options.calibration_samples.value_or(all.count()));
+}
+
 std::string values_digest(const Graph& graph) {
   Digest digest;
   for (const Tensor& tensor : graph.tensors) {
@@ -66,9 +74,7 @@ AccuracySubject::AccuracySubject(const std::filesystem::path& path,
       origin_(origin_of(*graph_, options.accuracy)),
       network_(*graph_),
       data_(samples_to_run(*graph_, options.accuracy, origin_)),
-      calibration_(options.accuracy.calibration
-                       ? Samples(*graph_, *options.accuracy.calibration, std::nullopt)
-                       : data_.first(kCalibratedSamples)),
+      calibration_(samples_to_calibrate(*graph_, options.accuracy, data_)),
       digest_(
           fmt::format("{} {} {}", values_digest(*graph_), data_.digest(), calibration_.digest())),
       files_(data_.files()) {
