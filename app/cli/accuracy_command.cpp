@@ -33,8 +33,8 @@ RunOptions read_accuracy_options(Arguments arguments) {
 AccuracyResult measure_with_progress(const RunInputs& inputs, Count threads) {
   Progress progress;
   return measure_accuracy(run(inputs), {threads, [&progress](std::string_view what, double done) {
-                                     progress.show(what, done);
-                                   }});
+                                          progress.show(what, done);
+                                        }});
 }
 
 int report_accuracy(const Arguments& arguments) {

@@ -77,8 +77,9 @@ std::string sources_text(const Evaluation& evaluation) {
   for (const SourceTrial& trial : evaluation.sources)
     rows.push_back({"  " + trial.switched_off, error_text(trial.score),
                     has_labels ? points(*trial.score.top1) : ""});
-  return fmt::format("{}\nThe costliest error is {}.\n", aligned(rows, "lrr"),
-                     evaluation.costliest);
+  return aligned(rows, "lrr") + (evaluation.costliest.empty()
+                                     ? "\n"
+                                     : "\nThe costliest error is " + evaluation.costliest + ".\n");
 }
 
 std::string adc_advice(const AccuracyResult& result) {

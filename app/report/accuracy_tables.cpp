@@ -20,7 +20,7 @@ void add_score(Row& row, const NetworkScore& score) {
   row.add_optional("agreement_percent", in_percent(score.agreement),
                    "Choices that equal the float network's; empty with seeded values");
   row.add_optional("logit_error", score.logit_error,
-                   "The RMS of the first output's errors, over the RMS of its float values");
+                   "The RMS of the output's errors, over the RMS of its float values");
   const std::optional<std::size_t> worst = score.worst_layer();
   row.add_or_endless("min_snr_db", worst ? score.layers[*worst].snr_db : std::nullopt,
                      "The lowest `snr_db` of any layer; empty if none errs");
@@ -48,6 +48,8 @@ void add_place(Row& row, const AccuracyResult& result, std::size_t layer) {
   row.add("input_bits", mapped.arithmetic.precision.input_bits, "The width of its input vectors");
   row.add("weight_bits", mapped.arithmetic.precision.weight_bits,
           "The width of the factor that macros hold");
+  row.add("age_s", mapped.arithmetic.cells.age.value(),
+          "For how long its cells have drifted: `--age` for resident weights in `pcm`, else 0");
 }
 
 Table layers_table(const AccuracyResult& result) {
@@ -61,7 +63,7 @@ Table layers_table(const AccuracyResult& result) {
     add_place(row, result, layer);
     row.add_or_endless("snr_db", score.snr_db,
                        "Its float sums over their errors on the first seed's chip, for the same "
-                       "inputs and without the bias; empty without any error");
+                       "inputs and without the bias; empty without any error, and at least -100");
     row.add_optional("clipped_fraction", score.clipped_conversions,
                      "The share of its conversions beyond the ADC's codes; empty without an ADC");
     row.add("clipped_input_fraction", score.clipped_inputs,

@@ -40,12 +40,16 @@ Row blank_summary(RunCommand command) {
 }
 
 Record run_point(const RunInputs& inputs, const PointContext& context) {
-  if (inputs.options.command == RunCommand::generate) return {generation_summary(generate(inputs)).values};
+  if (inputs.options.command == RunCommand::generate)
+    return {generation_summary(generate(inputs)).values};
   const RunResult timed = run(inputs, context.shared);
-  if (inputs.options.command == RunCommand::run) return record_of(summary_row(timed), timed, context.with_groups);
-  const AccuracyResult result = measure_accuracy(timed, {}, [&](const std::string& key, const auto& evaluate) {
-    return shared_evaluation(context.folder / "evaluations" / (program_digest() + key), evaluate);
-  });
+  if (inputs.options.command == RunCommand::run)
+    return record_of(summary_row(timed), timed, context.with_groups);
+  const AccuracyResult result =
+      measure_accuracy(timed, {}, [&](const std::string& key, const auto& evaluate) {
+        return shared_evaluation(context.folder / "evaluations" / (program_digest() + key),
+                                 evaluate);
+      });
   return record_of(accuracy_summary(result), result.run, context.with_groups);
 }
 

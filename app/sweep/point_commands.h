@@ -9,9 +9,9 @@ namespace cimsim {
 Row blank_summary(RunCommand command);
 
 struct PointContext {
- const std::filesystem::path& folder; ///< the sweep's
- bool with_groups;
- SharedWork& shared;
+  const std::filesystem::path& folder;  ///< the sweep's
+  bool with_groups;
+  SharedWork& shared;
 };
 
 /// Does what the options' command says.

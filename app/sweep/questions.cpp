@@ -7,13 +7,29 @@ namespace {
 
 YamlNode default_goal(const char* text) { return YamlNode::scalar(text, "", "the goal"); }
 
+bool has_labels(const Space& space) {
+  return space.options(space.varying(0, 0)).accuracy.labels.has_value();
+}
+
+/// Every point would have an empty cell, and so fail or tie.
+void refuse_top1_without_labels(const SweepSpec& spec, const Space& space) {
+  std::vector<YamlNode> texts = spec.requirements;
+  texts.insert(texts.end(), spec.pareto.begin(), spec.pareto.end());
+  if (spec.best) texts.push_back(*spec.best);
+  for (const YamlNode& text : texts) {
+    if (space.command() == RunCommand::accuracy && !has_labels(space) &&
+        text.text().find("top1") != std::string::npos)
+      text.fail("asks for top-1, which needs labels; add them, or use agreement_percent");
+  }
+}
+
 std::vector<const char*> usual_front(const Space& space) {
   if (space.command() == RunCommand::generate)
     return {"min:area_mm2", "min:energy_per_token_mj", "max:tokens_per_s"};
   if (space.command() == RunCommand::run)
     return {"min:area_mm2", "max:system_tops_per_w", "max:inferences_per_s"};
-  const bool has_labels = space.options(space.varying(0, 0)).accuracy.labels.has_value();
-  return {"max:system_tops_per_w", has_labels ? "max:top1_percent" : "min:logit_error"};
+
+  return {"max:system_tops_per_w", has_labels(space) ? "max:top1_percent" : "min:logit_error"};
 }
 
 bool generates(const SweepLayout& layout) {
@@ -26,6 +42,7 @@ Questions::Questions(const SweepSpec& spec, const SweepLayout& layout)
     : best(spec.best.value_or(
                default_goal(generates(layout) ? "max:tokens_per_s" : "max:system_tops_per_w")),
            layout.sample()) {
+  refuse_top1_without_labels(spec, layout.space());
   for (const YamlNode& text : spec.requirements) requirements.emplace_back(text, layout.sample());
   if (!generates(layout))
     requirements.emplace_back(default_goal("meets_deadline != false"), layout.sample());

@@ -23,7 +23,10 @@ Record failed_record(const Point& point, const std::string& message, bool retry)
   return record;
 }
 
-Record simulated_record(const Point& point, const PointContext& context) { try { return run_point(point.inputs, context); } catch (...) {
+Record simulated_record(const Point& point, const PointContext& context) {
+  try {
+    return run_point(point.inputs, context);
+  } catch (...) {
     const Failure failure = current_failure();
     return failed_record(point, failure.message, failure.exit_status == 1);
   }
@@ -32,18 +35,19 @@ Record simulated_record(const Point& point, const PointContext& context) { try {
 using SaveRecord = std::function<void(const std::string& key, const Record&)>;
 
 /// Each worker has its own copy of the shared work, which is empty when it starts.
-Workers::Batch tasks_for(std::vector<Point> waiting, const std::filesystem::path& folder, bool with_groups, SaveRecord save) {
+Workers::Batch tasks_for(std::vector<Point> waiting, const std::filesystem::path& folder,
+                         bool with_groups, SaveRecord save) {
   const auto points = std::make_shared<const std::vector<Point>>(std::move(waiting));
-  return {
-      std::ssize(*points),
-      [points, folder, with_groups, shared = std::make_shared<SharedWork>()](Count task) {
-        return to_stored_text(simulated_record(points->at(to_index(task)), {folder, with_groups, *shared}));
-      },
-      [points, save = std::move(save)](Count task, const Workers::Outcome& outcome) {
-        const Point& point = points->at(to_index(task));
-        const auto record = from_stored_text(outcome.result);
-        save(point.key, record ? *record : failed_record(point, outcome.failure, true));
-      }};
+  return {std::ssize(*points),
+          [points, folder, with_groups, shared = std::make_shared<SharedWork>()](Count task) {
+            return to_stored_text(
+                simulated_record(points->at(to_index(task)), {folder, with_groups, *shared}));
+          },
+          [points, save = std::move(save)](Count task, const Workers::Outcome& outcome) {
+            const Point& point = points->at(to_index(task));
+            const auto record = from_stored_text(outcome.result);
+            save(point.key, record ? *record : failed_record(point, outcome.failure, true));
+          }};
 }
 
 }  // namespace
@@ -103,7 +107,8 @@ WorkDone Sweep::work(const WorkOptions& options) {
     } else {
       batch.add(std::move(next));
     }
-    if (batch.is_full() || i + 1 == total) workers.start(tasks_for(batch.take(), folder_, groups_, save));
+    if (batch.is_full() || i + 1 == total)
+      workers.start(tasks_for(batch.take(), folder_, groups_, save));
   }
   workers.finish();
   return done;

@@ -80,7 +80,10 @@ Converting converting_cycles(const MacroSpec& macro, const BlockUse& block) {
 Count lossless_bits(const MacroSpec& macro) {
   const Count input_bits = macro.input_bits_per_cycle * macro.steps_per_conversion;
   const Count weight_bits = macro.bits_per_cell * macro.columns_per_conversion;
-  const Count sign = macro.signed_weights == SignedWeights::differential ? 1 : 0;
+  const bool has_signed_inputs =
+      macro.is_analog() && macro.input_encoding == InputEncoding::sign_magnitude;
+  const Count sign =
+      macro.signed_weights == SignedWeights::differential || has_signed_inputs ? 1 : 0;
   // Past this width, one less than a power of two is as long as the power in any product here.
   constexpr Count kExactBits = 24;
   const Count excess =

@@ -35,7 +35,11 @@ MappedLayer mapped_layer(const RunResult& run, OpId id) {
   // Weights that are written for each inference have no time to drift.
   const Seconds age = assignment.residency.placements.contains(id) ? options.age : Seconds(0);
   const MacroSpec& macro = run.inputs.chip->core(assignment.kind_of(id)).macro();
-  return {id, true, without(arithmetic_of(macro, precision, age), options.ideal)};
+  const Arithmetic arithmetic = without(arithmetic_of(macro, precision, age), options.ideal);
+  if (arithmetic.adc_bits > 0 && arithmetic.adc_bits < arithmetic.fewest_adc_bits())
+    throw InputError(
+        "macro.adc_bits is 1, but signed sums need codes below and above zero; use at least 2");
+  return {id, true, arithmetic};
 }
 
 std::vector<MappedLayer> mapped_layers(const RunResult& run, const Network& network) {
@@ -78,17 +82,47 @@ std::string experiment_key(const AccuracySubject& subject, const Experiment& exp
   return digest.text();
 }
 
-/// Of settings that were given in vain.
-std::vector<std::string> idle_settings(const AccuracyResult& result) {
+std::string drift_warning(const AccuracyResult& result) {
   const AccuracyOptions& options = result.run.inputs.options.accuracy;
-  std::vector<std::string> warnings;
-  const auto drifts = [](const MappedLayer& layer) {
-    return layer.arithmetic.cells.age > Seconds(0);
-  };
-  if (options.age > Seconds(0) && !options.ideal[static_cast<std::size_t>(ErrorSource::drift)] &&
-      std::ranges::none_of(result.layers, drifts))
-    warnings.emplace_back(
-        "--age has no effect: drift is modelled only for weights that stay in pcm macros");
+  if (options.age == Seconds(0) || options.ideal[static_cast<std::size_t>(ErrorSource::drift)])
+    return "";
+  Count in_pcm = 0;
+  Count aged = 0;
+  for (const MappedLayer& layer : result.layers) {
+    const CoreModel& core =
+        result.run.inputs.chip->core(result.run.plan.assignment.kind_of(layer.op));
+    in_pcm += layer.is_in_macros && core.macro().kind == MacroKind::pcm ? 1 : 0;
+    aged += layer.arithmetic.cells.age > Seconds(0) ? 1 : 0;
+  }
+  if (aged == 0)
+    return "--age has no effect: drift is modelled only for weights that stay in pcm macros";
+  return aged == in_pcm ? ""
+                        : fmt::format(
+                              "--age applies to only {} of the {} layers in pcm macros, as the "
+                              "others are written for each inference",
+                              aged, in_pcm);
+}
+
+/// Errors of earlier layers clip inputs too, so only the first such layer is named.
+std::string range_warning(const AccuracyResult& result) {
+  constexpr double kUsualClipping = 0.01;
+  for (std::size_t layer = 0; layer < result.layers.size(); ++layer) {
+    const double clipped = result.evaluation.score.layers[layer].clipped_inputs;
+    if (clipped <= kUsualClipping) continue;
+    return fmt::format(
+        "{:.0f}% of the inputs of {} lie beyond their calibrated range; check that the calibration "
+        "data is like the data",
+        100 * clipped, excerpt(result.run.inputs.graph->op(result.layers[layer].op).name));
+  }
+  return "";
+}
+
+/// Those two, and others of settings that were given in vain.
+std::vector<std::string> accuracy_warnings(const AccuracyResult& result) {
+  const AccuracyOptions& options = result.run.inputs.options.accuracy;
+  std::vector<std::string> warnings{range_warning(result), drift_warning(result)};
+  std::erase(warnings, "");
+
   if (options.allowed_loss && result.evaluation.adc_trials.empty())
     warnings.emplace_back(
         "--max-loss has no effect: it needs an ADC, trained weights, data, and an output with "
@@ -131,11 +165,12 @@ AccuracyResult measure_accuracy(const RunResult& timed, const Effort& effort,
   const AccuracySubject& subject = *timed.inputs.subject;
   AccuracyResult result{timed, subject.origin()};
   result.layers = mapped_layers(result.run, subject.network());
-  const Experiment experiment = experiment_of(subject, result.layers, timed.inputs.options.accuracy);
+  const Experiment experiment =
+      experiment_of(subject, result.layers, timed.inputs.options.accuracy);
   const auto evaluate = [&] { return evaluate_network(subject.network(), experiment, effort); };
   result.evaluation = cache ? cache(experiment_key(subject, experiment), evaluate) : evaluate();
   use_measurements(result);
-  result.run.command_warnings = idle_settings(result);
+  result.run.command_warnings = accuracy_warnings(result);
   return result;
 }
 

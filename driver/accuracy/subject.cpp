@@ -22,6 +22,12 @@ std::shared_ptr<const Graph> graph_with_values(const std::filesystem::path& path
   reading.batch = reading.activation_bits = reading.weight_bits = std::nullopt;
   reading.model = {};
   auto graph = std::make_shared<const Graph>(read_workload(path, reading));
+  if (const Tensor* input = weights_among_inputs(*graph)) {
+    throw InputError(path.string(),
+                     fmt::format("the weights {} are an input, so the file lacks their values; "
+                                 "export the model with its parameters",
+                                 excerpt(input->name)));
+  }
   if (const Tensor* constant = constant_without_values(*graph)) {
     throw InputError(
         path.string(),
@@ -90,11 +96,22 @@ AccuracySubject::AccuracySubject(const std::filesystem::path& path,
     notes_.push_back(fmt::format(
         "without --calibration, ranges are calibrated on the first {} samples of --data",
         calibration_.count()));
-  if (graph_->outputs.size() > 1 && origin_ == ValueOrigin::real) {
+  if (options.accuracy.samples > data_.count())
+    notes_.push_back(fmt::format("--data has only {} samples", data_.count()));
+  if (origin_ == ValueOrigin::real) note_output();
+}
+
+void AccuracySubject::note_output() {
+  const ScoredOutput& scored = network_.output();
+  const Tensor& output = graph_->tensor(graph_->outputs[scored.number]);
+  if (graph_->outputs.size() > 1) {
     notes_.push_back(
-        fmt::format("only the first of the {} outputs is scored; --outputs chooses another",
-                    graph_->outputs.size()));
+        fmt::format("of the {} outputs, only that of {} is scored; --outputs chooses another",
+                    graph_->outputs.size(), excerpt(output.name)));
   }
+  if (scored.choices > 1 && scored.classes > 1)
+    notes_.push_back(fmt::format("the output is {}, and its classes are taken to be on axis {}",
+                                 to_string(output.shape), scored.class_axis));
 }
 
 }  // namespace cimsim

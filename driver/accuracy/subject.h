@@ -29,6 +29,8 @@ class AccuracySubject {
   const std::vector<std::filesystem::path>& files() const { return files_; }
 
  private:
+  void note_output();
+
   std::shared_ptr<const Graph> graph_;
   ValueOrigin origin_;
   Network network_;

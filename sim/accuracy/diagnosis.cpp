@@ -17,6 +17,7 @@ double squared_error(const NetworkScore& score) {
 /// Errors that are independent add as squares, so quantisation is the most if half is left without
 /// the others. `trials` starts with "none" and ends with "all".
 std::string costliest_of(const std::vector<SourceTrial>& trials) {
+  if (!trials[0].score.logit_error) return "";
   if (trials.size() < 3 || 2 * squared_error(trials.back().score) >= squared_error(trials[0].score))
     return "quantisation";
   return std::ranges::min_element(
@@ -104,12 +105,17 @@ class Diagnostician {
     const Arithmetics& own = experiment_.arithmetics;
     Count bits = own.empty() ? 0 : std::ranges::max(own, {}, &Arithmetic::adc_bits).adc_bits;
     if (bits == 0 || !result_.score.agreement) return;
-    Count too_few = 0;
+    Count least = 1;
+    for (const Arithmetic& arithmetic : own) {
+      if (arithmetic.adc_bits > 0) least = std::max(least, arithmetic.fewest_adc_bits());
+    }
+    bits = std::max(bits, least);
+    Count too_few = least - 1;
     Count enough = kMostAdcBits + 1;
     for (Count stride = 1; enough - too_few > 1; stride *= 2) {
       (is_enough(bits) ? enough : too_few) = bits;
       bits = (too_few + enough) / 2;
-      if (too_few == 0) bits = std::max<Count>(enough - stride, 1);
+      if (too_few < least) bits = std::max(enough - stride, least);
       if (enough > kMostAdcBits) bits = std::min(too_few + stride, kMostAdcBits);
     }
     std::ranges::sort(result_.adc_trials, {}, &AdcTrial::bits);

@@ -189,15 +189,10 @@ double MacroLayer::largest_sum(Count slice) const {
          slices().largest(slice);
 }
 
-bool MacroLayer::has_signed_sums() const {
-  return arithmetic_.slicing.signed_weights == SignedWeights::differential ||
-         arithmetic_.precision.sign_magnitude;
-}
-
 double MacroLayer::top_code() const {
-  return std::max(
-      std::ldexp(1.0, static_cast<int>(arithmetic_.adc_bits) - (has_signed_sums() ? 1 : 0)) - 1,
-      1.0);
+  return std::ldexp(1.0, static_cast<int>(arithmetic_.adc_bits) -
+                             (arithmetic_.has_signed_sums() ? 1 : 0)) -
+         1;
 }
 
 std::vector<double> MacroLayer::adc_limits() const {
@@ -220,8 +215,8 @@ std::vector<Converter> MacroLayer::make_converters() const {
   for (std::size_t slice = 0; slice < limits.size(); ++slice) {
     // Ideal sums are whole numbers, so a step below one would only add error.
     const bool is_coarse = limits[slice] > top;
-    each[slice] = {is_coarse ? top : 1, is_coarse ? limits[slice] : 1, has_signed_sums() ? -top : 0,
-                   top};
+    each[slice] = {is_coarse ? top : 1, is_coarse ? limits[slice] : 1,
+                   arithmetic_.has_signed_sums() ? -top : 0, top};
     find_fixed_factor(
         each[slice], largest_sum(static_cast<Count>(slice)),
         static_cast<double>(((Count{1} << driver_.coding().bits) - 1) * driver_.coding().unit));

@@ -56,7 +56,7 @@ class MacroLayer {
 
   std::shared_ptr<const ProgrammedWeights> weights_for(LayerOperands operands, NoiseKey key) const;
   double largest_sum(Count slice) const;
-  bool has_signed_sums() const;
+
   double top_code() const;
   std::vector<Converter> make_converters() const;
   void count_inputs(std::span<const double> inputs, LayerTally& tally) const;

@@ -56,7 +56,7 @@ void check_indices(const Call& call, const Block& indices) {
 
 }  // namespace
 
-Network::Network(const Graph& graph) : graph_(&graph) {
+Network::Network(const Graph& graph) : graph_(&graph), output_(graph) {
   if (weight_elements(graph) > kMostWeights) {
     throw InputError(
         fmt::format("{} has {} weights, and accuracy takes at most {}; use fewer layers",
@@ -140,13 +140,28 @@ std::vector<double> Network::run(const Batch& batch, const Product& product) con
     return sums;
   };
   const std::vector<Block> outputs = interpret(*graph_, sources, {}, hook);
-  return {outputs[0].values().begin(), outputs[0].values().end()};
+  const std::span<const double> codes = outputs[output_.number].values();
+  std::vector<double> scores(codes.size());
+  std::ranges::transform(codes, scores.begin(),
+                         [this](double code) { return code - output_.zero_point; });
+  return scores;
 }
 
 std::vector<double> Network::run_in_floats(const Batch& batch) const {
   return run(batch, [this](std::size_t layer, LayerOperands operands) {
     return layers_[layer].float_product(operands);
   });
+}
+
+// Activations that macros hold have a batch and heads besides their matrix.
+const Tensor* weights_among_inputs(const Graph& graph) {
+  for (const Operator& op : graph.ops) {
+    if (!op.contraction) continue;
+    const Tensor& held = before_rearranging(graph, op.inputs[to_index(op.contraction->stationary)]);
+    if (held.role == TensorRole::input && (op.type.starts_with("conv") || held.shape.rank() <= 2))
+      return &held;
+  }
+  return nullptr;
 }
 
 const Tensor* constant_without_values(const Graph& graph) {

@@ -8,7 +8,7 @@
 namespace cimsim {
 
 struct LayerScore {
-  std::optional<double> snr_db;               ///< nothing without any error, or without any signal
+  std::optional<double> snr_db;               ///< nothing without any error
   std::optional<double> clipped_conversions;  ///< a share; nothing without an ADC
   double clipped_inputs = 0;
   double input_activity = 0;

@@ -40,7 +40,7 @@ double share(Count part, Count whole) {
 }
 
 /// The first of the highest scores.
-Count chosen_class(const double* scores, const ClassAxis& axis) {
+Count chosen_class(const double* scores, const ScoredOutput& axis) {
   Count best = 0;
   for (Count index = 1; index < axis.classes; ++index) {
     if (scores[index * axis.stride] > scores[best * axis.stride]) best = index;
@@ -48,8 +48,9 @@ Count chosen_class(const double* scores, const ClassAxis& axis) {
   return best;
 }
 
-void compare_outputs(const Batch& batch, const ClassAxis& axis, const std::vector<double>& floats,
-                     const std::vector<double>& found, OutputTally& tally) {
+void compare_outputs(const Batch& batch, const ScoredOutput& axis,
+                     const std::vector<double>& floats, const std::vector<double>& found,
+                     OutputTally& tally) {
   const Count sample_size = axis.choices * axis.classes;
   for (Count at = 0; at < batch.samples * sample_size; ++at) {
     const double wanted = floats[to_index(at)];
@@ -94,8 +95,10 @@ LayerScore score_layer(const Layer& layer, const MacroLayer& on_chip, const Laye
                                                    ? weights->quantised().has_stated_steps
                                                    : is_kept(layer.held_grid, on_chip.held_grid()),
                    .adc_limits = on_chip.adc_limits()};
-  if (const double snr = 10 * std::log10(tally.signal / tally.error); std::isfinite(snr))
-    score.snr_db = snr;
+  // A layer whose float sums are all zero would be infinitely bad.
+  constexpr double kLowestSnr = -100;
+  if (tally.error > 0)
+    score.snr_db = std::max(10 * std::log10(tally.signal / tally.error), kLowestSnr);
   if (tally.conversions > 0)
     score.clipped_conversions = share(tally.clipped_conversions, tally.conversions);
   return score;
@@ -117,7 +120,7 @@ std::pair<std::optional<double>, std::optional<double>> spread_of(
 
 NetworkScore score_of(const std::vector<OutputTally>& chips, const Trial& trial,
                       std::vector<LayerScore> layers) {
-  const ClassAxis axis(trial.network.graph());
+  const ScoredOutput& axis = trial.network.output();
   NetworkScore score{.samples = chips[0].choices / axis.choices, .layers = std::move(layers)};
   std::tie(score.logit_error, score.logit_error_deviation) =
       spread_of(chips, [](const OutputTally& chip) {
@@ -150,7 +153,7 @@ OutputTally run_batch(const Network& network, const std::vector<MacroLayer>& chi
         return chip[layer].product(operands, key[static_cast<Count>(layer)],
                                    watches_layers ? &tally.layers[layer] : nullptr);
       });
-  compare_outputs(batch, ClassAxis(network.graph()), network.run_in_floats(batch), found, tally);
+  compare_outputs(batch, network.output(), network.run_in_floats(batch), found, tally);
   return tally;
 }
 

@@ -27,7 +27,6 @@ double elu(double x, double alpha) { return x < 0 ? alpha * std::expm1(x) : x; }
 const std::map<std::string_view, Unary>& unary_functions() {
   static const std::map<std::string_view, Unary> functions{
       {"expand", [](double x) { return x; }},
-
       {"relu6", [](double x) { return bounded(x, 0, 6); }},
       {"sigmoid", sigmoid},
       {"tanh", [](double x) { return std::tanh(x); }},

@@ -35,7 +35,7 @@ class DataFiles(AccuracyTest):
         idx_labels = struct.pack(">4BI", 0, 0, 12, 1, 12) + self.labels.astype(">i4").tobytes()
         numpy.savez(self.folder / "plain.npz", self.images, self.labels[:, None])
         numpy.savez_compressed(self.folder / "many.npz", train=self.images[::-1], test=self.images,
-                               answers=self.labels.astype("float32"))
+                               answers=self.labels.astype("float32"), names=["a", "b"], mean=1)
         with open(self.folder / "second.npy", "wb") as file:
             numpy.lib.format.write_array(file, self.images, (2, 0))  # type: ignore
         for data, labels in (
@@ -55,17 +55,18 @@ class DataFiles(AccuracyTest):
                 (with_nan, "bad.npy: sample 7, counted from 0, holds NaN"),
                 (self.images[:, :, :3], "its samples are 1x3x6, but input 'x' takes 1x4x6"),
                 (self.images.swapaxes(2, 3).copy(), "transpose the array"),
+                (self.images.reshape(12, 24), "reshape the array"),
                 (numpy.asfortranarray(self.images), "Fortran order"),
                 (self.images.astype("complex64"), "of type '<c8'"),
                 (self.images.astype("object"), "of type '|O'"),
                 (self.images[:0], "is empty"), (numpy.float32(1), "a single number")):
-            numpy.save(self.folder / "bad.npy", array)
+            numpy.save(self.folder / "bad.npy", numpy.asarray(array))
             self.assert_error(self.words("bad.npy"), message)
         for array, message in ((self.labels[:11], "too few labels: it has 11, for 12 samples"),
                                (numpy.tile(self.labels, 2), "too many labels"),
                                (self.labels + 1, "has the label 3"),
                                (numpy.eye(3)[self.labels], "not one-hot")):
-            numpy.save(self.folder / "bad.npy", array)
+            numpy.save(self.folder / "bad.npy", numpy.asarray(array))
             self.assert_error(self.words(labels="bad.npy"), message)
 
     def test_a_damaged_file_is_refused_with_the_cause(self) -> None:
@@ -106,6 +107,9 @@ class ModelFiles(AccuracyTest):
         for value, message in ((numpy.nan, "tensor 'w': it holds NaN"), (numpy.inf, "infinity")):
             weights[1, 1] = value
             self.assert_error(self.save_linear(inputs, weights), message)
+        words = self.save_model([helper.make_node("Conv", ["x", "w"], ["y"])],
+                                {"x": self.normal(6, 2, 8), "w": self.normal(6, 2, 3)}, {})
+        self.assert_error(words[:3], "the weights 'w' are an input")
         words = self.save_model([helper.make_node("MatMul", ["x", "w"], ["y"])],
                                 {"x": self.normal(6, 2, 8), "w": self.normal(6, 8, 3)}, {})
         numpy.savez(self.folder / "data.npz", x=self.normal(6, 2, 8))

@@ -65,6 +65,30 @@ class Models(AccuracyTest):
         sums = (x[:, :, 0, 0] - 120.0) @ weights[:, :, 0, 0].T + bias
         self.assert_exact(words, quantised(sums * scales * 0.1, 0.77, 128))
 
+    def test_an_output_of_codes_has_the_error_of_the_numbers_that_they_stand_for(self) -> None:
+        nodes = [make_node("MatMul", ["x", "w"], ["sums"]),
+                 make_node("QuantizeLinear", ["sums", "s", "z"], ["q"]),
+                 make_node("DequantizeLinear", ["q", "s", "z"], ["y"])]
+        inputs = {"x": self.normal(20, 8)}
+        constants = {"w": self.normal(8, 5), "s": f32(0.125), "z": numpy.uint8(128)}
+        errors = [self.figure("logit_error", *self.save_model(nodes[:count], inputs, constants),
+                              "--weight-bits", "3") for count in (2, 3)]
+        self.assertAlmostEqual(errors[0], errors[1])
+
+    def test_classes_are_on_the_axis_of_the_last_layers_columns(self) -> None:
+        x, weights = self.normal(6, 3, 4, 4), self.normal(4, 3, 1, 1)
+        labels = self.save_labels(numpy.einsum("nchw,oc->nhwo", x, weights[:, :, 0, 0]))
+        nodes = [make_node("Conv", ["x", "w"], ["first"]),
+                 make_node("Transpose", ["first"], ["last"], perm=[0, 2, 3, 1]),
+                 make_node("Softmax", ["last"], ["shares"], axis=-1),
+                 make_node("ArgMax", ["shares"], ["classes"], axis=-1)]
+        for count in (1, 2, 3):
+            words = self.save_model(nodes[:count], {"x": x}, {"w": weights})
+            self.assertEqual(self.figure("float_top1_percent", *words, *labels), 100)
+        words = self.save_model(nodes, {"x": x}, {"w": weights})
+        self.assert_error(words, "outputs are indices")
+        self.assertEqual(self.figure("float_top1_percent", *words, *labels, "--outputs=last"), 100)
+
     def test_packed_weights_keep_their_block_scales(self) -> None:
         x = self.random.integers(0, 256, (40, 64)).astype("float32")
         codes = self.random.integers(0, 16, (5, 2, 32)).astype("uint8")

@@ -1,9 +1,11 @@
 """cimsim accuracy: its figures, its diagnosis, its energy and its sweeps."""
 
 import os
+import statistics
 import subprocess
 
 import numpy
+from onnx.helper import make_node
 
 from accuracy import IMAGES, AccuracyTest
 from program import CIMSIM, ROOT, parse_csv, reference_data
@@ -50,8 +52,8 @@ class Figures(AccuracyTest):
         words = [*FEW, *ANALOG, "--set", "macro.programming_error.sigma=0.2", "--diagnose", "0"]
         chips = [self.figure("logit_error", *words, "--seed", seed) for seed in "456"]
         row = self.row(*words, "--seed", "4", "--seeds", "3")
-        self.assertAlmostEqual(float(row["logit_error"]), numpy.mean(chips))
-        self.assertAlmostEqual(float(row["logit_error_sd"]), numpy.std(chips, ddof=1))
+        self.assertAlmostEqual(float(row["logit_error"]), statistics.mean(chips))
+        self.assertAlmostEqual(float(row["logit_error_sd"]), statistics.stdev(chips))
 
     def test_each_layer_has_the_arithmetic_of_its_own_core(self) -> None:
         self.write("mixed.yaml", "version: 1\ncores:\n  exact: {count: 1}\n"
@@ -98,10 +100,10 @@ class Figures(AccuracyTest):
 class Diagnosis(AccuracyTest):
     def test_the_costliest_source_is_the_one_that_was_made_bad(self) -> None:
         for source, settings in (
-                ("adc", ["adc_bits=5"]), ("programming", ["programming_error.sigma=0.3"]),
-                ("read", ["read_noise.model=proportional", "read_noise.sigma=0.5"]),
-                ("stuck", ["stuck_cells.high=0.02"]), ("quantisation", [])):
-            words = [f"--set=macro.{setting}" for setting in settings]
+                ("adc", "adc_bits=5"), ("programming", "programming_error.sigma=0.3"),
+                ("read", "read_noise.model=proportional read_noise.sigma=0.5"),
+                ("stuck", "stuck_cells.high=0.02"), ("quantisation", "")):
+            words = [f"--set=macro.{setting}" for setting in settings.split()]
             row = self.row(*FEW[:-1], "8", *ANALOG, *words)
             self.assertEqual(row["costliest_error"], source)
 
@@ -125,6 +127,34 @@ class Diagnosis(AccuracyTest):
                               for row in rows], [True, False])
         self.assertIn("No ADC keeps the loss within 5 points", self.cimsim(
             *FEW[:-1], "8", *ANALOG, "--set=macro.stuck_cells.high=0.3", "--max-loss", "5").stdout)
+
+    def test_signed_sums_need_two_bits(self) -> None:
+        words = [*self.save_linear(numpy.abs(self.normal(20, 8)), self.normal(3, 8)), *ANALOG,
+                 "--set=macro.signed_weights=differential", "--set=macro.rows_active=1"]
+        self.assertEqual(self.row(*words, "--max-loss", "100")["fewest_adc_bits"], "2")
+        self.assert_error([*words, "--set=macro.adc_bits=1"], "use at least 2")
+
+    def test_inputs_beyond_their_range_are_named(self) -> None:
+        inputs = numpy.abs(self.normal(20, 8)) + 1
+        words = [*self.save_linear(inputs, self.normal(3, 8)), "--calibration", "other.npy"]
+        for other in (inputs / 255, inputs * 0):
+            numpy.save(self.folder / "other.npy", other)
+            self.assertIn("100% of the inputs of 'layer' lie beyond", self.row(*words)["warnings"])
+
+    def test_only_resident_weights_age_and_the_report_says_which(self) -> None:
+        nodes = [make_node("MatMul", ["x", "large"], ["h"]),
+                 make_node("MatMul", ["h", "small"], ["y"])]
+        words = self.save_model(nodes, {"x": self.normal(4, 1024)},
+                                {"large": self.normal(1024, 64), "small": self.normal(64, 8)})
+        self.cimsim(*words, "--set=macro.kind=pcm", "--set=core.count=2", "--age=1h", "--out=out",
+                    "--set=macro.weight_sets=1")
+        self.assertEqual([row["age_s"] for row in parse_csv(self.read("out/layers.csv"))],
+                         ["0", "3600"])
+        self.assertIn("only 1 of the 2 layers", self.read("out/summary.csv"))
+
+    def test_weights_that_are_all_zero_have_no_error(self) -> None:
+        words = self.save_linear(self.normal(4, 64), self.normal(3, 64) * 0)
+        self.assertEqual(self.row(*words, "--arch", "rram_resident")["logit_error"], "0")
 
     def test_settings_without_an_effect_are_named(self) -> None:
         words = self.save_linear(self.normal(4, 8), self.normal(3, 8))
@@ -193,3 +223,5 @@ class Sweeps(AccuracyTest):
 
     def test_its_options_need_the_command(self) -> None:
         self.assert_error(["sweep", *IMAGES, "--vary", "batch=1,2"], "add --command accuracy")
+        self.assert_error(["sweep", "--command", "accuracy", *IMAGES[:4], "--vary", "batch=1,2",
+                           "--require", "top1_percent >= 90"], "needs labels")

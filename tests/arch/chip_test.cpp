@@ -165,6 +165,7 @@ TEST_CASE("a narrow ADC loses bits, and says so") {
   CHECK(lost({"macro.input_bits_per_cycle=2", "macro.bits_per_cell=2"}) == 3);  // up to 1,152
   CHECK(lost({"macro.columns_per_conversion=4"}) == 3);                         // up to 1,920
   CHECK(lost({"macro.signed_weights=differential"}) == 1);
+  CHECK(lost({"macro.input_encoding=sign-magnitude"}) == 1);
   CHECK(lost({"macro.input_bits_per_cycle=32", "macro.steps_per_conversion=32"}) == 1023);
   CHECK(edge().core(0).adc_bits_lost() == 0);
   CHECK_THAT(chip_warnings(slow("pcm", {"macro.adc_bits=5"})).at(0),

@@ -34,6 +34,8 @@ std::vector<ArrayPlace> arrays_in(const fs::path& path) {
   std::string start(2, '\0');
   open_bytes(path)(start);
   if (start != "PK") return {{path}};
+  if (path.extension() == ".gz")
+    throw InputError("an archive cannot be read through gzip; unpack it first");
   std::vector<ArrayPlace> arrays;
   for (const std::string& member : zip_members(path)) {
     if (member.ends_with(kMemberSuffix) && member != kMemberSuffix)

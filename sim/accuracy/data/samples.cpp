@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "common/arithmetic.h"
 #include "common/split_mix.h"
@@ -21,22 +22,20 @@ Extents without_ones(Extents extents) {
   return extents;
 }
 
-/// The tensor's shape without the batch.
-Extents sample_shape(const Graph& graph, const Tensor& tensor) {
-  const bool starts_with_batch = tensor.shape[0] == graph.batch;
-  if (!starts_with_batch && graph.batch > 1) {
-    throw InputError(fmt::format(
-        "{} is {}, and so does not start with the batch of {}; export the model with a batch of 1",
-        excerpt(tensor.name), to_string(tensor.shape), graph.batch));
-  }
-  return {tensor.shape.begin() + (starts_with_batch ? 1 : 0), tensor.shape.end()};
-}
-
 /// A flat input takes samples of any shape with as many elements.
 bool fits(const ArrayHeader& header, const Extents& wanted) {
   const Extents axes = without_ones(wanted);
   return without_ones({header.shape.begin() + 1, header.shape.end()}) == axes ||
          axes == Extents{header.sample_elements()};
+}
+
+/// An archive may also hold names of classes, or single numbers.
+bool can_fit(const ArrayPlace& array, const Extents& wanted) {
+  try {
+    return fits(ArrayReader(array).header(), wanted);
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 /// The array with this name, or the only one, or the only one that fits.
@@ -46,8 +45,7 @@ ArrayPlace choose_array(std::vector<ArrayPlace> arrays, const std::string& name,
   if (named != arrays.end()) return *named;
   if (arrays.size() == 1) return arrays[0];
   const ArrayPlace first = arrays[0];
-  std::erase_if(
-      arrays, [&](const ArrayPlace& array) { return !fits(ArrayReader(array).header(), wanted); });
+  std::erase_if(arrays, [&](const ArrayPlace& array) { return !can_fit(array, wanted); });
   if (arrays.size() == 1) return arrays[0];
   throw InputError(first.path.string(),
                    fmt::format("{} of its arrays have samples of {}; name one, as in {}",
@@ -59,11 +57,14 @@ void check_shape(const ArrayPlace& array, const ArrayHeader& header, const Exten
                  const std::string& user) {
   if (fits(header, wanted)) return;
   const Extents found(header.shape.begin() + 1, header.shape.end());
-  const bool is_reordered = std::ranges::is_permutation(without_ones(found), without_ones(wanted));
-  throw InputError(
-      array.text(),
-      fmt::format("its samples are {}, but {} {}; {}", shape_text(found), user, shape_text(wanted),
-                  is_reordered ? "transpose the array" : "the first axis must count the samples"));
+  const char* remedy = "the first axis must count the samples";
+  if (header.sample_elements() ==
+      std::reduce(wanted.begin(), wanted.end(), Count{1}, std::multiplies()))
+    remedy = "reshape the array";
+  if (std::ranges::is_permutation(without_ones(found), without_ones(wanted)))
+    remedy = "transpose the array";
+  throw InputError(array.text(), fmt::format("its samples are {}, but {} {}; {}", shape_text(found),
+                                             user, shape_text(wanted), remedy));
 }
 
 std::vector<TensorId> open_inputs(const Graph& graph) {
@@ -80,17 +81,6 @@ std::vector<double> read_samples(ArrayReader& reader, Count count) {
 }
 
 }  // namespace
-
-ClassAxis::ClassAxis(const Graph& graph) {
-  const Extents shape = sample_shape(graph, graph.tensor(graph.outputs[0]));
-  const Extents axes = without_ones(shape);
-  for (const Count extent : axes) choices *= extent;
-  if (axes.empty()) return;
-  const bool is_image = shape.size() >= 3 && axes.size() > 1;
-  classes = is_image ? shape.front() : axes.back();
-  choices /= classes;
-  stride = is_image ? choices : 1;
-}
 
 Samples::Samples(const Graph& graph, Count count)
     : graph_(&graph), inputs_(open_inputs(graph)), count_(count) {}
@@ -123,16 +113,18 @@ Samples::Samples(const Graph& graph, const std::string& data,
 }
 
 void Samples::add_labels(const std::string& location) {
-  const ClassAxis axis(*graph_);
+  const ScoredOutput axis(*graph_);
   if (axis.classes == 1)
-    throw InputError(
-        location, "the model's first output has no scores to choose among; leave the labels out");
+    throw InputError(location,
+                     "the model's output has no scores to choose among; leave the labels out");
   labels_ = choose_array(arrays_at(location), "labels", {axis.choices});
   const ArrayHeader header = ArrayReader(*labels_).header();
   if (header.sample_elements() != axis.choices) {
-    throw InputError(labels_->text(), fmt::format("it is {}, but a sample takes {} of them; give "
-                                                  "the numbers of classes, not one-hot rows",
-                                                  shape_text(header.shape), axis.choices));
+    throw InputError(labels_->text(),
+                     fmt::format("it is {}, but a sample chooses among {} classes at {} place{}; "
+                                 "give the numbers of classes, not one-hot rows",
+                                 shape_text(header.shape), axis.classes, axis.choices,
+                                 axis.choices == 1 ? "" : "s"));
   }
   if (header.shape[0] != count_) {
     throw InputError(labels_->text(), fmt::format("too {} labels: it has {}, for {} samples",

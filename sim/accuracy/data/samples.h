@@ -4,17 +4,9 @@
 
 #include "mapper/graph/graph.h"
 #include "sim/accuracy/data/array_file.h"
+#include "sim/accuracy/data/scored_output.h"
 
 namespace cimsim {
-
-/// Where a network's first output has its scores. One sample may choose at several positions.
-struct ClassAxis {
-  explicit ClassAxis(const Graph& graph);
-
-  Count classes = 1;
-  Count stride = 1;
-  Count choices = 1;  ///< of one sample
-};
 
 /// What one run of the network takes.
 struct Batch {

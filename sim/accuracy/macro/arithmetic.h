@@ -57,6 +57,12 @@ struct Arithmetic {
   AdcRange adc_range = AdcRange::full;
   CellErrors cells;
 
+  bool has_signed_sums() const {
+    return slicing.signed_weights == SignedWeights::differential || precision.sign_magnitude;
+  }
+  /// With one bit, signed codes would be zero alone.
+  Count fewest_adc_bits() const { return has_signed_sums() ? 2 : 1; }
+
   friend bool operator==(const Arithmetic&, const Arithmetic&) = default;
 };
 

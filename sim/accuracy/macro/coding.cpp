@@ -4,7 +4,9 @@ namespace cimsim {
 
 Grid symmetric_grid(double largest, Count bits) {
   const Count top = std::max<Count>((Count{1} << (bits - 1)) - 1, 1);
-  return {largest > 0 ? largest / static_cast<double>(top) : 1, -top, top, bits == 1};
+  // An operand that is all zeros needs a step too, which gives no error.
+  constexpr double kLeastStep = 1e-30;
+  return {std::max(largest / static_cast<double>(top), kLeastStep), -top, top, bits == 1};
 }
 
 Count Coding::shift_for(Count low, Count high) const {

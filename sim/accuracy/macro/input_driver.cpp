@@ -27,8 +27,9 @@ Grid grid_for(const std::optional<Grid>& stated, ValueRange range, Count bits, b
       return own;
     range = {own.step * static_cast<double>(own.low), own.step * static_cast<double>(own.high)};
   }
-  if (is_symmetric || range.least < 0) return symmetric_grid(range.largest(), bits);
-  return {range.greatest > 0 ? range.greatest / static_cast<double>(codes - 1) : 1, 0, codes - 1};
+  if (is_symmetric || range.least < 0 || range.greatest == 0)
+    return symmetric_grid(range.largest(), bits);
+  return {range.greatest / static_cast<double>(codes - 1), 0, codes - 1};
 }
 
 InputDriver::InputDriver(const Grid& grid, const Arithmetic& arithmetic)
