@@ -7,8 +7,8 @@
 #include "common/arithmetic.h"
 #include "common/text.h"
 #include "mapper/import/onnx/prepare.h"
+#include "mapper/import/onnx/refusal.h"
 #include "mapper/import/onnx/subgraph.h"
-#include "mapper/import/onnx/translate.h"
 
 namespace cimsim::onnx_import {
 namespace {

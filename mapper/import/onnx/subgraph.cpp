@@ -4,7 +4,6 @@
 
 #include "common/text.h"
 #include "mapper/import/onnx/prepare.h"
-#include "mapper/import/onnx/translate.h"
 
 namespace cimsim::onnx_import {
 
@@ -48,7 +47,7 @@ std::vector<Named> Subgraph::run(std::vector<Named> inputs) const {
   }
   for (std::size_t index = 0; index < inputs.size(); ++index)
     give_name(scope, body_->inputs[index].name, std::move(inputs[index]));
-  translate_nodes(scope, *body_);
+  scope.translate_nodes(scope, *body_);
   scope.draft.enter(&call_->node());
   std::vector<Named> outputs;
   outputs.reserve(body_->outputs.size());

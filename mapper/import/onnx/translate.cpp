@@ -129,6 +129,27 @@ void translate_node(Scope& scope, const Node& node) {
   }
 }
 
+void translate_nodes(Scope& scope, const Body& body) {
+  declare(scope, body.intermediates);
+  declare(scope, body.outputs);
+  for (const StoredTensor& tensor : body.initializers) {
+    try {
+      Value*& constant = scope.initializers[&tensor];
+      if (constant == nullptr) constant = scope.draft.constant(tensor);
+      scope.tensors[tensor.name] = constant;
+    } catch (const InputError& error) {
+      throw InputError("initializer " + excerpt(tensor.name), error.what());
+    }
+  }
+  for (std::size_t position = 0; position < body.nodes.size(); ++position) {
+    try {
+      translate_node(scope, body.nodes[position]);
+    } catch (const InputError& error) {
+      throw RefusedNodes(describe(body.nodes[position]) + ": " + error.what(), {position});
+    }
+  }
+}
+
 }  // namespace
 
 void refuse_unsupported(const Body& graph) {
@@ -160,28 +181,8 @@ void refuse_unsupported(const Body& graph) {
   if (!list.empty()) throw RefusedNodes("unsupported operators: " + list, std::move(refused));
 }
 
-void translate_nodes(Scope& scope, const Body& body) {
-  declare(scope, body.intermediates);
-  declare(scope, body.outputs);
-  for (const StoredTensor& tensor : body.initializers) {
-    try {
-      Value*& constant = scope.initializers[&tensor];
-      if (constant == nullptr) constant = scope.draft.constant(tensor);
-      scope.tensors[tensor.name] = constant;
-    } catch (const InputError& error) {
-      throw InputError("initializer " + excerpt(tensor.name), error.what());
-    }
-  }
-  for (std::size_t position = 0; position < body.nodes.size(); ++position) {
-    try {
-      translate_node(scope, body.nodes[position]);
-    } catch (const InputError& error) {
-      throw RefusedNodes(describe(body.nodes[position]) + ": " + error.what(), {position});
-    }
-  }
-}
-
 Values translate(Scope& scope, const Body& body) {
+  scope.translate_nodes = translate_nodes;
   translate_nodes(scope, body);
   Values outputs;
   for (const Declaration& output : body.outputs) {
@@ -193,14 +194,6 @@ Values translate(Scope& scope, const Body& body) {
     outputs.push_back(found->second);
   }
   return outputs;
-}
-
-bool is_past_limit(const InputError& error) {
-  return std::string_view(error.what()).find(" the limit of ") != std::string_view::npos;
-}
-
-bool is_unsupported(const InputError& error) {
-  return std::string_view(error.what()).find(" not supported") != std::string_view::npos;
 }
 
 }  // namespace cimsim::onnx_import

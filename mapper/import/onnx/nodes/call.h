@@ -30,6 +30,9 @@ struct Scope {
   /// What an If or a Loop tests at run time. No output reads these, but they must be computed.
   Values conditions;
 
+  /// For the nodes that hold graphs. It leaves the results in the scope, by name.
+  void (*translate_nodes)(Scope&, const Body&) = nullptr;
+
   Count open_loops = 0;
   Count unrolled_nodes = 0;
   /// The constants that a loop's steps share: stored ones, and the results of a node on constants.
