@@ -6,13 +6,13 @@ namespace {
 constexpr Count kFloatVectorsAtOnce = 32;
 
 void multiply_floats(const MatrixLayout& layout, const PanelMatrix<float>& matrix,
-                     std::span<const double> data, MatrixLayout::Use use,
+                     const std::vector<float>& padded, MatrixLayout::Use use,
                      std::vector<double>& outputs) {
   thread_local std::vector<float> gathered;
   thread_local Drives drives;
-  std::vector<float> sums(to_index(kFloatVectorsAtOnce * kPanelColumns));
+  thread_local std::vector<float> sums(to_index(kFloatVectorsAtOnce * kPanelColumns));
   for (const Interval vectors : cut_into({0, layout.vector_count()}, kFloatVectorsAtOnce)) {
-    layout.gather(data, use, vectors, {0, layout.row_count()}, 0.0F, gathered);
+    layout.gather(padded, use, vectors, {0, layout.row_count()}, gathered);
     drives.reset(std::ssize(gathered));
     for (std::size_t start = 0; start < gathered.size(); start += layout.rows.size()) {
       const float* levels = &gathered[start];
@@ -66,10 +66,12 @@ RealWeights Layer::matrices_of(std::span<const double> values, std::vector<doubl
 std::vector<double> Layer::float_product(LayerOperands operands) const {
   const RealWeights activations = weights ? RealWeights{} : matrices_of(operands.held);
   const RealWeights& factor = weights ? *weights : activations;
+  std::vector<float> padded{0};
+  padded.insert(padded.end(), operands.moving.begin(), operands.moving.end());
   std::vector<double> outputs(to_index(output_count));
   for (std::size_t matrix = 0; matrix < layout.matrices.size(); ++matrix) {
     for (const MatrixLayout::Use use : layout.matrices[matrix].uses)
-      multiply_floats(layout, factor.matrices[matrix].values, operands.moving, use, outputs);
+      multiply_floats(layout, factor.matrices[matrix].values, padded, use, outputs);
   }
   return outputs;
 }

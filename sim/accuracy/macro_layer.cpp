@@ -23,9 +23,9 @@ class MacroLayer::Pass {
         converters_(owner.converters_),
         largest_(largest),
         stride_(round_up(layout_.column_count(), kBlockColumns)),
-        codes_(inputs.size()),
+        codes_(inputs.size() + 1, driver_.code_of(0)),
         outputs_(to_index(owner.layer_->output_count)) {
-    std::ranges::transform(inputs, codes_.begin(),
+    std::ranges::transform(inputs, codes_.begin() + 1,
                            [this](double x) { return driver_.code_of(driver_.grid().nearest(x)); });
   }
 
@@ -50,10 +50,10 @@ class MacroLayer::Pass {
   void read(const RowGroup& cells, MatrixLayout::Use use, Interval rows, NoiseKey key) {
     thread_local std::vector<std::int32_t> gathered;
     thread_local InputSteps steps;
-    const std::int32_t padding = driver_.code_of(0);
+
     for (const Interval vectors :
          cut_into({0, layout_.vector_count()}, kListsAtOnce / driver_.conversions())) {
-      layout_.gather<std::int32_t>(codes_, use, vectors, rows, padding, gathered);
+      layout_.gather(codes_, use, vectors, rows, gathered);
       auto first = gathered.begin();
       for (Count vector = vectors.begin; vector < vectors.end; ++vector, first += rows.size())
         code_sums_[to_index(vector)] += std::accumulate(first, first + rows.size(), Count{0});
@@ -85,7 +85,7 @@ class MacroLayer::Pass {
   std::span<const Converter> converters_;
   std::span<LargestSums> largest_;
   Count stride_;
-  std::vector<std::int32_t> codes_;
+  std::vector<std::int32_t> codes_;  ///< of the padding, and then of the inputs
   std::vector<double> outputs_;
   std::vector<double> totals_;
   std::vector<Count> code_sums_;

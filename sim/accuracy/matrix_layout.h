@@ -37,25 +37,24 @@ struct MatrixLayout {
   std::vector<Column> columns;
   std::vector<Count> vector_outputs;
   Count taps = 1;
-  std::vector<Count> tap_data;  ///< for each vector and tap; negative in the padding
+  std::vector<Count> tap_data;  ///< for each vector and tap; far below zero in the padding
 
   Count row_count() const { return std::ssize(rows); }
   Count column_count() const { return std::ssize(columns); }
   Count vector_count() const { return std::ssize(vector_outputs); }
 
-  /// Some rows of some vectors, one vector after the other.
-  template <class Element, class Copy>
-  void gather(std::span<const Element> data, Use use, Interval vectors, Interval part, Copy padding,
-              std::vector<Copy>& gathered) const {
+  /// Some rows of some vectors, one vector after the other. `padded` has the padding's value and
+  /// then the moving operand, so that no branch need tell them apart.
+  template <class Element>
+  void gather(const std::vector<Element>& padded, Use use, Interval vectors, Interval part,
+              std::vector<Element>& gathered) const {
     gathered.resize(to_index(vectors.size() * part.size()));
-    Copy* next = gathered.data();
+    Element* next = gathered.data();
+    const Element* source = padded.data();
     for (Count vector = vectors.begin; vector < vectors.end; ++vector) {
       const Count* starts = &tap_data[to_index(vector * taps)];
-      for (const Row& row : std::span(rows).subspan(to_index(part.begin), to_index(part.size()))) {
-        const Count start = starts[row.tap];
-        *next++ =
-            start < 0 ? padding : static_cast<Copy>(data[to_index(use.data + start + row.data)]);
-      }
+      for (const Row& row : std::span(rows).subspan(to_index(part.begin), to_index(part.size())))
+        *next++ = source[std::max<Count>(starts[row.tap] + row.data + use.data + 1, 0)];
     }
   }
 

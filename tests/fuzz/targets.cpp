@@ -13,6 +13,7 @@
 #include "mapper/import/tflite/tflite.h"
 #include "mapper/import/yaml/expression.h"
 #include "mapper/mapping_file/reader.h"
+#include "sim/accuracy/data/array_file.h"
 #include "sim/timing/ddr/request_trace.h"
 #include "tests/support/scratch.h"
 
@@ -203,6 +204,17 @@ void fuzz_csv(std::string_view bytes) {
   }
 }
 
+void fuzz_array(std::string_view bytes) {
+  for (const ArrayPlace& place : arrays_at(scratch().write("input", bytes))) {
+    ArrayReader reader(place);
+    for (Count sample = 0; sample < reader.header().shape[0]; ++sample) {
+      std::vector<double> values;
+      reader.read_sample(values);
+      ensure(std::ssize(values) == reader.header().sample_elements(), "a sample is not whole");
+    }
+  }
+}
+
 }  // namespace
 
 bool FuzzTarget::accepts(std::string_view bytes) const {
@@ -216,10 +228,10 @@ bool FuzzTarget::accepts(std::string_view bytes) const {
 
 const std::vector<FuzzTarget>& fuzz_targets() {
   static const std::vector<FuzzTarget> targets{
-      {"workload", fuzz_workload}, {"chip", fuzz_chip},   {"mapping", fuzz_mapping},
-      {"sweep", fuzz_sweep},       {"units", fuzz_units}, {"expression", fuzz_expression},
-      {"onnx", fuzz_onnx},         {"csv", fuzz_csv},     {"tflite", fuzz_tflite},
-      {"neurosim", fuzz_table},    {"trace", fuzz_trace}};
+      {"workload", fuzz_workload},     {"array", fuzz_array},    {"chip", fuzz_chip},
+      {"mapping", fuzz_mapping},       {"sweep", fuzz_sweep},    {"units", fuzz_units},
+      {"expression", fuzz_expression}, {"onnx", fuzz_onnx},      {"csv", fuzz_csv},
+      {"tflite", fuzz_tflite},         {"neurosim", fuzz_table}, {"trace", fuzz_trace}};
   return targets;
 }
 

@@ -4,9 +4,8 @@ namespace cimsim {
 
 Grid symmetric_grid(double largest, Count bits) {
   const Count top = std::max<Count>((Count{1} << (bits - 1)) - 1, 1);
-  // An operand that is all zeros needs a step too, which gives no error.
-  constexpr double kLeastStep = 1e-30;
-  return {std::max(largest / static_cast<double>(top), kLeastStep), -top, top, bits == 1};
+
+  return {largest / static_cast<double>(top), -top, top, bits == 1};
 }
 
 Count Coding::shift_for(Count low, Count high) const {

@@ -9,7 +9,7 @@ namespace cimsim {
 
 /// The real numbers step × low to step × high.
 struct Grid {
-  double step = 1;
+  double step = 1;  ///< zero for an operand that is all zeros
   Count low = 0;
   Count high = 0;
   bool is_binary = false;  ///< only −1 and 1 occur
@@ -19,7 +19,8 @@ struct Grid {
     if (is_binary) return x < 0 ? -1 : 1;
     // Adding this rounds away the fraction, and is quicker than a call of nearbyint.
     constexpr double kRounder = 0x1.8p52;
-    return std::isnan(x) ? 0 : x / step + kRounder - kRounder;
+    const double steps = x / step;
+    return std::isnan(steps) ? 0 : steps + kRounder - kRounder;
   }
   Count nearest(double x) const {
     return static_cast<Count>(
