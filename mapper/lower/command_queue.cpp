@@ -27,7 +27,8 @@ void refuse_long_program(Count limit) {
 Command& CommandQueue::add(CommandKind kind, Dependencies after) {
   if (next_id_ == limit_) refuse_long_program(limit_);
   tidy(after);
-  Command& command = waiting_.emplace_back();
+  Command& command = added_ == places_.size() ? places_.emplace_back() : places_[added_] = {};
+  ++added_;
   command.id = next_id_++;
   command.kind = kind;
   command.group = group_;
@@ -47,9 +48,9 @@ void CommandQueue::note(Dependencies& list, CommandId id) {
 }
 
 bool CommandQueue::take(Command& command) {
-  if (waiting_.empty()) return false;
-  command = std::move(waiting_.front());
-  waiting_.pop_front();
+  if (taken_ == added_) return false;
+  command = std::move(places_[taken_++]);
+  if (taken_ == added_) taken_ = added_ = 0;
   return true;
 }
 

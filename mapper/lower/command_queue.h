@@ -33,7 +33,10 @@ class CommandQueue {
   int group_ = 0;
   CommandId next_id_ = 0;
   BufferId next_buffer_ = 0;
-  std::deque<Command> waiting_;
+  /// Places are used again once all have been taken. Those from `taken_` to `added_` wait.
+  std::deque<Command> places_;
+  std::size_t taken_ = 0;
+  std::size_t added_ = 0;
 };
 
 [[noreturn]] void refuse_long_program(Count limit);

@@ -10,7 +10,8 @@ CoreSpan span_of(const ActiveCommand& active) { return {active.first_core, activ
 
 /// The part of `total` that falls to one of `chunks`.
 Count share(Count total, Count chunk, Count chunks) {
-  return chunks == 1 ? total : scale(total, chunk + 1, chunks) - scale(total, chunk, chunks);
+  if (chunks == 1 || total == 0) return total;
+  return scale(total, chunk + 1, chunks) - scale(total, chunk, chunks);
 }
 
 }  // namespace
