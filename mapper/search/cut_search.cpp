@@ -140,7 +140,8 @@ std::optional<ScheduleQuery> CutSearch::query_for(Step& step, const WeightedObje
 }
 
 ScheduleAnswer CutSearch::answer(int index, const ScheduleQuery& query) {
-  if (!space_->second_thread || breadth_ == Breadth::whole || ++queries_ < kQueriesAlone ||
+  ++queries_;
+  if (!space_->second_thread || breadth_ == Breadth::whole || queries_ < kQueriesAlone ||
       queries_ * kMostStepsForEachQuery < steps_.count())
     return search_schedules(memory_->costs(), ddr_, query, memory_->tilings());
   std::vector queries{query};
@@ -162,8 +163,7 @@ ScheduleAnswer CutSearch::answer(int index, const ScheduleQuery& query) {
   }
   if (!lookahead_ && queries.size() == 1)
     return search_schedules(memory_->costs(), ddr_, query, memory_->tilings());
-  if (!lookahead_)
-    lookahead_.emplace(memory_->costs(), memory_->tilings(), memory_->second_costs(), ddr_);
+  if (!lookahead_) lookahead_.emplace(memory_->costs(), memory_->second_costs(), ddr_);
   return lookahead_->answer(queries);
 }
 

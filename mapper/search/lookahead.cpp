@@ -7,14 +7,11 @@
 #include <system_error>
 #include <thread>
 
-#include "mapper/tiling/loop_tilings.h"
-
 namespace cimsim {
 
 class Lookahead::Team {
  public:
-  Team(CostCache& costs, TilingCache* tilings, CostCache& second_costs, const DdrPace& ddr)
-      : costs_(costs), tilings_(tilings), ddr_(ddr) {
+  Team(CostCache& costs, CostCache& second_costs, const DdrPace& ddr) : costs_(costs), ddr_(ddr) {
     try {
       second_ = std::jthread(
           [this, &second_costs](const std::stop_token& stop) { help(second_costs, stop); });
@@ -31,7 +28,7 @@ class Lookahead::Team {
     jobs_ = std::move(jobs);
     if (jobs_.size() > 1) news_.notify_one();
     const std::shared_ptr<Job> asked = jobs_.front();
-    while (!asked->is_done && work_on_next(costs_, tilings_, lock)) {
+    while (!asked->is_done && work_on_next(costs_, lock)) {
     }
     jobs_.erase(jobs_.begin());
     lock.unlock();
@@ -43,24 +40,21 @@ class Lookahead::Team {
   struct Job {
     Job(ScheduleQuery asked, const DdrPace& ddr)
         : query(std::move(asked)),
-          search([this, &ddr](CostCache& costs, TilingCache* tilings) {
-            return search_schedules(costs, ddr, query, tilings);
-          }),
+          search([this, &ddr](CostCache& costs) { return search_schedules(costs, ddr, query); }),
           answer(search.get_future()) {}
 
     ScheduleQuery query;
-    std::packaged_task<ScheduleAnswer(CostCache&, TilingCache*)> search;
+    std::packaged_task<ScheduleAnswer(CostCache&)> search;
     std::future<ScheduleAnswer> answer;
     bool is_taken = false;
     bool is_done = false;
   };
 
   void help(CostCache& costs, const std::stop_token& stop) {
-    TilingCache tilings;
     std::unique_lock lock(mutex_);
     while (news_.wait(lock, stop, [this] { return next_job() != nullptr; }) &&
            !stop.stop_requested())
-      work_on_next(costs, &tilings, lock);
+      work_on_next(costs, lock);
   }
 
   std::shared_ptr<Job> job_for(const ScheduleQuery& query) const {
@@ -74,19 +68,18 @@ class Lookahead::Team {
   }
 
   /// False if every job is taken.
-  bool work_on_next(CostCache& costs, TilingCache* tilings, std::unique_lock<std::mutex>& lock) {
+  bool work_on_next(CostCache& costs, std::unique_lock<std::mutex>& lock) {
     const std::shared_ptr<Job> job = next_job();
     if (!job) return false;
     job->is_taken = true;
     lock.unlock();
-    job->search(costs, tilings);
+    job->search(costs);
     lock.lock();
     job->is_done = true;
     return true;
   }
 
   CostCache& costs_;
-  TilingCache* tilings_;
   const DdrPace& ddr_;
   std::mutex mutex_;  ///< guards `jobs_` and their flags
   std::condition_variable_any news_;
@@ -94,9 +87,8 @@ class Lookahead::Team {
   std::jthread second_;  ///< last, so that it ends before the rest
 };
 
-Lookahead::Lookahead(CostCache& costs, TilingCache* tilings, CostCache& second_costs,
-                     const DdrPace& ddr)
-    : team_(std::make_unique<Team>(costs, tilings, second_costs, ddr)) {}
+Lookahead::Lookahead(CostCache& costs, CostCache& second_costs, const DdrPace& ddr)
+    : team_(std::make_unique<Team>(costs, second_costs, ddr)) {}
 
 Lookahead::~Lookahead() = default;
 

@@ -11,9 +11,8 @@ namespace cimsim {
 /// Its answer is used only if that very query does come, so plans are the same as on one thread.
 class Lookahead {
  public:
-  /// Each thread has caches of its own; `tilings` may be null. All must outlive it, as must the
-  /// queries' limits.
-  Lookahead(CostCache& costs, TilingCache* tilings, CostCache& second_costs, const DdrPace& ddr);
+  /// Each thread has a cache of its own. All three must outlive it, as must the queries' limits.
+  Lookahead(CostCache& costs, CostCache& second_costs, const DdrPace& ddr);
   Lookahead(const Lookahead&) = delete;
   Lookahead& operator=(const Lookahead&) = delete;
   ~Lookahead();

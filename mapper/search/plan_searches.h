@@ -10,11 +10,9 @@ namespace cimsim {
 /// The searches over groups that the planning of one network makes, with all that they found.
 class PlanSearches {
  public:
-  /// Without `caches` of earlier runs, it has its own.
+  /// `caches` are those of earlier runs, or null.
   PlanSearches(const Dataflow& flow, const Chip& chip, SearchCaches* caches)
-      : flow_(&flow), chip_(&chip), caches_(caches != nullptr ? caches : &own_caches_) {}
-  PlanSearches(const PlanSearches&) = delete;
-  PlanSearches& operator=(const PlanSearches&) = delete;
+      : flow_(&flow), chip_(&chip), caches_(caches) {}
 
   const Dataflow& flow() const { return *flow_; }
   const Chip& chip() const { return *chip_; }
@@ -42,7 +40,6 @@ class PlanSearches {
 
   const Dataflow* flow_;
   const Chip* chip_;
-  SearchCaches own_caches_;
   SearchCaches* caches_;
   Assignment shaped_;  ///< the latest that `shapes_` has served
   std::shared_ptr<GroupShapes> shapes_;

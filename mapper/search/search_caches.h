@@ -11,8 +11,7 @@ namespace cimsim {
 /// time: a search finds the same plan with it as without. It serves one thread.
 class SearchCaches {
  public:
-  explicit SearchCaches(std::size_t tiling_memory = TilingCache::kUsualMemory)
-      : tilings_(tiling_memory) {}
+  explicit SearchCaches(std::size_t tiling_memory) : tilings_(tiling_memory) {}
 
   TilingCache& tilings() { return tilings_; }
   /// `share` is the part of the chip that an assignment uses.

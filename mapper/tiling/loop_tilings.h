@@ -32,10 +32,7 @@ class LoopTilings {
 /// The tilings of the loops of many groups. They depend on no chip, so searches can share them.
 class TilingCache {
  public:
-  /// Enough for the groups that end at a few neighbouring cuts.
-  static constexpr std::size_t kUsualMemory = std::size_t{8} << 20U;
-
-  explicit TilingCache(std::size_t most_memory = kUsualMemory) : most_memory_(most_memory) {}
+  explicit TilingCache(std::size_t most_memory) : most_memory_(most_memory) {}
 
   /// They stay good when the cache forgets them.
   std::shared_ptr<LoopTilings> tilings_of(const LoopReach& reach);
