@@ -116,10 +116,10 @@ bool is_unpadded(const NeuroSimRow& row, const NeuroSimRow& next) {
 
 class NeuroSimChain {
  public:
-  NeuroSimChain(const std::string& source, const std::string& name, const WorkloadOptions& options)
+  NeuroSimChain(std::string source, const std::string& name, const WorkloadOptions& options)
       : builder_(name, options.activation_bits.value_or(8), options.weight_bits.value_or(8),
                  options.model),
-        source_(source) {
+        source_(std::move(source)) {
     builder_.set_batch(options.batch.value_or(1));
   }
 

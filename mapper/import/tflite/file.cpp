@@ -29,23 +29,23 @@ constexpr Count kCustomCode = 32;
 constexpr Count kTextCode = 8;
 
 // The numbers of the fields, from TFLite's schema.
-enum ModelField { kVersion, kCodes, kSubgraphs, kBuffers = 4, kSignatures = 7 };
+enum ModelField { kVersion = 0, kCodes = 1, kSubgraphs = 2, kBuffers = 4, kSignatures = 7 };
 enum SubgraphField { kTensors, kGraphInputs, kGraphOutputs, kOperators };
 enum TensorField {
-  kShape,
-  kType,
-  kBuffer,
-  kName,
-  kQuantisation,
-  kIsVariable,
-  kSparsity,
-  kSignature,
+  kShape = 0,
+  kType = 1,
+  kBuffer = 2,
+  kName = 3,
+  kQuantisation = 4,
+  kIsVariable = 5,
+  kSparsity = 6,
+  kSignature = 7,
   kExternalBuffer = 10
 };
-enum QuantisationField { kScales = 2, kZeroPoints, kDetailsType, kScaleAxis = 6 };
+enum QuantisationField { kScales = 2, kZeroPoints = 3, kDetailsType = 4, kScaleAxis = 6 };
 enum BufferField { kData, kDataOffset, kDataSize };
-enum CodeField { kOldCode, kCustomName, kCode = 3 };
-enum OperatorField { kCodeIndex, kInputs, kOutputs, kOptions = 4, kCustomOptions };
+enum CodeField { kOldCode = 0, kCustomName = 1, kCode = 3 };
+enum OperatorField { kCodeIndex = 0, kInputs = 1, kOutputs = 2, kOptions = 4, kCustomOptions = 5 };
 
 Count onnx_type_code(Count tflite_type) {
   // Text stands for all that holds no numbers, which is refused where it is used.

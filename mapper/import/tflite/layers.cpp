@@ -144,7 +144,7 @@ Names local_response_norm(Rewriter& r) {
 }
 
 Names sequence_lstm(Rewriter& r) {
-  enum Field { kActivation, kCellClip, kTimeMajor = 3, kDiagonal = 5 };
+  enum Field { kActivation = 0, kCellClip = 1, kTimeMajor = 3, kDiagonal = 5 };
   enum Operand : Count {
     kWeights = 1,
     kRecurrence = 5,

@@ -132,7 +132,8 @@ class Conversion {
                        "its values are absent, sparse or scaled in blocks; convert the model with "
                        "dense weights");
     }
-    if (is_known && (elements_left_ -= count) < 0)
+    if (is_known) elements_left_ -= count;
+    if (elements_left_ < 0)
       throw InputError("the elements that its constants share exceed the limit of 2^24");
     model_.graph.initializers.push_back({tensor.name, tensor.dims, tensor.type_code,
                                          is_known ? elements_of(tensor) : std::vector<double>()});

@@ -125,7 +125,7 @@ ResizeTarget resize_target(const Call& call, const Value& x, bool is_old) {
 /// Runtimes multiply in single precision, where 320 × 0.7 is 224 and not 223.99999.
 double as_runtimes_scale(Count extent, double scale) {
   const auto length = static_cast<double>(extent);
-  if (!(scale > 0 && scale * length < std::numeric_limits<float>::max())) return scale;
+  if (scale <= 0 || scale * length >= std::numeric_limits<float>::max()) return scale;
   const double size = std::floor(static_cast<float>(length * scale));
   return size > length * scale ? std::nextafter(size / length, size + 1) : scale;
 }
