@@ -9,8 +9,6 @@ from program import ProgramTest, reference_data
 ARGUMENTS = {
     "silero_vad.onnx": "--input input=1x576 --input state=2x1x128 --value sr=16000",
     "superres_prepost.onnx": "--input image=224x224x3"}
-# This one takes minutes to compute on numbers.
-NOT_VERIFIED = {"superres_prepost.onnx"}
 OTHER_KINDS = [
     ("a.onnx", b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "git lfs pull"),
     ("a.tflite", b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "git lfs pull"),
@@ -58,8 +56,7 @@ class OtherFiles(ProgramTest):
                      *ARGUMENTS.get(name, case["arguments"]).split()]
             with self.subTest(name):
                 self.assertEqual(self.row("inspect", *words)["macs"], case["right_macs"])
-                if name not in NOT_VERIFIED:
-                    self.cimsim("verify", *words)
+                self.cimsim("verify", *words)
 
     def test_known_other_kinds_are_named(self) -> None:
         for name, content, message in OTHER_KINDS:
