@@ -85,6 +85,10 @@ AccuracySubject::AccuracySubject(const std::filesystem::path& path,
           fmt::format("{} {} {}", values_digest(*graph_), data_.digest(), calibration_.digest())),
       files_(data_.files()) {
   std::ranges::copy(calibration_.files(), std::back_inserter(files_));
+  // The widths that this graph assumes are not used.
+  std::ranges::copy_if(graph_->notes, std::back_inserter(notes_), [](const std::string& note) {
+    return note.find("-bits") == std::string::npos;
+  });
   if (origin_ == ValueOrigin::seeded_inputs)
     notes_.emplace_back("without --data the inputs are seeded, so there are SNRs but no top-1");
   if (origin_ == ValueOrigin::seeded || origin_ == ValueOrigin::seeded_weights) {
