@@ -1,7 +1,5 @@
 #include "driver/inputs.h"
 
-#include <algorithm>
-
 #include "arch/file/hardware_file.h"
 #include "common/bundled.h"
 #include "driver/accuracy/subject.h"
@@ -73,10 +71,7 @@ void RunInputs::read_graph() {
 
 std::vector<std::string> RunInputs::notes() const {
   std::vector<std::string> all = graph->notes;
-  if (!subject) return all;
-  for (const std::string& note : subject->notes()) {
-    if (std::ranges::count(all, note) == 0) all.push_back(note);
-  }
+  if (subject) all.insert(all.end(), subject->notes().begin(), subject->notes().end());
   return all;
 }
 

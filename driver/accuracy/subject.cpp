@@ -16,12 +16,27 @@ constexpr Count kSeededMacs = 100'000'000;
 constexpr Count kMostSeededSamples = 64;
 
 /// Widths come from the timed graph, and the batch changes no value.
-std::shared_ptr<const Graph> graph_with_values(const std::filesystem::path& path,
-                                               WorkloadOptions reading) {
-  reading.values = ConstantValues::all;
+Graph read_plainly(const std::filesystem::path& path, WorkloadOptions reading,
+                   ConstantValues values) {
+  reading.values = values;
   reading.batch = reading.activation_bits = reading.weight_bits = std::nullopt;
   reading.model = {};
-  auto graph = std::make_shared<const Graph>(read_workload(path, reading));
+  return read_workload(path, reading);
+}
+
+/// Those that the reader gives only where it keeps the values.
+std::vector<std::string> notes_on_values(const Graph& graph, const std::filesystem::path& path,
+                                         const WorkloadOptions& reading) {
+  const std::vector<std::string> usual = read_plainly(path, reading, ConstantValues::small).notes;
+  std::vector<std::string> notes = graph.notes;
+  std::erase_if(notes,
+                [&](const std::string& note) { return std::ranges::count(usual, note) > 0; });
+  return notes;
+}
+
+std::shared_ptr<const Graph> graph_with_values(const std::filesystem::path& path,
+                                               const WorkloadOptions& reading) {
+  auto graph = std::make_shared<const Graph>(read_plainly(path, reading, ConstantValues::all));
   if (const Tensor* input = weights_among_inputs(*graph)) {
     throw InputError(path.string(),
                      fmt::format("the weights {} are an input, so the file lacks their values; "
@@ -85,10 +100,7 @@ AccuracySubject::AccuracySubject(const std::filesystem::path& path,
           fmt::format("{} {} {}", values_digest(*graph_), data_.digest(), calibration_.digest())),
       files_(data_.files()) {
   std::ranges::copy(calibration_.files(), std::back_inserter(files_));
-  // The widths that this graph assumes are not used.
-  std::ranges::copy_if(graph_->notes, std::back_inserter(notes_), [](const std::string& note) {
-    return note.find("-bits") == std::string::npos;
-  });
+  if (can_hold_weights(path)) notes_ = notes_on_values(*graph_, path, options.reading);
   if (origin_ == ValueOrigin::seeded_inputs)
     notes_.emplace_back("without --data the inputs are seeded, so there are SNRs but no top-1");
   if (origin_ == ValueOrigin::seeded || origin_ == ValueOrigin::seeded_weights) {

@@ -42,7 +42,7 @@ FAULTS = {
                  ("count: 2", "count: 0"), ("count: 2", "count: two"), ("{count: 2}", "2")],
     "mapping": [("unlisted", "unlist"), ("search", "auto"), ("no", "0"), ("tile", "tiles"),
                 ("h: 6", "height: 6"), ("h: 6", "h: 0"), ("ddr", "dram"), ("[conv, norm]", "conv")],
-    "sweep": [("sample", "samples"), ("sample: 3", "sample: 0"), ("channels", "channel"),
+    "sweep": [("sample", "sampel"), ("sample: 3", "sample: 0"), ("channels", "channel"),
               ("banks: 4", "banks: many"), ("sram.size:", "sram.sise:"), ("1MiB,2MiB", "[1, 2]"),
               ("auto", "best"), ("bits: 4", "bits: [4, 8]"), ("[8, 12]", "[8, big]")]}
 

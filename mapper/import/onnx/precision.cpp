@@ -116,7 +116,8 @@ DefaultBits settle_bits(Draft& draft, const Values& live, const WorkloadOptions&
   const DefaultBits chosen{
       choose(draft, activations, options.activation_bits, "activation", defaulted),
       choose(draft, weights, options.weight_bits, "weight", defaulted)};
-  if (!defaulted.empty()) {
+  // Quantisers that are kept as operators state no widths.
+  if (!defaulted.empty() && !draft.keeps_values()) {
     draft.note("where the model is not quantised, " + defaulted[0] +
                (defaulted.size() > 1 ? " and " + defaulted[1] : ""));
   }
