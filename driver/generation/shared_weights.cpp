@@ -30,7 +30,12 @@ PlannedStep plan_step(const RunInputs& inputs) {
     step.kept.resident[graph.op(op).name] = {assignment.kind_of(op), placement};
   for (const auto& [op, memory] : warm_operators(planned.network->flow(), assignment.residency))
     step.kept.warm[graph.op(op).name] = memory;
-  step.kept.warm_constants = warm_constant_sizes(planned.network->flow(), assignment.residency);
+  for (const auto& [id, memory] : assignment.residency.warm_tensors) {
+    const Tensor& tensor = graph.tensor(id);
+    if (!tensor.is_constant()) continue;
+    step.kept.constant_sizes[tensor.name] = storage.packed_size(id);
+    step.kept.warm_constants[memory] += storage.packed_size(id) * (1 + tensor.idle_copies);
+  }
   step.kept.resident_size = resident_weight_bytes(storage, assignment.residency);
   return step;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mapper/group/op_order.h"
+#include "mapper/lower/ddr_layout.h"
 #include "mapper/schedule/mappability.h"
 
 namespace cimsim {
@@ -100,6 +101,8 @@ std::optional<SimulatedStep> with_round_repeated(const OpSequence& whole, const 
   const RunResult result = run(few);
   const std::optional<StepCost> round = cost_of_round(result, starts, length);
   if (!round) return std::nullopt;
+  const DdrLayout fits_ddr(*result.network,
+                           lasting_size(whole.flow()) - lasting_size(sequence.flow()));
   const StepCost own = cost_of_run(result);
   SimulatedStep step{
       .cost = own, .repeats_layers = true, .commands = result.counters.total.commands};

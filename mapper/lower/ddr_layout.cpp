@@ -58,7 +58,7 @@ class MovedProgram : public CommandSource {
 
 }  // namespace
 
-DdrLayout::DdrLayout(const MappedNetwork& network) : storage_(&network.storage()) {
+DdrLayout::DdrLayout(const MappedNetwork& network, Bytes omitted) : storage_(&network.storage()) {
   const DdrSpec& ddr = network.chip().arch().ddr;
   // Partial sums are spilled at their tensor's address, and are wider than its elements.
   const bool spills = std::ranges::any_of(
@@ -68,11 +68,12 @@ DdrLayout::DdrLayout(const MappedNetwork& network) : storage_(&network.storage()
     stride_ = Bytes(round_up(size.value(), ddr.row_size.value() * ddr.channels));
     return stride_ * (network.replicas() - 1) + size + (spills ? network.sram() : Bytes(0));
   };
-  if (need(storage_->size()) <= ddr.capacity()) return;
-  if (const Bytes packed = need(pack(network)); packed > ddr.capacity()) {
+  if (need(storage_->size() + omitted) <= ddr.capacity()) return;
+  if (const Bytes packed = need(pack(network) + omitted); packed > ddr.capacity()) {
     throw UnmappableError(fmt::format(
         "what this plan stores is larger than the DDR: it needs {} B at once, but there are {} B; "
-        "raise ddr.channels or ddr.rows, or try --fusion auto with --objective ddr",
+        "raise ddr.channels or ddr.rows, or use a plan that stores less (--objective ddr seeks "
+        "one)",
         packed.value(), ddr.capacity().value()));
   }
 }

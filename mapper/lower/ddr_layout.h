@@ -10,8 +10,9 @@ namespace cimsim {
 /// the group that makes it to the last that reads it.
 class DdrLayout {
  public:
-  /// Throws UnmappableError if even that is more than the DDR holds.
-  explicit DdrLayout(const MappedNetwork& network);
+  /// Throws UnmappableError if even that is more than the DDR holds. `omitted` is what the
+  /// layers store that the network stands for but does not have.
+  explicit DdrLayout(const MappedNetwork& network, Bytes omitted = {});
 
   bool moves_tensors() const { return !starts_.empty(); }
   /// From one replica's tensors to the next one's.

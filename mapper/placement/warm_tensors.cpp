@@ -50,14 +50,6 @@ bool can_stay_local(const Dataflow& flow, const Chip& chip, const Assignment& as
   });
 }
 
-std::map<int, Bits> warm_constant_sizes(const Dataflow& flow, const Residency& residency) {
-  std::map<int, Bits> sizes;
-  for (const auto& [tensor, memory] : residency.warm_tensors) {
-    if (flow.graph().tensor(tensor).is_constant()) sizes[memory] += size_with_idle(flow, tensor);
-  }
-  return sizes;
-}
-
 void keep_warm(const Dataflow& flow, OpId op, int memory, Residency& residency) {
   const auto is_state = [&flow](TensorId tensor) {
     return flow.read_cause(tensor) == Cause::read_state;

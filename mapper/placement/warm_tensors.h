@@ -22,9 +22,6 @@ bool can_stay_local(const Dataflow& flow, const Chip& chip, const Assignment& as
 /// Keeps the operator's warmable tensors in this memory: kSharedSram, or the operator's own kind.
 void keep_warm(const Dataflow& flow, OpId op, int memory, Residency& residency);
 
-/// In each memory, with the idle experts that they bring along.
-std::map<int, Bits> warm_constant_sizes(const Dataflow& flow, const Residency& residency);
-
 /// Throws InputError, starting with `place`, if the warm tensors exceed an SRAM.
 void check_warm_sizes(const Chip& chip, const Residency& residency, const std::string& place);
 

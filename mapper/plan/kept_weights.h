@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-
 #include <string>
 
 #include "mapper/plan/assignment.h"
@@ -21,8 +20,9 @@ struct KeptWeights {
   std::map<std::string, Layer> resident;
   std::map<int, Residency::Reserved> reserved;
   std::map<int, KindUse> uses;
-  std::map<std::string, int> warm;     ///< with the memory that their tensors stay in
-  std::map<int, Bits> warm_constants;  ///< their size in each memory
+  std::map<std::string, int> warm;             ///< with the memory that their tensors stay in
+  std::map<int, Bits> warm_constants;          ///< their size in each memory, with idle experts
+  std::map<std::string, Bits> constant_sizes;  ///< of each of those tensors alone
   Bytes resident_size;
 
   friend bool operator==(const KeptWeights&, const KeptWeights&) = default;

@@ -37,17 +37,6 @@ void check_row(const Storage& storage, const Chip& chip, const Operator& op) {
   if (row > capacity) refuse_step(op, row, capacity);
 }
 
-// What every plan stores: all but the results that the network uses up.
-Bytes lasting_size(const Dataflow& flow) {
-  const Storage& storage = flow.storage();
-  const std::vector<bool> lasts = lasting_areas(flow);
-  Bytes size;
-  for (std::size_t area = 0; area < lasts.size(); ++area) {
-    if (lasts[area]) size += Bytes(storage.areas()[area].size());
-  }
-  return size;
-}
-
 void check_ddr_room(const Graph& graph, Bytes need, Bytes capacity) {
   if (need <= capacity) return;
   throw UnmappableError(fmt::format(
@@ -81,6 +70,16 @@ void check_mappable(const Dataflow& flow, const Chip& chip) {
     check_row(storage, chip, graph.op(id));
   }
   check_ddr_room(graph, lasting_size(flow) * chip.replicas(), chip.arch().ddr.capacity());
+}
+
+Bytes lasting_size(const Dataflow& flow) {
+  const Storage& storage = flow.storage();
+  const std::vector<bool> lasts = lasting_areas(flow);
+  Bytes size;
+  for (std::size_t area = 0; area < lasts.size(); ++area) {
+    if (lasts[area]) size += Bytes(storage.areas()[area].size());
+  }
+  return size;
 }
 
 std::vector<bool> lasting_areas(const Dataflow& flow) {

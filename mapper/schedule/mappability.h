@@ -17,5 +17,7 @@ void check_mappable(const Dataflow& flow, const Chip& chip);
 
 /// For each of the storage's areas, whether it holds an input, a constant, state or an output.
 std::vector<bool> lasting_areas(const Dataflow& flow);
+/// Of those areas together.
+Bytes lasting_size(const Dataflow& flow);
 
 }  // namespace cimsim

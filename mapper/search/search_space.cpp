@@ -1,11 +1,11 @@
 #include "mapper/search/search_space.h"
-#include "mapper/placement/warm_tensors.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/types/span.h>
 
 #include <algorithm>
 
+#include "mapper/placement/warm_tensors.h"
 #include "mapper/search/fusion_policy.h"
 
 namespace cimsim {
@@ -32,9 +32,13 @@ void impose_kept(const Dataflow& flow, const KeptWeights& kept, SearchSpace& spa
   }
   // Kept experts take their room in every step, whichever of them its tokens choose. Those of this
   // step come back with `warm_operators`, so only the room of the absent ones is given here.
+  // A table of positions has another size in each step, and is never absent.
   residency.warm_sizes = kept.warm_constants;
-  for (const auto& [memory, size] : warm_constant_sizes(flow, residency))
-    residency.warm_sizes[memory] -= size;
+  for (const auto& [id, memory] : residency.warm_tensors) {
+    const auto size = kept.constant_sizes.find(graph.tensor(id).name);
+    if (size != kept.constant_sizes.end())
+      residency.warm_sizes[memory] -= size->second * (1 + graph.tensor(id).idle_copies);
+  }
   residency.warm_tensors.clear();
   for (const auto& [kind, use] : kept.uses)
     fixed.uses[kind] = {use.cores, use.resident_cores, use.writable_slots};

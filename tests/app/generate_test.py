@@ -113,6 +113,21 @@ class Generate(ProgramTest):
         whole = self.phases(*words, "--prompt", "1024", "--set", "sram.size=7MiB")["decode"]
         self.assertLess(int(whole["read_weight_bytes"]), EXPERT_BYTES)
 
+    def test_a_table_of_positions_takes_the_room_of_each_step(self) -> None:
+        self.write("experts.json", EXPERTS)
+        decode = self.phases("--workload", "experts.json", "--warm", "yes", "--prompt", "128",
+                             "--tokens", "12", "--set", "sram.size=1MiB")["decode"]
+        # At most two experts fit, so most of the 24 that are chosen must be read.
+        self.assertGreater(int(decode["read_weight_bytes"]), 12 * EXPERT_BYTES)
+
+    def test_layers_that_are_not_simulated_need_the_ddr_too(self) -> None:
+        words = ["generate", *model(6, 256, 512), "--prompt", "512", "--tokens", "1",
+                 "--set", "sram.size=64KiB"]
+        self.assertEqual(self.rows(*words, "--table", "steps")[0]["repeats_layers"], "true")
+        for more in ([], ["--exact"]):
+            result = self.cimsim(*words, *more, "--set", "ddr.rows=95", status=3)
+            self.assertIn("what this plan stores is larger than the DDR", result.stderr)
+
     def test_an_onnx_decoder_generates(self) -> None:
         path = reference_data("imports/real/genai_gpt2_past.onnx")
         decode = self.phases("--workload", str(path), "--param", "batch_size=3", "--prompt", "5",
