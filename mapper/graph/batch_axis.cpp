@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/text.h"
 
 namespace cimsim {
@@ -45,10 +47,10 @@ std::optional<AxisTrace> trace_through(const Graph& graph, const Operator& op,
 
 }  // namespace
 
-bool mixes_first_axis(const Graph& graph) {
-  if (graph.tensor(graph.inputs.front()).shape[0] == 1) return false;
+bool mixes_axis(const Graph& graph, TensorId input, int axis) {
+  if (graph.tensor(input).shape[axis] == 1) return false;
   std::vector<AxisTrace> traces(graph.tensors.size());
-  traces[to_index(graph.inputs.front())].axis = 0;
+  traces[to_index(input)].axis = axis;
   for (const Operator& op : graph.ops) {
     const std::optional<AxisTrace> result = trace_through(graph, op, traces);
     if (!result) return true;
@@ -57,9 +59,21 @@ bool mixes_first_axis(const Graph& graph) {
   return false;
 }
 
+Count batch_of_recurrence(const Graph& graph, const Shape& state) {
+  const TensorId input = graph.inputs.front();
+  const Shape& shape = graph.tensor(input).shape;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const bool is_in_state = std::count(state.begin(), state.end() - 1, shape[axis]) > 0;
+    if (shape[axis] > 1 && is_in_state && !mixes_axis(graph, input, axis)) return shape[axis];
+  }
+  return 1;
+}
+
 void disown_mixed_batch(Graph& graph) {
-  const Tensor& input = graph.tensor(graph.inputs.front());
-  if (graph.batch != input.shape[0] || !mixes_first_axis(graph)) return;
+  const auto source = std::ranges::find(graph.inputs, graph.batch,
+                                        [&](TensorId id) { return graph.tensor(id).shape[0]; });
+  if (source == graph.inputs.end() || !mixes_axis(graph, *source, 0)) return;
+  const Tensor& input = graph.tensor(*source);
   graph.batch = 1;
   graph.notes.push_back(
       fmt::format("the first axis of {} is summed over, so it is no batch; a run is one sample",

@@ -4,11 +4,15 @@
 
 namespace cimsim {
 
-/// Whether the network sums over the first axis of its first input, or mixes slices of it as a
-/// recurrence does. Such an axis holds no separate samples, and so is no batch.
-bool mixes_first_axis(const Graph& graph);
+/// Whether the network sums over this axis of an input, or mixes slices of it as a recurrence does.
+/// Such an axis holds no separate samples, and so is no batch.
+bool mixes_axis(const Graph& graph, TensorId input, int axis);
 
-/// Sets the batch to 1, with a note, if it is the extent of such an axis.
+/// For a network that carries a state of this shape from step to step: the extent that its first
+/// input shares with the state, but for the state's last axis, and that is not mixed. Else 1.
+Count batch_of_recurrence(const Graph& graph, const Shape& state);
+
+/// Sets the batch to 1, with a note, if it comes from an input's first axis that is mixed.
 void disown_mixed_batch(Graph& graph);
 
 }  // namespace cimsim

@@ -28,6 +28,7 @@ struct NeuroSimRow {
   Count filters = 0;
   bool pools = false;
   Count stride = 1;
+  bool states_stride = false;
 
   bool is_linear() const { return input == Sides{1, 1} && kernel == Sides{1, 1}; }
   /// Whether its input is a result of this size, as it is or flattened.
@@ -78,7 +79,8 @@ NeuroSimRow read_neurosim_row(const CsvReader& rows, const CsvRow& row, std::siz
           .kernel = {size(3, "the kernel's height"), size(4, "the kernel's width")},
           .filters = size(5, "the number of kernels"),
           .pools = *pool_flag(row),
-          .stride = width > kStrideColumn ? size(kStrideColumn, "the stride") : 1};
+          .stride = width > kStrideColumn ? size(kStrideColumn, "the stride") : 1,
+          .states_stride = width > kStrideColumn};
 }
 
 std::vector<NeuroSimRow> read_neurosim_rows(CsvReader& rows) {
@@ -127,14 +129,16 @@ class NeuroSimChain {
   void add(const NeuroSimRow& row, const NeuroSimRow* next) {
     name_ = fmt::format("layer{}", ++layers_);
     place_ = fmt::format("{}:{}", source_, row.line);
+    has_strides_ = row.states_stride;
     connect(row);
     if (row.is_linear()) {
       if (builder_.tensor(last_).shape.rank() > 2) append(".flatten", "flatten", {});
       append("", "linear", {{"out_features", row.filters}});
       return;
     }
-    const bool unpadded = next != nullptr && is_unpadded(row, *next);
-    if (unpadded) unpadded_.push_back(std::to_string(row.line));
+    const bool classifies = next == nullptr && row.kernel == row.input;
+    const bool unpadded = classifies || (next != nullptr && is_unpadded(row, *next));
+    if (unpadded) (classifies ? classifiers_ : unpadded_).push_back(std::to_string(row.line));
     if (builder_.tensor(last_).shape.rank() == 2)
       append(".reshape", "reshape", {{"shape", std::vector<Count>{0, row.channels, 1, 1}}});
     append("", "conv",
@@ -151,6 +155,8 @@ class NeuroSimChain {
                       ": read as NeuroSim's table, which has no padding and no pool sizes; convs "
                       "are padded to keep their size, and pools are 2x2");
     note_lines(unpadded_, "no padding, since only that fits the next row");
+    note_lines(classifiers_, "no padding, since the last layer's kernel covers its input");
+    if (!has_strides_) builder_.add_note(source_ + ": the table has no strides, so each is 1");
     note_lines(global_pools_, "the pool is global, since the next row takes one pixel");
     note_lines(detached_, "the input is not the result of the row before, so it is read from DDR");
     return std::move(builder_).finish(Unused::refuse);
@@ -208,6 +214,8 @@ class NeuroSimChain {
   std::string place_;
   TensorId last_ = kNone;
   std::vector<std::string> unpadded_;
+  std::vector<std::string> classifiers_;
+  bool has_strides_ = true;
   std::vector<std::string> global_pools_;
   std::vector<std::string> detached_;
 };

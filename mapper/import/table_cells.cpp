@@ -2,13 +2,23 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/text.h"
 #include "mapper/graph/specs.h"
 
 namespace cimsim {
 
 bool is_title_or_comment(const CsvRow& row) {
-  return (row.cells.size() == 1 && !parse_real(row.cells[0])) || row.cell(0).starts_with('#');
+  if (row.cell(0).starts_with('#')) return true;
+  if (row.cells.size() != 1 || parse_real(row.cells[0])) return false;
+  // A layer whose cells have another separator than the rest of the table is no title.
+  constexpr std::ptrdiff_t kNumbersOfLayer = 3;
+  std::string text = row.cells[0];
+  std::ranges::replace_if(text, [](char c) { return c == '\t' || c == ';' || c == ','; }, ' ');
+  return std::ranges::count_if(split(text, ' '), [](const std::string& word) {
+           return parse_real(word).has_value();
+         }) < kNumbersOfLayer;
 }
 
 std::string_view without_comment(std::string_view cell) {

@@ -102,8 +102,8 @@ std::vector<MacroLayer> program_chip(const Network& network, const Arithmetics& 
     weights[index] = std::make_shared<ProgrammedWeights>(
         quantise_weights(*layers[index].weights, arithmetics[index], std::nullopt),
         arithmetics[index], key[static_cast<Count>(index)]);
-    if (Bytes(kept += weights[index]->size_of_cells().value()) <= kMemoryForCells)
-      keep_all_cells(*weights[index]);
+    const Bytes with_these(kept += weights[index]->size_of_cells().value());
+    if (with_these <= kMemoryForCells) keep_all_cells(*weights[index]);
   });
   std::vector<MacroLayer> chip;
   chip.reserve(layers.size());

@@ -7,6 +7,7 @@ from program import ProgramTest
 from tflite_maker import FLOAT32, INT8, INT16, TfliteMaker
 
 ADD, CONV, DEPTHWISE, FULLY_CONNECTED, MAX_POOL, SOFTMAX, PAD, MEAN = 0, 3, 4, 9, 17, 25, 34, 40
+TRANSPOSE_CONV = 67
 SAME, VALID, RELU, RELU6 = 0, 1, 1, 3
 # A padded conv, a residual block of a depthwise and a pointwise conv, pools, and a classifier.
 MACS = 16 * 16 * 8 * (27 + 9 + 8) + 8 * 10
@@ -78,6 +79,17 @@ class Tflite(ProgramTest):
         self.assertEqual(self.row(*workload, "--batch", "3")["macs"], str(3 * MACS))
         self.assertEqual(self.row(*workload, "--input", "t0=1x64x32x3")["macs"], str(2 * MACS - 80))
         self.assertEqual(self.row(*workload, "--outputs", "t5")["macs"], str(16 * 16 * 8 * 27))
+
+    def test_a_transposed_conv_grows_with_its_input(self) -> None:
+        m = TfliteMaker()
+        image = m.tensor([1, 8, 8, 4])
+        operands = [m.integers([4], [1, 16, 16, 6]), m.weights([6, 3, 3, 4]), image]
+        x = m.op(TRANSPOSE_CONV, operands, [1, 16, 16, 6], SAME, 2, 2)
+        m.op(CONV, [x, m.weights([2, 1, 1, 6]), m.bias(2)], [1, 16, 16, 2], SAME, 1, 1)
+        workload = ["inspect", *self.save(m)]
+        for side in (8, 16, 4):
+            self.assertEqual(self.row(*workload, "--input", f"t0=1x{side}x{side}x4")["macs"],
+                             str(side * side * (4 * 6 * 9 + 4 * 6 * 2)))
 
     def test_a_custom_operator_has_ways_out(self) -> None:
         m = TfliteMaker()

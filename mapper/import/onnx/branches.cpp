@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <unordered_set>
+#include <array>
+#include <map>
+#include <tuple>
 
 #include "common/arithmetic.h"
 #include "common/text.h"
@@ -29,25 +31,36 @@ Count macs_of(const Value& value) {
   return checked_mul(value.size(), x.dims.back());
 }
 
-/// Of the work that the outputs need, and that came after `start`.
-BranchCost cost_since(const Value& start, const std::vector<Named>& outputs) {
-  Values pending;
-  for (const Named& output : outputs) {
-    if (output.tensor != nullptr) pending.push_back(output.tensor);
-    pending.insert(pending.end(), output.sequence.begin(), output.sequence.end());
+/// For each branch, of the work that only its outputs need, also where that is done before the If.
+std::array<BranchCost, 2> own_costs(const std::array<std::vector<Named>, 2>& outputs) {
+  constexpr unsigned kBoth = 3;
+  std::map<Count, std::pair<const Value*, unsigned>>
+      pending;  // by serial, with a bit for each user
+  Count unshared = 0;
+  const auto need = [&](const Value* value, unsigned users) {
+    unsigned& known = pending.try_emplace(value->serial, value, 0).first->second.second;
+    unshared -= known != 0 && known != kBoth ? 1 : 0;
+    known |= users;
+    unshared += known != kBoth ? 1 : 0;
+  };
+  for (unsigned side = 0; side < 2; ++side) {
+    for (const Named& output : outputs.at(side)) {
+      if (output.tensor != nullptr) need(output.tensor, 1U << side);
+      for (const Value* element : output.sequence) need(element, 1U << side);
+    }
   }
-  BranchCost cost;
-  std::unordered_set<const Value*> seen;
-  while (!pending.empty()) {
-    const Value* value = pending.back();
-    pending.pop_back();
-    if (value->serial < start.serial || !seen.insert(value).second) continue;
+  std::array<BranchCost, 2> costs;
+  while (unshared > 0) {
+    const auto [value, users] = pending.extract(std::prev(pending.end())).mapped();
+    for (const Value* operand : value->operands) need(operand, users);
+    if (users == kBoth) continue;
+    --unshared;
+    BranchCost& cost = costs.at(users - 1);
     cost.macs = checked_add(cost.macs, macs_of(*value));
     if (value->kind == Value::Kind::result && !is_view(*value))
       cost.elements = checked_add(cost.elements, value->size());
-    pending.insert(pending.end(), value->operands.begin(), value->operands.end());
   }
-  return cost;
+  return costs;
 }
 
 /// What translating a branch leaves behind, besides values that nothing else uses.
@@ -84,14 +97,14 @@ struct Attempt {
 /// Inputs of one size often suit only one branch, as those of one sample rate do.
 Attempt attempt(const Call& call, const std::string& side) {
   const SideEffects before = SideEffects::of(call);
-  const Value* start = call.draft().constant(Dims{});
+
   Attempt result{.side = side};
   try {
     result.outputs = Subgraph(call, side).run({});
-    result.cost = cost_since(*start, result.outputs);
+    result.cost.emplace();
   } catch (const InputError& error) {
-    // A branch that is too large, or has unknown operators, may well be the costlier one.
-    if (is_past_limit(error) || is_unsupported(error)) throw;
+    // A branch that is too large, or has unknown operators or loops, may well be the costlier one.
+    if (is_past_limit(error) || is_unsupported(error) || needs_fixed_input(error)) throw;
     result.failure = error.what();
   }
   result.effects = SideEffects::of(call);
@@ -103,6 +116,8 @@ std::vector<Named> take_costlier_branch(const Call& call) {
   call.scope().conditions.push_back(call.input(0));
   Attempt taken = attempt(call, "then_branch");
   Attempt other = attempt(call, "else_branch");
+  if (taken.cost && other.cost)
+    std::tie(taken.cost, other.cost) = std::tuple_cat(own_costs({taken.outputs, other.outputs}));
   if (other.cost > taken.cost) std::swap(taken, other);
   if (!taken.cost) throw InputError(taken.failure);
   taken.effects.restore(call.scope());

@@ -205,10 +205,14 @@ Graph emit_graph(Draft& draft, const Values& outputs, const std::vector<Declarat
     }
   }
   Graph graph = std::move(emitter).finish(draft.notes());
+  const auto state =
+      std::ranges::find_if(live, [](const Value* x) { return is_initial_state(*x); });
   if (named_batch) {
     graph.batch = *named_batch;
-  } else if (std::ranges::none_of(live, [](const Value* x) { return is_initial_state(*x); })) {
+  } else if (state == live.end()) {
     disown_mixed_batch(graph);
+  } else if (is_one_of((*state)->node->type, {"Scan", "Loop"})) {
+    graph.batch = batch_of_recurrence(graph, to_shape((*state)->dims));
   }
   return graph;
 }

@@ -78,9 +78,11 @@ Graph build(const Model& model, const BoundInputs& bound, const std::string& nam
   simplify(scope.draft, outputs);
   Graph graph = emit_graph(scope.draft, outputs, declared, name, options, bound.named_batch);
   if (graph.batch > 1 && !bound.named_batch && !options.batch) {
-    graph.notes.push_back(
-        fmt::format("the input's first axis is taken as the batch, so a run counts as {} samples",
-                    graph.batch));
+    graph.notes.push_back(fmt::format("{} is taken as the batch, so a run counts as {} samples",
+                                      graph.tensor(graph.inputs.front()).shape[0] == graph.batch
+                                          ? "the input's first axis"
+                                          : "an inner axis of the input",
+                                      graph.batch));
   }
   return graph;
 }

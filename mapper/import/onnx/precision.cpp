@@ -53,8 +53,10 @@ Count chosen_position_bits(const Value& value) {
     const Count start = std::max<Count>(saturate(value.operands[1]->scalar().value_or(0)), 0);
     return index_bits(start + within.operands[0]->dims[within.integer("axis")]);
   }
-  if (value.op != "topk" || !value.attributes.contains("indices")) return 0;
-  return index_bits(value.operands[0]->dims[value.integer("axis")]);
+  const bool ranks = value.op == "topk" && value.attributes.contains("indices");
+  if (!ranks && !is_one_of(value.op, {"argmax", "argmin"})) return 0;
+  return index_bits(
+      value.operands[0]->dims[resolve_axis(value.integer("axis"), value.operands[0]->rank())]);
 }
 
 /// An index is no activation that could be rounded: it must reach every row of its table.

@@ -27,4 +27,8 @@ inline bool is_unsupported(const InputError& error) {
   return std::string_view(error.what()).find(" not supported") != std::string_view::npos;
 }
 
+inline bool needs_fixed_input(const InputError& error) {
+  return std::string_view(error.what()).find("--value") != std::string_view::npos;
+}
+
 }  // namespace cimsim::onnx_import

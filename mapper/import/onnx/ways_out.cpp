@@ -58,11 +58,12 @@ NameSet varying_tensors(const Body& graph) {
 
 bool may_have_macs(const Node& node) {
   const auto is_in_type = [&](const char* part) {
-    return node.type.find(part) != std::string::npos;
+    return lower_case(node.type).find(part) != std::string::npos;
   };
-  return std::ranges::any_of(std::array{"Conv", "Gemm", "MatMul", "Einsum", "Attention", "LSTM",
-                                        "GRU", "RNN", "If", "Scan", "Loop"},
-                             is_in_type);
+  return std::ranges::any_of(
+             std::array{"conv", "gemm", "matmul", "einsum", "attention", "lstm", "gru", "rnn"},
+             is_in_type) ||
+         is_one_of(node.type, {"If", "Scan", "Loop"});
 }
 
 struct Cut {
@@ -198,7 +199,13 @@ std::optional<Renaming> working_renaming(const Model& model, const Importer& imp
   return std::nullopt;
 }
 
-std::string kept_share(const Cut& cut, std::optional<Count> total) {
+std::string kept_share(const Cut& cut, std::optional<Count> total, bool refused_have_macs) {
+  if (refused_have_macs && total <= cut.macs)
+    return cut.macs
+               ? fmt::format(
+                     ", and keeps {} MACs, but none of those of the refused nodes or after them",
+                     *cut.macs)
+               : "";
   if (!cut.macs) return cut.lost_layers == 0 ? ", and keeps 100% of the MACs" : "";
   if (!total) {
     return fmt::format(", and keeps {} MACs, but not the {} later layers of unknown size",
@@ -224,11 +231,13 @@ std::string ways_out(const Model& model, const RefusedNodes& refusal, const Impo
     if (const std::optional<Cut> cut = working_cut(model, refused, import)) {
       std::optional<Count> total =
           cut->lost_layers == 0 ? cut->macs : macs_around(model, refused, *cut, import);
-      if (!total && renaming) total = renaming->macs;
+      if (renaming) total = std::max(total.value_or(0), renaming->macs);
+      const bool refused_have_macs = std::ranges::any_of(
+          refusal.positions, [&](std::size_t at) { return may_have_macs(model.graph.nodes[at]); });
       std::string names;
       for (const std::string& end : cut->ends) names += (names.empty() ? "" : ",") + end;
       text += fmt::format("; --outputs {} ends the network earlier{}", for_shell(names),
-                          kept_share(*cut, total));
+                          kept_share(*cut, total, refused_have_macs));
     }
   }
   if (!text.empty() || !std::string_view(refusal.what()).starts_with("unsupported")) return text;

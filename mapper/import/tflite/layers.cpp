@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "common/arithmetic.h"
 #include "mapper/import/onnx/element_type.h"
 #include "mapper/import/tflite/rewriter.h"
 
@@ -48,15 +49,31 @@ Names depthwise_conv(Rewriter& r) {
   return convolve(r, r.transposed(r.input(1), {3, 0, 1, 2}), groups, kActivation);
 }
 
+/// The file states the result's size for its own input. As padding, that holds for any other.
+void pad_to_size(const Rewriter& r, const Dims& size, NodeAttributes& attributes) {
+  Dims pads(4);
+  Dims extra(2);
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const Count stride = r.integer(axis == 0 ? kStrideHeight : kStrideWidth);
+    const Count spread =
+        checked_add(checked_mul(r.dims(2, 4)[axis + 1] - 1, stride), r.dims(1, 4)[axis + 1]);
+    const Count excess = checked_add(spread, checked_mul(size[axis + 1], -1));
+    pads[axis] = std::max<Count>(excess, 0) / 2;
+    pads[axis + 2] = std::max<Count>(excess, 0) - pads[axis];
+    extra[axis] = -std::min<Count>(excess, 0);
+  }
+  attributes.erase("auto_pad");
+  attributes["pads"] = whole(pads);
+  attributes["output_padding"] = whole(extra);
+}
+
 Names transposed_conv(Rewriter& r) {
   constexpr int kActivation = 3;
   NodeAttributes attributes = window_of(r);
   if (!r.tensor(0).data.empty()) {
     const Dims size = r.stored(0);
     if (size.size() != 4) throw InputError("its output shape must have 4 numbers");
-    attributes["output_shape"] = whole({size[1], size[2]});
-    // What does not fit the size is cut as padding would be, whichever rule the file names.
-    attributes["auto_pad"] = word("SAME_UPPER");
+    pad_to_size(r, size, attributes);
   }
   const std::string sums =
       r.node("ConvTranspose",

@@ -99,7 +99,7 @@ class Writer {
     std::string text = "version: 1\n";
     if (!graph.name.empty()) text += fmt::format("name: {}\n", yaml_quote(graph.name));
     if (graph.batch != leading_extent(graph.tensor(graph.inputs.front()).shape) ||
-        mixes_first_axis(graph)) {
+        mixes_axis(graph, graph.inputs.front(), 0)) {
       text += fmt::format("batch: {}\n", graph.batch);
     }
     return text + fmt::format("activation_bits: {}\nweight_bits: {}\n", graph.activation_bits,

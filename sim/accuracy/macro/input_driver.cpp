@@ -44,7 +44,7 @@ InputDriver::InputDriver(const Grid& grid, const Arithmetic& arithmetic)
     coding_ = on_wires_;
     shift_ = wire_shift_;
   } else {
-    const auto largest = static_cast<std::uint64_t>(std::max<Count>({-grid.low, grid.high, 1}));
+    const auto largest = static_cast<std::uint64_t>(std::max({-grid.low, grid.high, Count{1}}));
     coding_ = {Coding::Form::sign_magnitude, static_cast<Count>(std::bit_width(largest))};
   }
   conversion_bits_ = std::min(conversion_bits_, coding_.bits);

@@ -43,11 +43,16 @@ TEST_CASE("NeuroSim's rows are a chain, as far as their shapes fit") {
         read_table("32,32,1,5,5,6,1\n14,14,6,5,5,16,1\n1,1,400,1,1,10,0\n", {.batch = 2});
     CHECK(macs(graph) == Count{2} * (28 * 28 * 6 * 25 + 10 * 10 * 16 * 150 + 4000));
     CHECK(graph.inputs.size() == 1);
+    CHECK_THAT(graph.notes.back(), has_text("no strides"));
+  }
+  SECTION("a classifier that is written as a conv") {
+    CHECK(macs(read_table("6,6,16,6,6,10,0,1\n")) == Count{6} * 6 * 16 * 10);
   }
   SECTION("slips") {
     const std::string first = "8,8,3,3,3,4,0,1\n";
     CHECK_THROWS_WITH(read_table(first + "8,8,4,3,3,4,0\n"), has_text("t.csv:2: the row has 7"));
     CHECK_THROWS_WITH(read_table("#REF!,8,3,3,3,3,0,1\n" + first), has_text("t.csv:1: '#REF!'"));
+    CHECK_THROWS_WITH(read_table(first + "8 8 4 3 3 4 0 1\n"), has_text("t.csv:2: the row has 1"));
     CHECK_THROWS_WITH(read_table("8,n/a,3,3,3,3,0,1\n"), has_text("width is 'n/a'"));
     CHECK_THROWS_WITH(read_table(first + "8,8,4,3,3,4,2,1\n"), has_text("give 0 or 1"));
     CHECK_THROWS_WITH(read_table(first + "8,8,4,3,3,0,0,1\n"), has_text("number of kernels"));

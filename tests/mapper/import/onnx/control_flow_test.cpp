@@ -42,6 +42,18 @@ TEST_CASE("a Scan multiplies in every step, with one copy of the weights that it
   CHECK(graph.batch == 3);
 }
 
+TEST_CASE("a state's axis that a Scan sums over is no batch") {
+  ModelMaker m;
+  const NodeAttribute body = graph_of({"h", "column"},
+                                      {step("MatMul", {m.weights({8, 8}), "h"}, "recalled"),
+                                       step("MatMul", {m.weights({8, 8}), "column"}, "seen"),
+                                       step("Add", {"seen", "recalled"}, "next")},
+                                      {"next"});
+  m.node("Scan", {m.stored({8, 1}, std::vector<double>(8)), m.input("x", {5, 8, 1})},
+         {{"body", body}, {"num_scan_inputs", ints({1})}});
+  CHECK(m.import().batch == 1);
+}
+
 TEST_CASE("a Scan follows its axes and directions") {
   ModelMaker m;
   const std::string x = m.input("x", {2, 3});
@@ -138,6 +150,21 @@ TEST_CASE("an If on an input takes the branch that a value selects, or else the 
     CHECK_THROWS_WITH(m.import({.fixed_inputs = {{"rate", 0.5}}}), has_text("whole number"));
     CHECK_THROWS_WITH(m.import({.fixed_inputs = {{"x", 1}}}), has_text("not a single number"));
     CHECK_THROWS_WITH(m.import({.fixed_inputs = {{"rat", 1}}}), has_text("did you mean rate"));
+  }
+  SECTION("one takes what was computed before the If") {
+    const std::string hoisted = m.node("MatMul", {x, m.weights({8, 9})});
+    m.node("If", {test},
+           {{"then_branch", graph_of({}, {step("Relu", {hoisted}, "y")}, {"y"})},
+            {"else_branch", branch({8, 5})}});
+    CHECK(macs(m.import()) == 72);
+  }
+  SECTION("one has a loop whose count is an input") {
+    const NodeAttribute body = repeated_product(m, "given");
+    const Node loop = step("Loop", {m.input("steps", {}, kInt64Code), "", m.input("z", {1, 4})},
+                           "looped", {{"body", body}});
+    m.node("If", {test},
+           {{"then_branch", graph_of({}, {loop}, {"looped"})}, {"else_branch", branch({8, 5})}});
+    CHECK_THROWS_WITH(m.import(), has_text("its count 'steps' depends on the inputs"));
   }
   SECTION("only one fits") {
     m.node("If", {test}, {{"then_branch", branch({9, 50})}, {"else_branch", branch({8, 5})}});

@@ -173,9 +173,25 @@ TEST_CASE("an image's decoder and encoder are cut off") {
                     has_text("HEIGHTxWIDTHx3"));
 }
 
+TEST_CASE("the batch is not the summed axis of a later input, and an ArgMax can name every class") {
+  ModelMaker m;
+  const std::string bias = m.input("bias", {1000});
+  const std::string product =
+      m.node("Gemm", {m.input("x", {8, 5}), m.weights({8, 1000})}, {{"transA", ints({1})}});
+  m.node("ArgMax", {m.node("Add", {product, bias})}, {{"axis", ints({-1})}});
+  const Graph graph = m.import();
+  CHECK(graph.batch == 1);
+  CHECK(graph.tensor(graph.outputs[0]).bits == 16);
+}
+
 TEST_CASE("a refusal gives the options that get round it") {
   ModelMaker m;
   const std::string first = m.node("MatMul", {m.input("x", {1, 4}), m.weights({4, 6})});
+  SECTION("an operator that has MACs of its own") {
+    m.node("my.OddConv", {first, m.weights({6, 6})});
+    CHECK_THROWS_WITH(m.import(),
+                      has_text("keeps 24 MACs, but none of those of the refused nodes"));
+  }
   SECTION("an operator that keeps the shape") {
     m.node("MatMul", {m.node("my.IntGELU", {first, m.number(3)}), m.weights({6, 12})});
     CHECK_THROWS_WITH(m.import(), has_text("--op-as my.IntGELU=Gelu"));
