@@ -124,8 +124,8 @@ class Generate(ProgramTest):
         words = ["generate", *model(6, 256, 512), "--prompt", "512", "--tokens", "1",
                  "--set", "sram.size=64KiB"]
         self.assertEqual(self.rows(*words, "--table", "steps")[0]["repeats_layers"], "true")
-        for more in ([], ["--exact"]):
-            result = self.cimsim(*words, *more, "--set", "ddr.rows=95", status=3)
+        for more in ("--batch=1", "--exact"):
+            result = self.cimsim(*words, more, "--set", "ddr.rows=95", status=3)
             self.assertIn("what this plan stores is larger than the DDR", result.stderr)
 
     def test_an_onnx_decoder_generates(self) -> None:

@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <bit>
 
+#include "common/text.h"
 #include "tests/properties/dice.h"
 #include "tests/sim/accuracy/bench.h"
 #include "tests/support/catch.h"
@@ -41,23 +40,27 @@ class Chooser : public Dice {
 };
 
 const std::vector<std::string>& contractions() {
-  static const std::vector<std::string> all{
-      "inputs: [{name: x, shape: [2, 3, 150]}]\nops: [{type: linear, out_features: 11}]",
-      "inputs: [{name: x, shape: [1, 40]}]\nops: [{type: linear, out_features: 70}]",
-      "inputs: [{name: x, shape: [2, 3, 6, 5]}]\nops: [{type: conv, out_channels: 5, kernel: 3, "
-      "pad: 1, stride: 2}]",
-      "inputs: [{name: x, shape: [1, 6, 9]}]\nops: [{type: conv, out_channels: 9, kernel: 3, pad: "
-      "2, dilation: 2, groups: 3}]",
-      "inputs: [{name: x, shape: [1, 4, 3, 3]}]\nops: [{type: conv_transpose, out_channels: 2, "
-      "kernel: 3, stride: 2, groups: 2}]",
-      "inputs: [{name: a, shape: [2, 3, 4, 9]}, {name: b, shape: [2, 1, 9, 5]}]\nops: [{type: "
-      "matmul, inputs: [a, b]}]",
-      "inputs: [{name: a, shape: [9, 4]}, {name: b, shape: [3, 5, 9]}]\nops: [{type: matmul, "
-      "inputs: [a, b], transpose_a: true, transpose_b: true}]",
-      "inputs: [{name: a, shape: [2, 4, 9]}, {name: b, shape: [9]}]\nops: [{type: matmul, inputs: "
-      "[a, b]}]",
-      "inputs: [{name: x, shape: [2, 9, 4]}]\nconstants: [{name: w, shape: [5, 9]}]\nops: [{type: "
-      "matmul, inputs: [w, x]}]"};
+  static const std::vector<std::string> all = split(R"(
+inputs: [{name: x, shape: [2, 3, 150]}]
+ops: [{type: linear, out_features: 11}];
+inputs: [{name: x, shape: [1, 40]}]
+ops: [{type: linear, out_features: 70}];
+inputs: [{name: x, shape: [2, 3, 6, 5]}]
+ops: [{type: conv, out_channels: 5, kernel: 3, pad: 1, stride: 2}];
+inputs: [{name: x, shape: [1, 6, 9]}]
+ops: [{type: conv, out_channels: 9, kernel: 3, pad: 2, dilation: 2, groups: 3}];
+inputs: [{name: x, shape: [1, 4, 3, 3]}]
+ops: [{type: conv_transpose, out_channels: 2, kernel: 3, stride: 2, groups: 2}];
+inputs: [{name: a, shape: [2, 3, 4, 9]}, {name: b, shape: [2, 1, 9, 5]}]
+ops: [{type: matmul, inputs: [a, b]}];
+inputs: [{name: a, shape: [9, 4]}, {name: b, shape: [3, 5, 9]}]
+ops: [{type: matmul, inputs: [a, b], transpose_a: true, transpose_b: true}];
+inputs: [{name: a, shape: [2, 4, 9]}, {name: b, shape: [9]}]
+ops: [{type: matmul, inputs: [a, b]}];
+inputs: [{name: x, shape: [2, 9, 4]}]
+constants: [{name: w, shape: [5, 9]}]
+ops: [{type: matmul, inputs: [w, x]}])",
+                                                    ';');
   return all;
 }
 
@@ -218,7 +221,7 @@ TEST_CASE(
   bench.set_held([](Count at) { return at < 2 ? 0.001 : 1; });
   LayerTally tally;
   bench.on_chip(exact_arithmetic({}), &tally);
-  CHECK(tally.applied_bits == 3 * 3 * 8);
+  CHECK(tally.applied_bits == Count{3} * 3 * 8);
   CHECK(tally.applied_ones == 2 * 8 + 3 * 2);
   CHECK(tally.zero_weights == 2);
   CHECK(tally.weights == 6);
