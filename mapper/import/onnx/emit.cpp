@@ -38,7 +38,10 @@ ValueSet state_inputs(const Values& live) {
       has_new_input = true;
     }
   }
-  if (!has_new_input) std::erase_if(state, [](const Value* x) { return !is_initial_state(*x); });
+  if (has_new_input) return state;
+  const auto is_named_cache = [](const Value* value) { return !is_initial_state(*value); };
+  // With no other input, what a recurrence starts from is the input.
+  if (std::erase_if(state, is_named_cache) == 0) state.clear();
   return state;
 }
 
