@@ -19,9 +19,12 @@ Subcommand schema_command();
 
 /// In the order of the help. The first is the default.
 inline std::vector<Subcommand> subcommands() {
-  return {run_command(),      compare_command(),  explain_command(), verify_command(),
-          generate_command(), accuracy_command(), sweep_command(),   inspect_command(),
-          import_command(),   dram_command(),     list_command(),    schema_command()};
+  return {// One network
+          run_command(), compare_command(), explain_command(), verify_command(),
+          // Built on runs
+          generate_command(), accuracy_command(), sweep_command(),
+          // Files
+          inspect_command(), import_command(), dram_command(), list_command(), schema_command()};
 }
 
 }  // namespace cimsim
