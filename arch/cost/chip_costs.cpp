@@ -9,6 +9,7 @@
 #include "arch/cost/mac_array_model.h"
 #include "arch/cost/macro_model.h"
 #include "arch/cost/macro_work.h"
+#include "arch/cost/selector_model.h"
 #include "arch/cost/sram_model.h"
 #include "arch/cost/technology.h"
 #include "arch/spec/core_kinds.h"
@@ -136,6 +137,7 @@ class CostBuilder {
       model_macro_area(macro, arch_.technology, costs_);
       model_macro_writes(arch_, costs_);
     }
+    add_selectors(macro, arch_.technology, costs_);
     set_whole(Cost::macro_cycle_energy, kMacroEnergyParts, [&] {
       const Count weight_bits = std::min<Count>(8, macro.cols * macro.bits_per_cell);
       const MacroActions actions = vector_actions(macro, full_block(macro, 8, weight_bits));

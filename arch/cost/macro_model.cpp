@@ -16,8 +16,6 @@ constexpr double kWordLinePerCell = kGateCapacitance / 2;
 constexpr double kBitLineSwing = 0.25;
 /// In square micrometres. NeuroSim's one-transistor cell of 48 F², assumed for PCM too.
 constexpr double kResistiveCell = 0.038;
-/// An assumption: six transistors under logic rules.
-constexpr double kSramCell = 0.3;
 /// The top conductances of Joshi et al.'s PCM and Wan et al.'s RRAM, as CrossSim has them.
 constexpr double kPcmOverRramCurrent = 25.0 / 39;
 /// From the hwcomponents-adc regression over published ADCs (arXiv 2404.06553).
@@ -196,12 +194,13 @@ Seconds macro_cycle_time(const MacroSpec& macro, const Technology& technology) {
   constexpr double kAdderLevel = 0.3;
   constexpr double kShiftAdd = 0.9;
   constexpr double kRegister = 0.12;
+  constexpr double kSelector = 0.1;
   constexpr double kSettlePerRow = 0.004;
 
   constexpr double kAdcDecision = 0.22;
 
   const Structure s(macro);
-  double path = kShiftAdd;
+  double path = kShiftAdd + (macro.structured_sparsity.is_dense() ? 0 : kSelector);
   double indivisible = kDrive;  // no register can cut a settling column or a conversion
   if (macro.is_analog()) {
     const double column =

@@ -35,6 +35,9 @@ constexpr FittedConstants kFittedConstants{
     .small_node_exponent = 0.389,
 };
 
+/// An assumption, in square micrometres: six transistors under logic rules.
+constexpr double kSramCell = 0.3;
+
 /// An assumption, in femtofarads: a clock and a decoder.
 constexpr double kControlPerCycle = 100;
 

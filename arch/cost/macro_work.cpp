@@ -26,7 +26,7 @@ MacroActions mac_array_actions(const BlockUse& block) {
   const Count cells = block.weights * multipliers * kMultiplierBits;
   const Count sums = block.scale_rows == 0 ? 1 : parts(block.rows, block.scale_rows);
   return {.cycles = steps * sums,
-          .row_drives = block.rows * steps,
+          .row_drives = block.rows * block.inputs_per_row * steps,
           .cell_operations = cells * steps,
           .shift_adds = block.outputs * multipliers * steps * sums,
           .cell_cycles_in_use = cells * steps * sums};
@@ -43,6 +43,12 @@ double largest_value(Count bits) { return std::exp2(static_cast<double>(bits)) -
 Count columns_per_weight(const MacroSpec& macro, Count weight_bits) {
   if (macro.is_mac_array()) return parts(weight_bits, kMultiplierBits) * kMultiplierBits;
   return parts(weight_bits, macro.bits_per_cell);
+}
+
+Count rows_per_cell_row(const MacroSpec& macro, Sparsity weights, Count weight_bits) {
+  const Sparsity own = macro.structured_sparsity;
+  if (weights.is_dense() || !weights.implies(own)) return 1;
+  return macro.is_mac_array() || weight_bits % kBitsPerSelector == 0 ? own.among / own.kept : 1;
 }
 
 BlockUse full_block(const MacroSpec& macro, Count activation_bits, Count weight_bits) {
@@ -63,7 +69,7 @@ MacroActions vector_actions(const MacroSpec& macro, const BlockUse& block) {
   const Count cycles = row_groups * (steps + readouts * (rounds - 1));
   const Count cells = block.weights * width;
   return {.cycles = cycles,
-          .row_drives = block.rows * steps,
+          .row_drives = block.rows * block.inputs_per_row * steps,
           .cell_operations = cells * steps,
           .conversions = conversions * readouts * row_groups,
           .shift_adds = block.outputs * readouts * row_groups,

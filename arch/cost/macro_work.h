@@ -12,8 +12,15 @@ struct BlockUse {
   Count weights = 0;  ///< rows × outputs, or fewer where small matrices lie along a diagonal
   Count activation_bits = 8;
   Count weight_bits = 8;
-  Count scale_rows = 0;  ///< the most that share a scale, and so a sum; zero if all do
+  Count scale_rows = 0;      ///< the most that share a scale, and so a sum; zero if all do
+  Count inputs_per_row = 1;  ///< more where selectors skip zeros
 };
+
+/// An in-memory macro that skips zeros has a selector for so many bits of a row.
+inline constexpr Count kBitsPerSelector = 4;
+
+/// How many rows of such a matrix one row of cells stands for: 1 unless the macro skips its zeros.
+Count rows_per_cell_row(const MacroSpec& macro, Sparsity weights, Count weight_bits);
 
 Count columns_per_weight(const MacroSpec& macro, Count weight_bits);
 

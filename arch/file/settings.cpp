@@ -59,6 +59,22 @@ Field mapping_field(std::vector<AddressField>& mapping) {
           }};
 }
 
+// In each of these, a row of cells stands for a whole number of a matrix's rows.
+constexpr std::array<std::string_view, 8> kSkippedPatterns{"none", "1:2", "1:4", "2:4",
+                                                           "1:8",  "2:8", "4:8", "8:16"};
+
+Field sparsity_field(Sparsity& pattern) {
+  return {
+      [&pattern] {
+        return Value{static_cast<double>(std::ranges::find(kSkippedPatterns, pattern.text()) -
+                                         kSkippedPatterns.begin())};
+      },
+      [&pattern](const Value& value) {
+        pattern =
+            parse_sparsity(kSkippedPatterns.at(static_cast<std::size_t>(*value.number))).value();
+      }};
+}
+
 // One key a line reads as a table.
 // clang-format off
 Settings chip_settings(Arch& a) {
@@ -189,6 +205,7 @@ Settings macro_settings(MacroSpec& m) {
     {"macro.signed_weights", &m.signed_weights, choice({"twos-complement", "differential", "offset"}), "twos-complement", "With `differential`, each cell is a pair of devices. With `offset`, half the range is added to each weight", Applies::analog},
     {"macro.input_activity", &m.input_activity, real(0, 1), "0.5", "The share of input bits that switch a row"},
     {"macro.weight_sparsity", &m.weight_sparsity, real(0, 1), "0", "The share of weights that are zero"},
+    {"macro.structured_sparsity", sparsity_field(m.structured_sparsity), choice({kSkippedPatterns.begin(), kSkippedPatterns.end()}), "none", "The N:M pattern of weights whose zeros take neither cells nor time", Applies::digital},
     {"macro.endurance", &m.endurance, real(1, 1e20).or_word("auto"), "auto", "Writes that a cell survives", Applies::non_volatile},
   };
 }

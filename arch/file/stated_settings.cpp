@@ -31,6 +31,12 @@ class Checker {
                "multiple of that",
                macro.cols, kMultiplierBits));
     }
+    if (macro.rows % macro.structured_sparsity.kept != 0) {
+      fail({"macro.structured_sparsity", "macro.rows"},
+           fmt::format("macro.rows is {}, but must be a multiple of {} to skip the zeros of {}",
+                       macro.rows, macro.structured_sparsity.kept,
+                       macro.structured_sparsity.text()));
+    }
     if (macro.input_encoding == InputEncoding::pulse_width && !macro.is_analog()) {
       fail({"macro.input_encoding", "macro.kind"},
            "macro.input_encoding is pulse-width, which only an analog macro can integrate; use "

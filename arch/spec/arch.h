@@ -9,6 +9,7 @@
 #include "arch/spec/analog_errors.h"
 #include "arch/spec/cost.h"
 #include "arch/spec/ddr_spec.h"
+#include "common/sparsity.h"
 #include "common/units.h"
 
 namespace cimsim {
@@ -109,6 +110,7 @@ struct MacroSpec {
   SignedWeights signed_weights = SignedWeights::twos_complement;
   double input_activity = 0.5;
   double weight_sparsity = 0;
+  Sparsity structured_sparsity;  ///< the pattern whose zeros it skips
   std::optional<double> endurance;
   MacroFactors factors;
   AnalogErrors errors;
