@@ -16,6 +16,12 @@ Count macs(const Graph& graph) {
   return total;
 }
 
+Count nominal_macs(const Operator& op) {
+  return op.contraction ? op.contraction->nominal_macs.value_or(macs(op)) : 0;
+}
+
+Count nominal_macs(const Graph& graph) { return macs(graph.as_written()); }
+
 bool uses_matrix_alike(const Operator& a, const Operator& b) {
   const auto use = [](const Operator& op) {
     const std::size_t input = to_index(op.contraction->stationary);

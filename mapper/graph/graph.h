@@ -1,11 +1,13 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "common/sparsity.h"
 #include "mapper/graph/axis_map.h"
 
 namespace cimsim {
@@ -48,7 +50,15 @@ struct Tensor {
   /// Of an expert's matrix: those of its layer that no token chose take room beside it.
   Count idle_copies = 0;
   double token_share = 1;  ///< of the tokens, those that use it
+  Sparsity sparsity;       ///< of a weight, along each column of its matrix
+  /// Of a transformed weight: the filters that it was made of, in `Graph::original`.
+  TensorId transform_of = kNone;
 
+  /// Of an element in DDR and SRAM. Sparse weights lie there as the kept ones and a mask of one bit
+  /// for each, unless that is no shorter.
+  Count stored_bits() const {
+    return std::min(bits, ceil_div(bits * sparsity.kept, sparsity.among) + 1);
+  }
   bool is_constant() const {
     return role == TensorRole::weight || role == TensorRole::parameter ||
            role == TensorRole::constant;
@@ -75,6 +85,9 @@ struct Contraction {
   /// summed before they are scaled.
   int scales = kNone;
   Count scale_rows = 0;
+  Sparsity sparsity;  ///< that of its weight
+  /// Those of the operator that it stands for, if it is a rewrite.
+  std::optional<Count> nominal_macs;
 
   friend bool operator==(const Contraction&, const Contraction&) = default;
 };
@@ -130,6 +143,9 @@ struct Operator {
   Count reduction_extent = 1;
   /// Vector-unit operations for each output element. A contraction's MACs are not among them.
   Count vector_operations = 0;
+  /// If it has axes: outputs share their operations in blocks of this size, so a part of a block
+  /// takes all of them.
+  Shape shared_block;
   std::optional<Contraction> contraction;  ///< exactly for that kind
   std::optional<View> view;                ///< for a layout operator that can be a view
 
@@ -139,6 +155,8 @@ struct Operator {
   int folds_along = kNone;
   /// It wants its data with channels last, as convs and windows do.
   bool channels_last = false;
+  /// Likewise, but its result is no image.
+  bool reads_channels_last = false;
   std::optional<RunningRow> running;
   /// Element-wise; what it hides has no weight in a softmax.
   std::optional<KeyMask> mask;
@@ -157,7 +175,12 @@ struct Graph {
   std::map<std::string, Count> params;  ///< of a YAML workload, as they were resolved
   std::vector<std::string> notes;       ///< what the reader assumed, for standard error
   std::vector<std::string> side_files;  ///< that belong to the file which it was read from
+  /// The network as it was written, if convs have been rewritten. Results keep their names.
+  std::shared_ptr<const Graph> original;
+  /// It has convs whose method is `auto`, and is direct until a run has chosen for them.
+  bool has_open_methods = false;
 
+  const Graph& as_written() const { return original ? *original : *this; }
   const Tensor& tensor(TensorId id) const { return tensors[static_cast<std::size_t>(id)]; }
   const Operator& op(OpId id) const { return ops[static_cast<std::size_t>(id)]; }
   int op_count() const { return static_cast<int>(ops.size()); }
@@ -165,6 +188,9 @@ struct Graph {
 
 Count macs(const Operator& op);
 Count macs(const Graph& graph);
+/// Those of the network as it was written, by which TOPS are counted.
+Count nominal_macs(const Operator& op);
+Count nominal_macs(const Graph& graph);
 /// Whether two contractions lay the same tensor out in the same way, as a repeated layer does.
 bool uses_matrix_alike(const Operator& a, const Operator& b);
 /// Elements of the constant matrices, each counted once.

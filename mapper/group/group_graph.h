@@ -69,6 +69,8 @@ struct Stage {
   int result = kNone;
   Shape shape;
   Count result_bits = 0;
+  Count weight_bits =
+      0;  ///< of a contraction's matrix in the macros; its operand may be compressed
 
   struct Operand : Link {
     Shape shape;

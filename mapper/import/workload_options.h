@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "mapper/graph/rewrite_options.h"
 #include "mapper/graph/specs.h"
 
 namespace cimsim {
@@ -30,6 +31,7 @@ struct WorkloadOptions {
   std::optional<Count> weight_bits;
   bool keep_layout_ops = false;
   ModelSettings model;
+  RewriteOptions rewrites;
   ConstantValues values = ConstantValues::small;
   std::optional<DecoderStep> step;
   std::set<std::string> named_operators;  ///< by a mapping file, so that no rewrite may remove them
