@@ -12,7 +12,7 @@
 namespace cimsim {
 
 /// The commands that a sweep can run for each point.
-enum class RunCommand { run, generate, accuracy };
+enum class RunCommand { run, generate, accuracy, scenario };
 
 /// What `generate` is asked for.
 struct GenerationOptions {
@@ -40,6 +40,9 @@ struct RunOptions {
   RunCommand command = RunCommand::run;
   GenerationOptions generation;
   AccuracyOptions accuracy;
+  std::string scenario;  ///< its file, in place of a workload
+  /// Each is "TASK.KEY=VALUE", and replaces what the scenario's file says.
+  std::vector<std::string> task_settings;
 };
 
 /// For a command that sets latencies side by side, which differ in a stream with the batches in it.

@@ -46,8 +46,9 @@ class MovedProgram : public CommandSource {
 
   bool next(Command& command) override {
     if (!program_->next(command)) return false;
-    if (!command.transfer) return true;
-    for (StridedRuns& runs : command.transfer->runs) runs.address = layout_.moved(runs.address);
+    std::optional<Transfer>& transfer = (command.refill ? *command.refill : command).transfer;
+    if (!transfer) return true;
+    for (StridedRuns& runs : transfer->runs) runs.address = layout_.moved(runs.address);
     return true;
   }
 

@@ -151,6 +151,23 @@ struct Command {
   /// `write_weights` or `load` of what is on chip from before the inference. It costs nothing, and
   /// has no `transfer`.
   bool preloads = false;
+  /// `write_weights` that preloads: the write from DDR that brings the same weights back, if
+  /// another network has overwritten them.
+  std::shared_ptr<Command> refill;
+
+  /// Turns a write from DDR into a preload, and keeps what it was as `refill`.
+  void become_preload() {
+    auto paid = std::make_shared<Command>(std::move(*this));
+    *this = {.id = paid->id,
+             .kind = paid->kind,
+             .group = paid->group,
+             .after = std::move(paid->after),
+             .kernel = paid->kernel,
+             .block = paid->block,
+             .slots = paid->slots,
+             .preloads = true,
+             .refill = paid};
+  }
 };
 
 /// A program, made as it is read.
