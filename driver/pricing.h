@@ -13,6 +13,7 @@ namespace cimsim {
 
 class MappedNetwork;
 struct DdrReplay;
+struct OtherTally;
 
 inline constexpr double kSecondsInDay = 86400;
 
@@ -31,6 +32,25 @@ struct KindPrice {
   Joules energy;
   SquareMillimetres area;
 };
+
+/// What the other masters on the DDR did in some stretch of time.
+struct OtherPrice {
+  Seconds time;
+  double read_bytes = 0;
+  double written_bytes = 0;
+  double missed_bytes = 0;  ///< that their rate asked for in vain
+  Joules energy;            ///< of their transfers, in the DDR and in the die's PHY
+  Seconds longest_wait;
+
+  /// The same traffic for a longer or a shorter time.
+  OtherPrice over(Seconds stretch) const;
+  void add(const OtherPrice& more, double times = 1);
+  /// To within 2%.
+  bool gets_rate() const;
+};
+
+/// Of a whole simulation.
+OtherPrice price(const Chip& chip, const OtherTally& tally);
 
 /// How often batches come.
 struct Pace {
@@ -51,6 +71,7 @@ struct RunPrice {
   Joules energy_high;
   /// Until the cells wear out at that frame rate; nothing if none does.
   std::optional<double> lifetime_days;
+  OtherPrice other_traffic;  ///< in the time that one batch takes of the chip
 };
 
 RunPrice price_run(const MappedNetwork& network, const Counters& counters, const Pace& pace);

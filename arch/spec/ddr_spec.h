@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "arch/spec/other_traffic.h"
 #include "common/units.h"
 
 namespace cimsim {
@@ -68,12 +69,17 @@ struct DdrSpec {
   SquareMillimetres interface_area;  ///< on the chip, for one channel
   BytesPerSecond rate;               ///< of a port, for both directions together
   Seconds latency;                   ///< of a port
+  OtherTraffic other_traffic;
 
   bool is_port() const { return preset == kPortPreset; }
   Bytes capacity() const { return row_size * (channels * bank_groups * banks_per_group * rows); }
   double peak_bytes_per_second() const {
     if (is_port()) return rate.value();
     return (burst * channels).real() / (clock_period.value() * static_cast<double>(burst_cycles));
+  }
+  /// What the other masters leave of the peak, at best.
+  double share_left() const {
+    return other_traffic.share_left(other_traffic.mean_rate().value() / peak_bytes_per_second());
   }
 };
 

@@ -60,11 +60,13 @@ class DdrPace {
 
  private:
   void set_dram_timing(double refreshed);
+  void make_room_for_others();
   DdrCost memory_per_byte(const RunShape& shape, bool write) const;
   DdrCost dram_per_byte(const RunShape& shape, bool write) const;
 
   const Arch* arch_;
   double replicas_;  ///< each has an equal share of the time
+  double left_ = 1;  ///< the share of the memory's time that other masters leave
   double tick_ = 0;  ///< a DDR clock cycle, stretched by the time lost to refresh
   double latency_ = 0;
   double row_opening_ = 0;  ///< of `latency_`

@@ -2,17 +2,10 @@
 
 #include <span>
 
-#include "common/strided_runs.h"
+#include "arch/spec/ddr_access.h"
 #include "sim/timing/ddr/controller.h"
 
 namespace cimsim {
-
-/// One line of a DDR trace.
-struct DdrAccess {
-  bool write = false;
-  StridedRuns runs;
-  Seconds arrival;  ///< it is sent no sooner
-};
 
 struct DdrReplay {
   Bytes useful_bytes;
