@@ -1,6 +1,7 @@
 #include "driver/inputs.h"
 
 #include "arch/file/hardware_file.h"
+#include "arch/spec/ddr_access.h"
 #include "common/bundled.h"
 #include "driver/accuracy/subject.h"
 #include "driver/digest.h"
@@ -70,7 +71,9 @@ void RunInputs::read_graph() {
 }
 
 std::vector<std::string> RunInputs::notes() const {
-  std::vector<std::string> all = graph->notes;
+  std::vector<std::string> all = graph ? graph->notes : std::vector<std::string>{};
+  if (const auto trace = chip ? chip->arch().ddr.other_traffic.trace : nullptr)
+    all.insert(all.end(), trace->notes.begin(), trace->notes.end());
   if (subject) all.insert(all.end(), subject->notes().begin(), subject->notes().end());
   return all;
 }

@@ -6,6 +6,7 @@
 
 #include "arch/spec/actions.h"
 #include "mapper/program/command.h"
+#include "sim/timing/other_masters/other_tally.h"
 
 namespace cimsim {
 
@@ -71,6 +72,7 @@ struct Counters {
   std::vector<OpTally> ops;
   Cycles sample_period;
   std::vector<Sample> samples;
+  OtherTally other_traffic;  ///< of the whole simulation, however many batches it had
 };
 
 /// The same run, which had this many replicas, with its amounts given for one of them.
