@@ -51,7 +51,8 @@ Counters per_replica(Counters counters, Count replicas) {
   divide_tally(replicas, counters.total);
   for (Tally& group : counters.groups) divide_tally(replicas, group);
   for (OpTally& op : counters.ops) {
-    divide(replicas, op.busy, op.executed_macs, op.recomputed_macs, op.array_write_bytes);
+    divide(replicas, op.busy, op.executed_macs, op.recomputed_macs, op.array_write_bytes,
+           op.sram_bytes);
   }
   return counters;
 }

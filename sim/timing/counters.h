@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -42,6 +43,8 @@ struct Tally {
   Count commands = 0;
   Actions actions;
   std::vector<KindTally> kinds;
+  /// A group's DDR bytes for each tensor, of all replicas. Sums of tallies leave it out.
+  std::map<TensorId, Bytes> tensor_traffic;
   /// `commands`, `actions` and `kinds` are those of this many batches, which ran at once. The
   /// other amounts are for one.
   Count replicas = 1;
@@ -56,6 +59,7 @@ struct OpTally {
   Count executed_macs = 0;
   Count recomputed_macs = 0;
   Bytes array_write_bytes;
+  Bytes sram_bytes;  ///< between its cores and the shared or a local SRAM
   CoreActions actions;
 };
 

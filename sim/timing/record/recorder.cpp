@@ -67,6 +67,7 @@ void Recorder::ended(const ActiveCommand& active, Cycles now) {
     tally.traffic[active.transfer.cause] += active.ddr_bytes - active.transfer.repeated;
     tally.traffic[active.transfer.repeat_cause] += active.transfer.repeated;
     tally.eviction_bytes += active.transfer.eviction_bytes;
+    tally.tensor_traffic[active.transfer.tensor] += active.ddr_bytes;
   }
   count_core_work(active);
   for (const auto& trace : traces_) trace->ended(active, now);
@@ -93,6 +94,8 @@ void Recorder::count_core_work(const ActiveCommand& active) {
   op.executed_macs += active.macs;
   op.recomputed_macs += active.recomputed_macs;
   op.array_write_bytes += active.array_write_bytes;
+  op.sram_bytes +=
+      active.to_core + active.from_core + active.local_read.bytes + active.local_write.bytes;
   op.actions += active.actions;
 }
 
