@@ -2,6 +2,7 @@
 
 #include "app/report/figures.h"
 #include "app/report/input_tables.h"
+#include "driver/operator_shares.h"
 
 namespace cimsim {
 namespace {
@@ -19,6 +20,13 @@ void add_footprint(Row& row, const FootprintParts& footprint) {
           "Tensors that wait on chip between groups, or between inferences");
 }
 
+void add_share(Row& row, const OperatorShare& share) {
+  row.add("energy_uj", share.energy.value() * 1e6,
+          "Its share of its group's energy; 0 for a view, and if it is folded or inlined");
+  row.add("latency_ms", share.time.value() * 1e3, "Likewise of the time");
+  row.add("ddr_total_bytes", share.ddr_bytes, "Likewise of the DDR traffic");
+}
+
 Table ops_table(const RunResult& result) {
   const Graph& graph = *result.inputs.graph;
   std::vector<Count> group_of(graph.ops.size());
@@ -31,6 +39,7 @@ Table ops_table(const RunResult& result) {
               .brief = {"op", "type", "group", "output_shape", "macs", "recomputed_macs",
                         "busy_cycles", "array_write_bytes"}};
   if (result.inputs.chip->cores().count() > 1) table.brief.emplace_back("core_kind");
+  const std::vector<OperatorShare> shares = operator_shares(result);
   for (std::size_t op = 0; op < graph.ops.size(); ++op) {
     const OpTally& tally = result.counters.ops.at(op);
     Row row = op_row(result.id, result.inputs, graph.ops[op]);
@@ -45,6 +54,7 @@ Table ops_table(const RunResult& result) {
         "core_kind",
         result.storage->is_view(static_cast<OpId>(op)) ? "" : result.inputs.chip->core(kind).name(),
         "The kind of core that runs it: `core` on a chip that names none, and empty for a view");
+    add_share(row, shares[op]);
     table.add(std::move(row));
   }
   return table;
@@ -108,7 +118,8 @@ Row identity_row(const RunInputs& inputs) {
   row.add("workload", inputs.graph ? inputs.graph->name : options.workload, "The network's name");
   row.add("arch", inputs.chip ? inputs.chip->arch().name : options.arch, "The chip's name");
   row.add("overrides", overrides_text(options),
-          "`--set`, `--param`, `--input`, `--value`, `--op-as` and `--outputs`, joined by `;`");
+          "`--set`, `--param`, `--input`, `--value`, `--op-as`, `--conv`, `--override` and "
+          "`--outputs`, joined by `;`");
   std::vector<std::string_view> modes(kFusionNames.begin(), kFusionNames.end());
   modes.push_back(kMappingFileMode);
   row.add_word("fusion", fusion_name(plan), modes,
