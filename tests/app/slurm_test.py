@@ -95,12 +95,18 @@ class Slurm(ProgramTest):
         on_cluster = (*sweep, "--out", "100% remote")
         self.cimsim(*on_cluster, "--shard", "1/3")
 
-        submission = (*on_cluster, "--slurm", "--sbatch=--hold", "--sbatch=--time=7")
+        submission = (*on_cluster, "--slurm", "--sbatch=--hold", "--sbatch=--time=7",
+                      "--sbatch=--array=0-9%1", "--sbatch=--quiet")
         self.assertIn("shards 0,2 of 3", self.cimsim(*submission).stdout)
         self.assertEqual(set(output("squeue", "-h", "-o", "%l").split()), {"7:00"})
-        self.assertIn("nothing was submitted", self.cimsim(*submission).stdout)
+        for hiding in ({}, {"SQUEUE_STATES": "R"}, {"SQUEUE_USERS": "nobody"},
+                       {"SQUEUE_NAMES": "other"}, {"SQUEUE_PARTITION": "other"}):
+            self.assertIn("nothing was submitted",
+                          self.cimsim(*submission, env=os.environ | hiding).stdout)
 
         array, merge = sorted(output("squeue", "-h", "-o", "%F").split(), key=int)
+        self.assertCountEqual(output("squeue", "-h", "-o", "%i").split(),
+                              [f"{array}_[0,2%1]", merge])
         subprocess.run(["scancel", f"{array}_2"], check=True)
         subprocess.run(["scontrol", "release", f"{array}_0,{merge}"], check=True)
         self.drain()
