@@ -1,6 +1,7 @@
 #include "app/explain/explanation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -17,16 +18,25 @@ namespace {
 
 constexpr double kGiga = 1e9;
 
-RunResult run_unfused(const RunResult& fused) {
+RunResult run_baseline(const RunResult& fused, Fusion fusion) {
   RunInputs inputs = fused.inputs;
   PlanOptions& planning = inputs.options.planning;
   planning.warm = fused.plan.assignment.warm;
   planning.replicas = fused.plan.assignment.replicas;
-  planning.fusion = Fusion::none;
+  planning.fusion = fusion;
   planning.tiling.reset();
   planning.keep_on_chip.reset();
   planning.mapping.reset();
   return run(inputs);
+}
+
+// A kernel needs the operands of all its operators at once, which a tiny SRAM may not hold.
+std::optional<RunResult> run_pattern(const RunResult& fused) {
+  try {
+    return run_baseline(fused, Fusion::pattern);
+  } catch (const UnmappableError&) {
+    return std::nullopt;
+  }
 }
 
 // A group's work can start before its own share of the time does, so it may exceed that share.
@@ -70,11 +80,30 @@ void add_unfused(Row& row, const Tally& unfused) {
   }
 }
 
+void add_pattern(Row& row, const std::optional<SameOperators>& pattern) {
+  constexpr std::string_view kMeaning = "Of those groups' operators under `--fusion pattern`";
+  const auto& [groups, own, other] = pattern.value_or(SameOperators{});
+  const auto add = [&](const char* name, Value value, std::string_view meaning) {
+    row.add(name, pattern ? std::move(value) : Value(), meaning);
+  };
+  add("pattern_compared_groups", fmt::format("{}", fmt::join(groups, ";")),
+      "This group, and any that `--fusion pattern` fuses with it, joined by `;`. Empty, like the "
+      "next columns, if that cannot be mapped");
+  add("pattern_cycles", other.cycles.value(), kMeaning);
+  add("pattern_ddr_read_bytes", other.traffic.read().value(), kMeaning);
+  add("pattern_ddr_write_bytes", other.traffic.written().value(), kMeaning);
+  add("pattern_ddr_total_bytes", other.traffic.total().value(), kMeaning);
+  add("pattern_latency_ratio", ratio(own.cycles.real(), other.cycles.real()),
+      "Those groups' cycles / `pattern_cycles`");
+  add("pattern_ddr_total_ratio", ratio(own.traffic.total().real(), other.traffic.total().real()),
+      "Those groups' DDR bytes / `pattern_ddr_total_bytes`");
+}
+
 Table diagnosis_table(const Explanation& explanation) {
   const RunResult& result = explanation.result;
   const Table groups = groups_table(result);
   Table table{.name = "diagnosis"};
-  for (const auto& [group, unfused, advice] : explanation.groups) {
+  for (const auto& [group, unfused, pattern, advice] : explanation.groups) {
     const Tally& tally = result.counters.groups[group];
     const Diagnosis diagnosis = diagnose(result, group);
     Row row{groups.columns, groups.rows[group]};
@@ -87,6 +116,7 @@ Table diagnosis_table(const Explanation& explanation) {
     add_unfused(row, unfused);
     row.add("not_fused_because", advice ? advice->seam : "",
             "Why the next group is a separate one; empty past `--top`");
+    add_pattern(row, pattern);
     table.add(std::move(row));
   }
   return table;
@@ -153,9 +183,11 @@ Table budget_table(const Explanation& explanation) {
 Explanation explain_groups(RunResult result, const std::vector<std::size_t>& groups,
                            std::size_t advised, std::string_view cut_by) {
   Explanation explanation;
-  const RunResult unfused = run_unfused(result);
+  const RunResult unfused = run_baseline(result, Fusion::none);
+  const std::optional<RunResult> pattern = run_pattern(result);
   for (const std::size_t group : groups) {
     explanation.groups.push_back({group, tally_of(unfused, result.plan.groups[group].ops)});
+    if (pattern) explanation.groups.back().pattern = same_operators(result, group, *pattern);
     if (explanation.groups.size() <= advised) {
       explanation.groups.back().advice = advise(result, group, cut_by);
     }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "app/explain/pattern_baseline.h"
 #include "app/explain/remedies.h"
 #include "app/report/table.h"
 
@@ -11,6 +12,8 @@ struct GroupExplanation {
   std::size_t group = 0;
   /// The same operators in a run without fusion.
   Tally unfused;
+  /// Against a run with the ordinary fusion of `--fusion pattern`, if the chip can run that.
+  std::optional<SameOperators> pattern;
   /// Only for the first few groups, since it takes simulations.
   std::optional<Advice> advice;
 };

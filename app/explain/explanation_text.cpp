@@ -1,8 +1,10 @@
 #include "app/explain/explanation_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
+#include <functional>
 
 #include "app/explain/diagnosis.h"
 #include "app/explain/wording.h"
@@ -58,31 +60,69 @@ std::string footprint_text(const FootprintParts& footprint, Bytes sram) {
                      footprint.total > line ? "over" : "under", capacity_text(line), list);
 }
 
-std::string traffic_text(const Tally& tally, const Tally& unfused, Hertz clock) {
-  const std::string indent(kLabelWidth, ' ');
-  TextRows rows = {{"  DDR", "this group", "unfused"}};
-  const auto add = [&](const std::string& label, Bytes own, Bytes other, bool is_sum) {
-    rows.push_back({indent + label, amount(own), amount(other),
-                    is_sum ? signed_change(own.real(), other.real()) : ""});
+/// Other runs of a group's operators, each with its heading.
+using Baselines = std::vector<std::pair<std::string, Tally>>;
+
+/// `figure` gives a tally's bytes or seconds.
+template <class Figure>
+std::vector<std::string> traffic_row(const std::string& label, const Tally& own,
+                                     const Baselines& others, Figure figure,
+                                     std::string_view unit) {
+  const bool is_sum = !label.starts_with(' ');
+  std::vector<std::string> row{std::string(kLabelWidth, ' ') + label,
+                               with_prefix(figure(own), unit)};
+  for (const auto& [heading, other] : others) {
+    row.push_back(with_prefix(figure(other), unit));
+    row.push_back(is_sum ? signed_change(figure(own), figure(other)) : "");
+  }
+  return row;
+}
+
+std::string traffic_text(const Tally& tally, const Baselines& others, Hertz clock) {
+  TextRows rows = {{"  DDR", "this group"}};
+  Traffic anywhere = tally.traffic;
+  for (const auto& [heading, other] : others) {
+    rows[0].insert(rows[0].end(), {heading, ""});
+    anywhere += other.traffic;
+  }
+  const auto add = [&](const std::string& label, auto bytes) {
+    const auto figure = [&](const Tally& of) { return bytes(of.traffic).real(); };
+    rows.push_back(traffic_row(label, tally, others, figure, "B"));
   };
   const auto add_causes = [&](bool reads) {
     for (std::size_t index = 0; index < kCauseNames.size(); ++index) {
       const auto cause = static_cast<Cause>(index);
-      const Bytes own = tally.traffic[cause];
-      if (is_read(cause) != reads || own + unfused.traffic[cause] == Bytes(0)) continue;
+      if (is_read(cause) != reads || anywhere[cause] == Bytes(0)) continue;
       const std::string_view label = name(cause).substr(name(cause).find('_') + 1);
-      add(fmt::format("  {}", label), own, unfused.traffic[cause], false);
+      add(fmt::format("  {}", label), [cause](const Traffic& traffic) { return traffic[cause]; });
     }
   };
-  add("read", tally.traffic.read(), unfused.traffic.read(), true);
+  add("read", std::mem_fn(&Traffic::read));
   add_causes(true);
-  add("written", tally.traffic.written(), unfused.traffic.written(), true);
+  add("written", std::mem_fn(&Traffic::written));
   add_causes(false);
-  add("total", tally.traffic.total(), unfused.traffic.total(), true);
-  rows.push_back({indent + "time", with_prefix((tally.cycles / clock).value(), "s"),
-                  with_prefix((unfused.cycles / clock).value(), "s"),
-                  signed_change(tally.cycles.real(), unfused.cycles.real())});
-  return aligned(rows, "lrrr");
+  add("total", std::mem_fn(&Traffic::total));
+  const auto seconds = [clock](const Tally& of) { return (of.cycles / clock).value(); };
+  rows.push_back(traffic_row("time", tally, others, seconds, "s"));
+  return aligned(rows, "lrrrrr");
+}
+
+std::string baselines_text(const Tally& tally, const GroupExplanation& explained, Hertz clock) {
+  const std::string unfused = traffic_text(tally, {{"unfused", explained.unfused}}, clock);
+  if (!explained.pattern) return unfused + item("Pattern", "It cannot be mapped on this chip.");
+  const auto& [groups, own, pattern] = *explained.pattern;
+  if (groups.size() == 1)
+    return traffic_text(tally, {{"unfused", explained.unfused}, {"pattern", pattern}}, clock);
+  return unfused +
+         item("Pattern",
+              fmt::format("It fuses across this group's ends. Groups {} together move {} against "
+                          "its {} ({}), and take {} against its {} ({})",
+                          fmt::join(groups, ", "), amount(own.traffic.total()),
+                          amount(pattern.traffic.total()),
+                          signed_change(own.traffic.total().real(), pattern.traffic.total().real()),
+                          with_prefix((own.cycles / clock).value(), "s"),
+                          with_prefix((pattern.cycles / clock).value(), "s"),
+                          signed_change(own.cycles.real(), pattern.cycles.real())));
 }
 
 std::string reuse_text(const Traffic& own, const Traffic& unfused) {
@@ -134,7 +174,7 @@ std::string remedies_text(const RunResult& result, const std::vector<Remedy>& re
 std::string group_text(const Explanation& explanation, const Table& diagnosis, std::size_t row) {
   const RunResult& result = explanation.result;
   const Arch& arch = result.inputs.chip->arch();
-  const auto& [group, unfused, advice] = explanation.groups[row];
+  const auto& [group, unfused, pattern, advice] = explanation.groups[row];
   const Tally& tally = result.counters.groups[group];
   const auto cell = [&](std::string_view column) { return diagnosis.text(row, column); };
   const std::string trap = cell("trap") == "none" ? "no trap" : cell("trap");
@@ -142,7 +182,7 @@ std::string group_text(const Explanation& explanation, const Table& diagnosis, s
          item("Diagnosis", trap + ". " + cell("diagnosis")) +
          item("Tiles", cell("tile_count") + " of " + cell("tile")) +
          item("Footprint", footprint_text(result.group(group).footprint, result.network->sram())) +
-         traffic_text(tally, unfused, arch.clock) +
+         baselines_text(tally, explanation.groups[row], arch.clock) +
          item("Reuse", reuse_text(tally.traffic, unfused.traffic)) +
          use_text(result, diagnosis, row) + item("Why it ends", advice->seam) +
          (advice->remedies.empty() && cell("trap") != "none"

@@ -148,6 +148,31 @@ class Command(ProgramTest):
             self.assertEqual(count(span, "ddr_write_bytes"), 2304)
             self.assertEqual(count(span, "unfused_ddr_write_bytes"), 2 * 2304)
 
+    def test_a_group_is_set_against_the_groups_that_pattern_makes_of_it(self) -> None:
+        words = ("--workload", "two_convs_add", "--param", "size=14")
+        pattern = self.row(*words, "--fusion", "pattern")
+        self.assertGreater(count(pattern, "group_count"), 1)
+        group = self.row("explain", *words, "--fusion", "naive")
+        self.assertEqual(group["pattern_compared_groups"], "0")
+        for column in ("cycles", "ddr_read_bytes", "ddr_write_bytes", "ddr_total_bytes"):
+            self.assertEqual(group[f"pattern_{column}"], pattern[column])
+        ratio = count(group, "ddr_total_bytes") / count(pattern, "ddr_total_bytes")
+        self.assertAlmostEqual(float(group["pattern_ddr_total_ratio"]), ratio)
+        text = self.cimsim("explain", *words, "--fusion", "naive").stdout
+        self.assertRegex(text, r"this group +unfused +pattern\n")
+        self.assertRegex(text, rf"total .*% .* \{100 * (ratio - 1):+.1f}%\n")
+
+    def test_a_group_that_pattern_extends_is_compared_together_with_its_neighbours(self) -> None:
+        words = ("explain", "--workload", "small.yaml", "--fusion", "none", "--group", "norm")
+        group = self.row(*words)
+        self.assertEqual(group["pattern_compared_groups"], "0;1;2")
+        fused = 3 * 2304 + 16 * 4  # the input, the weights, the output and the folded bias
+        self.assertEqual(count(group, "pattern_ddr_total_bytes"), fused)
+        # Two more tensors go out and come back, and the norm has its 16 scales.
+        self.assertAlmostEqual(float(group["pattern_ddr_total_ratio"]),
+                               (fused + 4 * 2304 + 16 * 4) / fused)
+        self.assertIn("Groups 0, 1, 2 together", self.cimsim(*words).stdout)
+
     def test_groups_come_worst_first_and_only_the_top_are_simulated(self) -> None:
         rows = self.rows("explain", "--workload", "layout_conversion", *NAIVE, "--top", "2")
         self.assertEqual([row["op_names"] for row in rows], ["to_nchw", "first;relu", "second"])
@@ -171,6 +196,7 @@ ops: [{name: m, type: softmax, input: x}, {name: a, type: add, inputs: [m, y, z]
         row = self.row("explain", "--workload", "net.yaml", "--fusion", "none", "--group", "m",
                        "--set", "sram.size=48B")
         self.assertIn("its smallest step would exceed the SRAM", row["not_fused_because"])
+        self.assertEqual(row["pattern_cycles"], "")
 
     def test_the_budget_sets_bytes_times_frame_rate_against_the_ddr(self) -> None:
         words = ("explain", "--workload", "small.yaml", "--fps", "4e6", "--out", "out")
