@@ -3,8 +3,10 @@ cimsim_library(report app/report cimsim_driver cimsim_functional)
 cimsim_library(sweep app/sweep cimsim_options cimsim_report)
 target_link_libraries(cimsim_sweep PRIVATE absl::strings)
 cimsim_library(explain app/explain cimsim_report)
-cimsim_library(cli app/cli cimsim_explain cimsim_sweep CLI11::CLI11)
-cimsim_optimise_lightly(cimsim_options cimsim_report cimsim_sweep cimsim_explain cimsim_cli)
+cimsim_library(diff app/diff cimsim_report)
+cimsim_library(cli app/cli cimsim_diff cimsim_explain cimsim_sweep CLI11::CLI11)
+cimsim_optimise_lightly(cimsim_options cimsim_report cimsim_sweep cimsim_explain cimsim_diff
+                        cimsim_cli)
 
 find_file(CIMSIM_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
           DOC "chart.min.js of Chart.js 3 (Debian: libjs-chart.js)")

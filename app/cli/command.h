@@ -11,7 +11,7 @@
 namespace cimsim {
 
 struct Option {
-  /// "--trace"; a name without dashes is an operand, which is the command's first option.
+  /// "--trace"; a name without dashes is an operand. Operands are a command's first options.
   std::string name;
   /// Stands for the value in the help; empty for a switch.
   std::string value_name;

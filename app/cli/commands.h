@@ -12,6 +12,7 @@ Subcommand generate_command();
 Subcommand accuracy_command();
 Subcommand sweep_command();
 Subcommand inspect_command();
+Subcommand diff_command();
 Subcommand import_command();
 Subcommand dram_command();
 Subcommand list_command();
@@ -24,7 +25,8 @@ inline std::vector<Subcommand> subcommands() {
           // Built on runs
           generate_command(), accuracy_command(), sweep_command(),
           // Files
-          inspect_command(), import_command(), dram_command(), list_command(), schema_command()};
+          inspect_command(), diff_command(), import_command(), dram_command(), list_command(),
+          schema_command()};
 }
 
 }  // namespace cimsim

@@ -84,7 +84,7 @@ const Option* option_named(const Subcommand& command, std::string_view word) {
 struct Position {
   /// The option whose value comes next.
   const Option* awaited = nullptr;
-  bool has_operand = false;
+  std::size_t operands = 0;
 };
 
 Position position_after(const Subcommand& command, std::span<const std::string> words) {
@@ -93,21 +93,21 @@ Position position_after(const Subcommand& command, std::span<const std::string> 
     if (std::exchange(position.awaited, nullptr) != nullptr) continue;
     const Option* option = option_named(command, word);
     if (option != nullptr && !option->value_name.empty()) position.awaited = option;
-    if (!word.starts_with('-')) position.has_operand = true;
+    if (!word.starts_with('-')) ++position.operands;
   }
   return position;
 }
 
 Offer offer_within(const Subcommand& command, std::span<const std::string> words) {
   std::string_view typed = words.back();
-  auto [awaited, has_operand] = position_after(command, words.first(words.size() - 1));
+  auto [awaited, operands] = position_after(command, words.first(words.size() - 1));
   if (const std::size_t equals = typed.find('='); awaited == nullptr && equals < typed.size()) {
     awaited = option_named(command, typed.substr(0, equals));
     if (awaited != nullptr) typed.remove_prefix(equals + 1);
   }
-  const Option& first = command.options.front();
-  if (awaited == nullptr && first.is_operand() && !has_operand && !typed.starts_with('-')) {
-    awaited = &first;
+  if (awaited == nullptr && operands < command.options.size() &&
+      command.options[operands].is_operand() && !typed.starts_with('-')) {
+    awaited = &command.options[operands];
   }
   Offer offer(typed);
   if (awaited != nullptr) {

@@ -1,0 +1,114 @@
+"""`cimsim diff`, on folders of this release and of the first."""
+
+import json
+import math
+import shutil
+
+from program import ROOT, SMALL_NETWORK, ProgramTest, Row
+
+RELEASED = ROOT / "tests/released/bb247d4"
+NETWORK = ("--workload", "small.yaml")
+
+
+class Diff(ProgramTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.first = self.row(*NETWORK, "--out", "a")
+
+    def table(self, name: str, a: str = "a", b: str = "b") -> list[Row]:
+        return self.rows("diff", a, b, "--table", name)
+
+    def inputs(self) -> set[tuple[str, ...]]:
+        return {tuple(row.values()) for row in self.table("inputs")}
+
+    def test_a_run_does_not_differ_from_itself(self) -> None:
+        self.assertEqual(self.cimsim("diff", "a", "a").stdout.splitlines()[2:],
+                         ["", "The inputs are the same.", "", "The figures are the same."])
+
+    def test_figures_come_with_the_largest_factor_first(self) -> None:
+        second = self.row(*NETWORK, "--fusion", "none", "--out", "b")
+        rows = self.table("summary")
+        self.assertEqual(list(rows[0]), ["column", "a", "b", "ratio"])
+        self.assertEqual({row["column"]: (row["a"], row["b"]) for row in rows},
+                         {column: (self.first[column], second[column])
+                          for column in second if column != "run_id"})
+        ratios = {row["column"]: row["ratio"] for row in rows}
+        # Three results are written in place of one, and nothing was read back before.
+        self.assertEqual((ratios["ddr_write_bytes"], ratios["read_activation_bytes"]), ("3", ""))
+        sizes = [abs(math.log(float(ratio))) for ratio in ratios.values() if ratio not in ("", "0")]
+        for larger, smaller in zip(sizes, sizes[1:]):
+            self.assertGreater(larger, smaller - 1e-8)
+        self.assertRegex(self.cimsim("diff", "a", "b").stdout,
+                         r"(?s)Inputs.*fusion +auto +none.*Main figures.*Energy.*Operators")
+
+    def test_inputs_of_each_kind_are_named(self) -> None:
+        self.write("wider.yaml", SMALL_NETWORK.replace("relu", "sigmoid"))
+        self.write("chip.yaml", "extends: edge\nname: edge\nsram: {size: 1024 KiB}")
+        self.cimsim("--workload", "wider.yaml", "--arch", "chip.yaml", "--fps", "60", "--out", "b")
+        self.assertEqual(self.inputs(), {
+            ("option", "fps", "30", "60"), ("chip", "sram.size", "256 KiB", "1 MiB"),
+            ("network", "act", *(f"{kind} 1x16x12x12, 0 MACs, 0 + 2304 B"
+                                 for kind in ("relu", "sigmoid")))})
+
+    def test_two_mapping_files_are_compared_group_by_group(self) -> None:
+        for folder, rows in (("a", 12), ("b", 6)):
+            self.write("plan.yaml", f"groups: [{{ops: [conv, norm, act], tile: {{h: {rows}}}}}]")
+            self.cimsim(*NETWORK, "--mapping", "plan.yaml", "--out", folder)
+        self.assertIn(("mapping", "groups.conv.tile.h", "12", "6"), self.inputs())
+
+    def test_an_input_that_no_folder_records_is_not_called_the_same(self) -> None:
+        self.cimsim(*NETWORK, "--deadline", "1s", "--out", "b")
+        self.assertIn("what the folders do not record", self.cimsim("diff", "a", "b").stdout)
+
+    def test_the_component_and_the_operator_that_changed_most_come_first(self) -> None:
+        for folder, cost in (("a", "1pJ"), ("b", "100pJ")):
+            self.cimsim(*NETWORK, "--fusion", "none", "--objective", "latency", "--set",
+                        f"energy.cell_write={cost}", "--out", folder)
+        most, other, *_ = self.table("energy")
+        self.assertEqual((most["component"], other["change_fraction"]), ("macro_write", "0"))
+        self.assertAlmostEqual(float(most["b_energy_uj"]) / float(most["a_energy_uj"]), 100)
+        conv, *rest = self.table("ops")
+        self.assertEqual((conv["op"], conv["change_fraction"]), ("conv", most["change_fraction"]))
+        self.assertEqual([op["change_fraction"] for op in rest], ["0", "0"])
+
+    def test_a_folder_with_the_first_release_s_columns_and_chip_opens(self) -> None:
+        chip = RELEASED / "mappings/auto/arch.yaml"
+        self.cimsim(*NETWORK, "--arch", str(chip), "--out", "a")
+        report = json.loads(self.read("a/report.json"))
+        old = {}
+        for line in (RELEASED / "reports.txt").read_text().splitlines():
+            command, name, *header = line.split()
+            table = name.removesuffix(".csv")
+            if command == "run" and table in report:
+                old[table] = [{column: row[column] for column in header[0].split(",")}
+                              for row in report[table]]
+        self.write("b/report.json", json.dumps(old))
+        shutil.copy(chip, self.folder / "b")
+        self.assertEqual(self.inputs(), set())
+        [newer] = [row for row in self.table("summary") if row["column"] == "chip_energy_uj"]
+        self.assertEqual((newer["b"], newer["ratio"]), ("", ""))
+        conv = self.table("ops")[0]
+        self.assertEqual((conv["b_latency_ms"], conv["change_fraction"]), ("", "0"))
+        self.assertIn("The figures are the same", self.cimsim("diff", "b", "a").stdout)
+
+    def test_of_a_comparison_auto_is_taken(self) -> None:
+        self.cimsim("compare", *NETWORK, "--out", "b")
+        self.assertIn("auto is taken", self.cimsim("diff", "a", "b").stderr)
+        self.assertEqual([op["change_fraction"] for op in self.table("ops")], ["0"] * 3)
+
+    def test_chips_alone_can_be_compared(self) -> None:
+        self.cimsim("inspect", "--out", "a")
+        self.cimsim("inspect", "--set", "core.count=8", "--out", "b")
+        self.assertRegex(self.cimsim("diff", "a", "b").stdout, r"peak_tops .* \+100.0%")
+
+    def test_what_is_no_run_is_refused_with_the_cause(self) -> None:
+        self.write("study/sweep.csv", "")
+        for words, message in ((["a"], "needs two --out folders"), (["a", "c"], "c: is no folder"),
+                               (["a", "."], "has no report.json"), (["study", "a"], "a sweep"),
+                               (["a", "a", "--out", "a"], "report.json")):
+            self.assert_refused(["diff", *words], message)
+        for text, message in (("", "is not JSON"), ("[]", "is no report"), ("{}", "no summary"),
+                              ('{"summary": [1]}', "'summary' is no table"),
+                              ('{"summary": [{"a": 1e999}]}', "is not JSON")):
+            self.write("b/report.json", text)
+            self.assert_refused(["diff", "a", "b"], message)
