@@ -63,9 +63,9 @@ class Examples(ProgramTest):
             self.cimsim(*LOADERS[yaml_kind(example.text)], name)
 
     def shell(self, line: str) -> subprocess.CompletedProcess[str]:
-        path = f"{CIMSIM.parent}:{os.environ['PATH']}"
+        paths = {"PATH": f"{CIMSIM.parent}:{os.environ['PATH']}", "PYTHONPATH": f"{ROOT}/python"}
         return subprocess.run(["bash", "-o", "pipefail", "-c", line], cwd=self.folder, text=True,
-                              env=os.environ | {"PATH": path}, capture_output=True)
+                              env=os.environ | paths, capture_output=True)
 
     def run_commands(self, example: Example, page: Path) -> None:
         shown = ""

@@ -3,7 +3,7 @@
 from program import ProgramTest, Row, parse_csv
 
 SHARES = ("latency_ms", "energy_uj", "ddr_total_bytes")
-# Two convs on the same 16 channels of 8x8, one with nine times the MACs of the other, and their sum.
+# Two convs of one input, the first with nine times the MACs of the second, and their sum.
 FORK = """\
 inputs: [{name: x, shape: [1, 16, 8, 8]}]
 ops:
@@ -44,7 +44,7 @@ class Shares(ProgramTest):
     def test_each_operator_answers_for_its_own_tensors_and_shares_a_common_input(self) -> None:
         self.write("fork.yaml", FORK)
         self.write("one.yaml", "groups: [{ops: [wide, point, sum], tile: {c: 32, h: 8, w: 8}}]")
-        _, _, [wide, point, inlined] = self.tables("--workload", "fork.yaml", "--mapping", "one.yaml")
+        wide, point, inlined = self.tables("--workload", "fork.yaml", "--mapping", "one.yaml")[2]
         image, result = 16 * 64, 32 * 64
         self.assertEqual(int(wide["ddr_total_bytes"]), image // 2 + 32 * 16 * 9)
         self.assertEqual(int(point["ddr_total_bytes"]), image // 2 + 32 * 16 + result)

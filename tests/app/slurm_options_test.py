@@ -70,12 +70,12 @@ class Submission(ProgramTest):
         self.assertEqual(self.jobs("dependency"), [None, "afterany:1"])
 
     def test_a_throttle_holds_for_the_array_and_the_merge_is_one_job(self) -> None:
-        for options, variables in ((["--array=0-99%2"], {}), (["--arr=%2"], {}), (["-a1-3%2"], {}),
-                                   (["-Ha%2"], {}), ([], {"SBATCH_ARRAY_INX": "0-9%2"}),
-                                   (["--array=%2"], {"SBATCH_ARRAY_INX": "0-9%7"})):
+        for options, variable in (("--array=0-99%2", ""), ("--arr=%2", ""), ("-a1-3%2", ""),
+                                  ("-Ha%2", ""), ("--hold", "0-9%2"), ("--array=%2", "0-9%7")):
+            variables = {"SBATCH_ARRAY_INX": variable} if variable else {}
             with self.subTest(options=options, variables=variables):
                 self.write("jobs.json", "[]")
-                self.submit(*options, status=0, **variables)
+                self.submit(options, status=0, **variables)
                 self.assertEqual(self.jobs("array"), ["0-5%2", None])
 
     def test_indices_that_are_passed_over_get_a_note(self) -> None:

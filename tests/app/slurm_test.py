@@ -99,10 +99,10 @@ class Slurm(ProgramTest):
                       "--sbatch=--array=0-9%1", "--sbatch=--quiet")
         self.assertIn("shards 0,2 of 3", self.cimsim(*submission).stdout)
         self.assertEqual(set(output("squeue", "-h", "-o", "%l").split()), {"7:00"})
-        for hiding in ({}, {"SQUEUE_STATES": "R"}, {"SQUEUE_USERS": "nobody"},
-                       {"SQUEUE_NAMES": "other"}, {"SQUEUE_PARTITION": "other"}):
-            self.assertIn("nothing was submitted",
-                          self.cimsim(*submission, env=os.environ | hiding).stdout)
+        for name, value in (("ARRAY", "1"), ("STATES", "R"), ("USERS", "nobody"),
+                            ("NAMES", "other"), ("PARTITION", "other")):
+            again = self.cimsim(*submission, env=os.environ | {f"SQUEUE_{name}": value})
+            self.assertIn("nothing was submitted", again.stdout)
 
         array, merge = sorted(output("squeue", "-h", "-o", "%F").split(), key=int)
         self.assertCountEqual(output("squeue", "-h", "-o", "%i").split(),
