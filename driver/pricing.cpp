@@ -5,6 +5,7 @@
 #include "arch/cost/error_bands.h"
 #include "mapper/schedule/mapped_network.h"
 #include "sim/timing/ddr/replay.h"
+#include "sim/timing/simulate.h"
 
 namespace cimsim {
 namespace {
@@ -100,7 +101,52 @@ void add_band(const Chip& chip, const Tally& total, RunPrice& run) {
   add(run.total.energy - run.total.chip_energy, kDdrBand);
 }
 
+void add_other_traffic(const Chip& chip, const Counters& counters, double busy_share,
+                       RunPrice& run) {
+  if (!chip.arch().ddr.other_traffic.any()) return;
+  const OtherPrice beside = price(chip, counters.other_traffic);
+  run.other_traffic = beside.over(run.total.time / static_cast<double>(counters.total.replicas));
+  OtherPrice second = beside.over(Seconds(busy_share));
+  second.add(other_traffic_alone(chip).over(Seconds(1 - busy_share)));
+  run.other_power_at_fps = second.energy / Seconds(1);
+}
+
 }  // namespace
+
+OtherPrice OtherPrice::over(Seconds stretch) const {
+  OtherPrice scaled;
+  if (time > Seconds()) scaled.add(*this, stretch / time);
+  return scaled;
+}
+
+void OtherPrice::add(const OtherPrice& more, double times) {
+  time += more.time * times;
+  read_bytes += more.read_bytes * times;
+  written_bytes += more.written_bytes * times;
+  missed_bytes += more.missed_bytes * times;
+  energy += more.energy * times;
+  longest_wait = std::max(longest_wait, more.longest_wait);
+}
+
+bool OtherPrice::gets_rate() const {
+  constexpr double kTolerance = 0.02;
+  return missed_bytes <= kTolerance * (read_bytes + written_bytes + missed_bytes);
+}
+
+OtherPrice price(const Chip& chip, const OtherTally& tally) {
+  Joules energy;
+  for (const ComponentEnergy& part : chip.energy_breakdown({.ddr = tally.actions}, Seconds())) {
+    // Their bytes do not pass through the chip's DMA.
+    if (part.component != "dma") energy += part.energy;
+  }
+  return {tally.time, tally.read.real(), tally.written.real(), tally.missed_bytes,
+          energy,     tally.longest_wait};
+}
+
+OtherPrice other_traffic_alone(const Chip& chip) {
+  const DdrSpec& ddr = chip.arch().ddr;
+  return ddr.other_traffic.any() ? price(chip, simulate_others_alone(ddr)) : OtherPrice{};
+}
 
 Price price(const Chip& chip, const Tally& tally) {
   Price sum{.time = tally.cycles / chip.arch().clock};
@@ -135,6 +181,7 @@ RunPrice price_run(const MappedNetwork& network, const Chip& chip, const Counter
   run.power_at_fps =
       mean_power(run.total, total.replicas, batches_per_second / std::max(busy_share, 1.0), idle);
   add_band(chip, total, run);
+  add_other_traffic(chip, counters, std::min(busy_share, 1.0), run);
   run.lifetime_days = lifetime_days(network, counters.total, pace.fps);
   return run;
 }

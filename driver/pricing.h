@@ -13,7 +13,6 @@ namespace cimsim {
 
 class MappedNetwork;
 struct DdrReplay;
-struct OtherTally;
 
 inline constexpr double kSecondsInDay = 86400;
 
@@ -51,6 +50,8 @@ struct OtherPrice {
 
 /// Of a whole simulation.
 OtherPrice price(const Chip& chip, const OtherTally& tally);
+/// While the chip leaves the DDR to them, for a moment that is simulated here.
+OtherPrice other_traffic_alone(const Chip& chip);
 
 /// How often batches come.
 struct Pace {
@@ -72,6 +73,7 @@ struct RunPrice {
   /// Until the cells wear out at that frame rate; nothing if none does.
   std::optional<double> lifetime_days;
   OtherPrice other_traffic;  ///< in the time that one batch takes of the chip
+  Watts other_power_at_fps;  ///< of their transfers, during the frames and between them
 };
 
 RunPrice price_run(const MappedNetwork& network, const Counters& counters, const Pace& pace);

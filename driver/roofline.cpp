@@ -5,6 +5,11 @@
 #include "sim/timing/ddr/replay.h"
 
 namespace cimsim {
+namespace {
+
+double peak_left(const DdrSpec& ddr) { return ddr.peak_bytes_per_second() * ddr.share_left(); }
+
+}  // namespace
 
 Seconds time_at_array_peak(const Graph& graph, const Operator& op, const Chip& chip) {
   if (!op.contraction) return {};
@@ -25,14 +30,13 @@ std::string roofline_bound(const Graph& graph, const Operator& op, const Chip& c
   const double vector_units = static_cast<double>(op.vector_operations) *
                               static_cast<double>(elements(graph.tensor(op.output).shape)) /
                               (static_cast<double>(lanes) * arch.clock.value());
-  if (bytes.real() / arch.ddr.peak_bytes_per_second() > std::max(arrays, vector_units))
-    return "ddr";
+  if (bytes.real() / peak_left(arch.ddr) > std::max(arrays, vector_units)) return "ddr";
   return arrays >= vector_units ? "compute" : "vector";
 }
 
 double ridge_point(const Graph& graph, const Chip& chip) {
   return 2 * chip.peak_macs_per_second(graph.activation_bits, graph.weight_bits) /
-         chip.arch().ddr.peak_bytes_per_second();
+         peak_left(chip.arch().ddr);
 }
 
 double sustained_rate(const DdrSpec& ddr) {
@@ -42,7 +46,8 @@ double sustained_rate(const DdrSpec& ddr) {
       std::clamp(Bytes(static_cast<Count>(ddr.peak_bytes_per_second() * kDuration.value())),
                  ddr.burst, ddr.capacity());
   const DdrAccess read{.runs = {.run = size}};
-  return size.real() / replay(ddr, std::span(&read, 1)).time.value();
+  const double alone = size.real() / replay(ddr, std::span(&read, 1)).time.value();
+  return alone * ddr.other_traffic.share_left(ddr.other_traffic.mean_rate().value() / alone);
 }
 
 }  // namespace cimsim

@@ -5,7 +5,8 @@
 #include "arch/cost/chip.h"
 #include "mapper/graph/graph.h"
 
-// The limits of a chip's parts, against which reports set what a run achieved.
+// The limits of a chip's parts, against which reports set what a run achieved. Those of the DDR
+// are without what other masters take.
 
 namespace cimsim {
 

@@ -1,8 +1,9 @@
 #include "app/cli/commands.h"
 #include "app/cli/run_arguments.h"
 #include "app/report/dram_table.h"
+#include "arch/file/traces/request_trace.h"
 #include "common/text_file.h"
-#include "sim/timing/ddr/request_trace.h"
+#include "sim/timing/ddr/replay.h"
 
 namespace cimsim {
 namespace {

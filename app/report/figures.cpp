@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "app/report/chip_columns.h"
 #include "app/report/input_tables.h"
+#include "app/report/other_traffic.h"
 #include "app/report/run_warnings.h"
 #include "driver/deadline.h"
 #include "driver/roofline.h"
@@ -101,6 +103,10 @@ void Figures::add_columns(Row& row) const {
           "Whether the latency is within `--deadline`; true without one");
   add_power(row);
   add_warnings(row, *result_.inputs.chip, run_warnings(result_));
+  add_chip_in_brief(row, *result_.inputs.chip);
+  add_other_traffic(row, result_.price.other_traffic);
+  row.add("other_traffic_power_at_fps_w", result_.price.other_power_at_fps.value(),
+          "Their mean power at `fps`, with the gaps between frames");
 }
 
 void Figures::add_power(Row& row) const {

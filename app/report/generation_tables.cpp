@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/report/chip_columns.h"
 #include "app/report/figures.h"
 #include "app/report/input_tables.h"
+#include "app/report/other_traffic.h"
 #include "app/report/run_tables.h"
 #include "arch/cost/provenance.h"
 
@@ -99,6 +101,9 @@ std::vector<std::string> generation_warnings(const Generation& generation) {
         fmt::format("fusion {} overflows the SRAM: about {:.0f} evictions add DDR traffic",
                     fusion_name(generation.inputs.options.planning), spills));
   }
+  OtherPrice others = generation.prefill.cost.other_traffic;
+  others.add(generation.decode.cost.other_traffic);
+  warn_of_other_traffic(warnings, generation.inputs.chip->arch().ddr, others);
   return warnings;
 }
 
@@ -145,6 +150,8 @@ Row generation_summary(const Generation& generation) {
   add_area(row, *inputs.chip);
   add_macro_limits(row, *inputs.chip);
   add_warnings(row, *inputs.chip, generation_warnings(generation));
+  add_chip_in_brief(row, *inputs.chip);
+  add_other_traffic(row, all.other_traffic);
   return row;
 }
 

@@ -120,6 +120,19 @@ std::string traffic(const Table& summary, const Arch& arch) {
                     rounded(summary.number(0, "required_" + way + "_gb_per_s")) + " GB/s",
                     way == "total" ? total : causes(summary, way)});
   }
+  if (arch.ddr.other_traffic.any()) {
+    const auto figure = [&](const std::string& name) {
+      return summary.number(0, "other_traffic_" + name);
+    };
+    rows.push_back({"  others", with_prefix(figure("read_bytes") + figure("write_bytes"), "B"),
+                    rounded(figure("gb_per_s")) + " GB/s",
+                    rounded(arch.ddr.other_traffic.mean_rate().value() / 1e9) + " GB/s",
+                    fmt::format("{}; their transfers add {}",
+                                summary.text(0, "other_traffic_meets_rate") == "true"
+                                    ? "other masters get their rate"
+                                    : "other masters MISS their rate",
+                                with_prefix(figure("power_at_fps_w"), "W"))});
+  }
   return aligned(rows, "lrrrl");
 }
 

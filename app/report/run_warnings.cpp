@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/report/other_traffic.h"
 #include "app/report/terminal.h"
 #include "arch/cost/provenance.h"
 #include "driver/deadline.h"
@@ -38,6 +39,7 @@ std::vector<std::string> run_warnings(const RunResult& result) {
           kind.name(), each));
     }
   }
+  warn_of_other_traffic(warnings, result.inputs.chip->arch().ddr, result.price.other_traffic);
   warnings.insert(warnings.end(), result.command_warnings.begin(), result.command_warnings.end());
   return warnings;
 }

@@ -63,6 +63,13 @@ void IdleModel::add_ddr(const Chip& chip) {
     const Seconds exit = ddr.clock_period * static_cast<double>(exit_cycles);
     parts_.push_back({awake, asleep, (awake - asleep) * exit, exit, is_ddr});
   };
+  if (ddr.other_traffic.any()) {
+    // Their requests keep it from sleeping, and are taken to keep a row open in each channel.
+    const Watts active = (ddr.energy.active_background + refreshing) * channels;
+    add(active, active, 0, true);
+    add(phy, phy, 0, false);
+    return;
+  }
   switch (ddr.idle_state) {
     case DdrIdleState::self_refresh:
       add(standby, ddr.energy.self_refresh * channels, ddr.timing.xsr, true);

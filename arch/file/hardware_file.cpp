@@ -7,6 +7,7 @@
 
 #include "arch/file/kind_settings.h"
 #include "arch/file/resolution.h"
+#include "arch/file/traces/other_trace.h"
 #include "common/bundled.h"
 #include "common/error.h"
 #include "common/text.h"
@@ -42,6 +43,7 @@ class HardwareReader {
     for (const auto& [key, value] : document.entries()) {
       if (key != "version" && key != "extends") add_entry(key, value);
     }
+    if (layer_of(stated_.settings, kOtherTraceKey) == layer_) trace_folder_ = folder;
   }
 
   void add_overrides(const std::vector<std::string>& overrides) {
@@ -56,11 +58,19 @@ class HardwareReader {
       if (const auto in_kind = split_kind_key(key)) require_kind(*in_kind);
       const auto [stated, name] = checked_place(key, node);
       stated->insert_or_assign(name, Stated{node, layer_});
+      if (key == kOtherTraceKey) trace_folder_.clear();
     }
   }
 
-  const std::vector<fs::path>& files() const { return chain_; }
-  Arch arch() const { return resolve(stated_); }
+  LoadedArch load() const {
+    LoadedArch loaded{resolve(stated_), chain_};
+    DdrSpec& ddr = loaded.arch.ddr;
+    if (!ddr.other_traffic.trace_file.empty()) {
+      load_other_trace(ddr, stated_.settings, trace_folder_);
+      loaded.files.emplace_back(ddr.other_traffic.trace_file);
+    }
+    return loaded;
+  }
 
  private:
   void add_base(const YamlNode& base, const fs::path& folder) {
@@ -152,6 +162,7 @@ class HardwareReader {
   std::vector<Setting> kind_settings_;
   StatedChip stated_;
   std::vector<fs::path> chain_;
+  fs::path trace_folder_;  ///< of the file that names the other masters' trace
   int layer_ = 0;
 };
 
@@ -162,7 +173,7 @@ LoadedArch read_hardware_file(const std::string& path_or_name,
   HardwareReader reader;
   reader.add_file(locate_file(Bundle::kHardware, path_or_name));
   reader.add_overrides(overrides);
-  return {reader.arch(), reader.files()};
+  return reader.load();
 }
 
 Arch load_arch(const std::string& path_or_name, const std::vector<std::string>& overrides) {
@@ -173,7 +184,7 @@ Arch parse_arch(std::string_view yaml, const std::vector<std::string>& overrides
   HardwareReader reader;
   reader.add_document(YamlNode::parse(yaml, "chip.yaml"), {});
   reader.add_overrides(overrides);
-  return reader.arch();
+  return reader.load().arch;
 }
 
 }  // namespace cimsim

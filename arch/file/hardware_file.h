@@ -16,7 +16,7 @@ Arch load_arch(const std::string& path_or_name, const std::vector<std::string>& 
 
 struct LoadedArch {
   Arch arch;
-  std::vector<std::filesystem::path> files;  ///< the one that was named, and those that it extends
+  std::vector<std::filesystem::path> files;  ///< the one named, those that it extends, and a trace
 };
 
 /// Likewise, for a caller that must not overwrite what it has read.
@@ -26,7 +26,8 @@ LoadedArch read_hardware_file(const std::string& path_or_name,
 /// As `load_arch`, from text such as "extends: edge". Keys that it leaves out have their defaults.
 Arch parse_arch(std::string_view yaml, const std::vector<std::string>& overrides = {});
 
-/// A hardware file that states every key, and reads back as the same Arch.
+/// A hardware file that states every key, and reads back as the same Arch. A comment in it
+/// holds a digest of the other masters' trace, so that equal texts mean equal chips.
 std::string arch_to_yaml(const Arch& arch);
 
 /// A key of the hardware file.

@@ -7,6 +7,7 @@
 #include "arch/file/hardware_file.h"
 #include "arch/file/kind_settings.h"
 #include "arch/spec/core_kinds.h"
+#include "arch/spec/ddr_access.h"
 #include "common/text.h"
 
 namespace cimsim {
@@ -61,7 +62,9 @@ std::string arch_to_yaml(const Arch& arch) {
         writer.add(key_of_kind(kind.name, setting.key), setting);
     }
   }
-  return writer.yaml();
+  const TrafficTrace* trace = arch.ddr.other_traffic.trace.get();
+  if (trace == nullptr) return writer.yaml();
+  return writer.yaml() + fmt::format("# The trace's text had the digest {:016x}.\n", trace->digest);
 }
 
 std::vector<SettingInfo> hardware_settings() {

@@ -33,7 +33,8 @@ class Resolver {
     // Naming a preset starts the device afresh, or it would change nothing in a resolved file.
     std::erase_if(stated_, [layer = layer_of(stated_, "ddr.preset")](const auto& entry) {
       return entry.first.starts_with("ddr.") && entry.first != "ddr.channels" &&
-             entry.first != "ddr.idle_state" && entry.second.layer < layer;
+             entry.first != "ddr.idle_state" && !entry.first.starts_with("ddr.other_traffic.") &&
+             entry.second.layer < layer;
     });
     fill();
     drop_what_does_not_apply();

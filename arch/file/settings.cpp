@@ -75,6 +75,12 @@ Field sparsity_field(Sparsity& pattern) {
       }};
 }
 
+Field file_field(std::string& path) {
+  return {
+      [&path] { return Value{.text = path.empty() ? "none" : path}; },
+      [&path](const Value& value) { path = lower_case(value.text) == "none" ? "" : value.text; }};
+}
+
 // One key a line reads as a table.
 // clang-format off
 Settings chip_settings(Arch& a) {
@@ -151,6 +157,18 @@ Settings ddr_energy_settings(DdrEnergy& e) {
     {"ddr.energy.power_down", &e.power_down, power, kPreset, "A channel in power-down, without its refreshes", Applies::dram},
     {"ddr.energy.self_refresh", &e.self_refresh, power, kPreset, "A channel in self-refresh", Applies::dram},
     {"ddr.energy.io_per_bit", &e.io_per_bit, energy, kPreset, "Moving one bit over the bus"},
+  };
+}
+
+Settings other_traffic_settings(OtherTraffic& o) {
+  return {
+    {"ddr.other_traffic.rate", &o.rate, amount(Dimension::rate, 0, 1e15).or_word("none"), "none", "What other masters move. With a trace, it takes the place of the trace's times"},
+    {"ddr.other_traffic.read_share", &o.read_share, real(0, 1), "0.5", "The share of reads in that, unless there is a trace"},
+    {"ddr.other_traffic.priority", &o.priority, choice({"high", "equal", "low"}), "high", "Theirs, against the chip's DMA"},
+    {"ddr.other_traffic.trace", file_field(o.trace_file), {Form::text}, "none", "A file with their requests, in any form that `cimsim dram` reads. It repeats"},
+    {"ddr.other_traffic.period", &o.period, amount(Dimension::time, 1e-9, 100).or_word("auto"), "auto", "After which the trace starts again; `auto` adds the mean gap between its lines to the last one's time"},
+    {"ddr.other_traffic.chunk", &o.chunk, size(kMillion), "2 KiB", "Their longest request; the default is an assumption"},
+    {"ddr.other_traffic.queue_depth", &o.queue_depth, count(4096), "256", "Their requests in flight; the default is an assumption"},
   };
 }
 
@@ -303,8 +321,9 @@ Settings settings_of(Arch& arch) {
   Settings all;
   for (const Settings& part :
        {chip_settings(arch), ddr_settings(arch.ddr), ddr_timing_settings(arch.ddr.timing),
-        ddr_energy_settings(arch.ddr.energy), memory_settings(arch), core_settings(arch.core),
-        macro_settings(arch.macro), error_settings(arch.macro.errors), cost_settings(arch, true),
+        ddr_energy_settings(arch.ddr.energy), other_traffic_settings(arch.ddr.other_traffic),
+        memory_settings(arch), core_settings(arch.core), macro_settings(arch.macro),
+        error_settings(arch.macro.errors), cost_settings(arch, true),
         factor_settings(arch.macro.factors), cost_settings(arch, false),
         power_settings(arch.power)}) {
     all.insert(all.end(), part.begin(), part.end());

@@ -22,6 +22,7 @@ StepCost counted_cost(const Tally& tally, const Price& price) {
 
 void StepCost::add(const StepCost& other, double times) {
   time += other.time * times;
+  other_traffic.add(other.other_traffic, times);
   for (const auto part :
        {&StepCost::energy, &StepCost::chip_energy, &StepCost::energy_low, &StepCost::energy_high})
     this->*part += other.*part * times;
@@ -39,6 +40,7 @@ double StepCost::total_bytes() const { return std::accumulate(bytes.begin(), byt
 StepCost cost_of_run(const RunResult& result) {
   const Tally& total = result.counters.total;
   StepCost cost = counted_cost(total, result.price.total);
+  cost.other_traffic = result.price.other_traffic;
   cost.energy_low = result.price.energy_low;
   cost.energy_high = result.price.energy_high;
   cost.macs = static_cast<double>(macs(*result.inputs.graph));
@@ -59,6 +61,8 @@ StepCost cost_of_run(const RunResult& result) {
 
 StepCost cost_of_group(const RunResult& result, std::size_t group) {
   StepCost cost = counted_cost(result.counters.groups.at(group), result.price.groups.at(group));
+  cost.other_traffic = result.price.other_traffic.over(
+      cost.time / static_cast<double>(result.counters.total.replicas));
   for (const OpId op : result.plan.groups.at(group).ops)
     cost.macs += static_cast<double>(macs(result.inputs.graph->op(op)));
   return cost;

@@ -21,6 +21,7 @@ struct StepCost {
   double wear = 0;                 ///< the share of the chip's life that is used up
   std::array<double, kCauseNames.size()> bytes{};
   std::array<double, kActivityNames.size()> cycles{};
+  OtherPrice other_traffic;
 
   void add(const StepCost& other, double times = 1);
   double total_bytes() const;

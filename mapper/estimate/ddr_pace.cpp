@@ -38,8 +38,8 @@ double blocking_share(const DdrSpec& ddr) {
 
 // A chunk keeps its place in the DMA's queue until it has arrived, so a long latency slows even a
 // long transfer.
-double port_pace(const Arch& arch, double latency) {
-  const double pace = arch.clock.value() / arch.ddr.rate.value();
+double port_pace(const Arch& arch, double latency, double share) {
+  const double pace = arch.clock.value() / arch.ddr.rate.value() / share;
   return std::max(
       pace, (pace + latency / arch.dma.chunk.real()) / static_cast<double>(arch.dma.queue_depth));
 }
@@ -78,6 +78,7 @@ DdrPace::DdrPace(const Chip& chip, double refreshed)
               price({.ddr = {.refreshes = 1}}) *
                   (refreshed * channels / (ddr_cycle * static_cast<double>(ddr.timing.refi)));
   }
+  if (ddr.other_traffic.any()) make_room_for_others();
 
   const RunShape endless{.runs = 1, .run = Bytes(kEndlessRun), .stride = 0};
   sequential_ = per_byte(endless, false);
@@ -105,6 +106,21 @@ void DdrPace::set_dram_timing(double refreshed) {
                 replicas_ / (ddr.burst * (ddr.write_queue * ddr.channels)).real();
 }
 
+// The other masters take the time of their bursts, and of the turnarounds that their writes bring.
+// A request of the chip's may find one of theirs under way, and then waits for half of it.
+void DdrPace::make_room_for_others() {
+  const OtherTraffic& others = arch_->ddr.other_traffic;
+  const double bus = arch_->ddr.is_port()
+                         ? arch_->clock.value() / arch_->ddr.rate.value()
+                         : dram_per_byte({.runs = 1, .run = Bytes(kEndlessRun)}, false).time;
+  const double pace = bus + (1 - others.mean_read_share()) * turnaround_ / replicas_;
+  left_ = others.share_left(pace * others.mean_rate().value() / arch_->clock.value());
+  const double wait = (1 - left_) * pace * others.chunk.real() / 2;
+  latency_ += wait;
+  store_latency_ += wait;
+  turnaround_ /= left_;
+}
+
 double DdrPace::latency(Bytes moved, Count tiles) const {
   if (arch_->ddr.is_port()) return latency_;
   const double opened = (1 + moved / arch_->ddr.row_size) / static_cast<double>(tiles);
@@ -113,7 +129,7 @@ double DdrPace::latency(Bytes moved, Count tiles) const {
 
 DdrCost DdrPace::memory_per_byte(const RunShape& shape, bool write) const {
   return arch_->ddr.is_port()
-             ? DdrCost{port_pace(*arch_, latency_), write ? write_burst_ : read_burst_}
+             ? DdrCost{port_pace(*arch_, latency_, left_), write ? write_burst_ : read_burst_}
              : dram_per_byte(shape, write);
 }
 
@@ -143,7 +159,7 @@ DdrCost DdrPace::dram_per_byte(const RunShape& shape, bool write) const {
   const double activate_gap = std::max(
       {static_cast<double>(timing.rrd_s), static_cast<double>(timing.faw) / kActivatesInWindow,
        static_cast<double>(timing.ras + timing.rp + (write ? timing.wr : 0)) / banks});
-  const double time = std::max(bursts * burst_gap, activates * activate_gap) * tick_ /
+  const double time = std::max(bursts * burst_gap, activates * activate_gap) * tick_ / left_ /
                       values_met(ddr, AddressField::channel, shape) / static_cast<double>(run);
   const Joules energy = (write ? write_burst_ : read_burst_) * bursts + activate_ * activates;
   return {time, energy / static_cast<double>(run)};

@@ -106,9 +106,13 @@ void Dma::send_chunk(Agenda<ActiveCommand*>& list, Cycles now) {
   chunk.request.set_command(store ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
   ++machine_->requests_in_memory;
   send(chunk.request);
-  if (!chunk.request.posted) return;
+}
 
-  const Cycles taken(machine_->clock.cycle_from(to_tick(taken_at())));
+void Dma::on_taken(MemoryRequest& request, const sc_core::sc_time& time) {
+  if (!request.posted) return;
+  Chunk& chunk = chunks_[static_cast<std::size_t>(request.tag)];
+  const Cycles now = machine_->now();
+  const Cycles taken(machine_->clock.cycle_from(to_tick(time)));
   if (taken > chunk.through) chunk.held_by = Activity::ddr;
   machine_->recorder.chunk_left_memory(chunk.held_by, now);
   arrive_at(chunk, std::max(taken, chunk.through));
@@ -145,7 +149,6 @@ void Dma::on_response(MemoryRequest& request) {
     if (request.is_read()) cross_chip(chunk, now);
     machine_->recorder.chunk_left_memory(chunk.held_by, now);
     arrive_at(chunk, std::max(now, chunk.through));
-    wake_at(machine_->clock.tick_of(arrivals_.first_key()));
   }
   let_go(chunk);
   --machine_->requests_in_memory;
@@ -163,6 +166,7 @@ void Dma::arrive_at(Chunk& chunk, Cycles time) {
     }
   }
   arrivals_.add(time.value(), &chunk);
+  wake_at(machine_->clock.tick_of(arrivals_.first_key()));
 }
 
 void Dma::let_go(Chunk& chunk) {

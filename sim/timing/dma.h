@@ -39,6 +39,7 @@ class Dma : public Process, public MemoryInitiator, public Engine {
   };
 
   void run() override;
+  void on_taken(MemoryRequest& request, const sc_core::sc_time& time) override;
   void on_response(MemoryRequest& request) override;
   Agenda<ActiveCommand*>* choose_list();
   void send_chunk(Agenda<ActiveCommand*>& list, Cycles now);

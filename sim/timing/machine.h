@@ -11,7 +11,9 @@ namespace cimsim {
 /// What the modules of one simulation share.
 struct Machine {
   Machine(const Arch& chip, const SimulationOptions& options)
-      : arch(chip),
+      : simulation(options.memory ? Simulation::Resolution::of_program
+                                  : Simulation::Resolution::finest),
+        arch(chip),
         clock(Cycles(1) / chip.clock),
         kinds(chip),
         sram(chip.sram.size, chip.sram.banks, chip.sram.width),

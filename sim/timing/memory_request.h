@@ -17,10 +17,14 @@ struct MemoryRequest : tlm::tlm_generic_payload {
   bool posted = false;
   /// The initiator's own.
   int tag = 0;
+  /// The arbiter's own.
+  bool of_others = false;
+
+  Bytes bytes() const;
 };
 
-/// The base protocol's phases, with two choices fixed: the target answers BEGIN_REQ with END_REQ on
-/// the return path, and the initiator answers BEGIN_RESP with TLM_COMPLETED.
+/// The base protocol's phases. The initiator need not wait for END_REQ before its next request, and
+/// answers BEGIN_RESP with TLM_COMPLETED. The target never leaves END_REQ out.
 struct MemoryProtocol {
   using tlm_payload_type = MemoryRequest;
   using tlm_phase_type = tlm::tlm_phase;
@@ -40,8 +44,10 @@ class MemoryInitiator : public tlm::tlm_bw_transport_if<MemoryProtocol> {
 
   /// Sends a request as soon as the one before it has been taken.
   void send(MemoryRequest& request);
-  /// When the last request was taken, or will be.
+  /// When the last request was taken, or will be, if the target said so at once.
   const sc_core::sc_time& taken_at() const { return taken_at_; }
+  /// The target takes the request at `time`, which is now or later. This must not send.
+  virtual void on_taken(MemoryRequest& /*request*/, const sc_core::sc_time& /*time*/) {}
   /// The request is done. This must not send.
   virtual void on_response(MemoryRequest& request) = 0;
 
@@ -66,6 +72,9 @@ class MemoryTarget : public tlm::tlm_fw_transport_if<MemoryProtocol> {
 
   /// Returns when the target has taken a request that arrives at `time`. This must not respond.
   virtual sc_core::sc_time on_request(MemoryRequest& request, const sc_core::sc_time& time) = 0;
+  /// A target that cannot tell that time at once says so here, and calls `end_request` later.
+  virtual bool ends_requests_later() const { return false; }
+  void end_request(MemoryRequest& request, const sc_core::sc_time& time);
   void respond(MemoryRequest& request);
 
  private:

@@ -6,31 +6,50 @@
 #include <cmath>
 #include <tuple>
 
-// The library needs this symbol even in a program with a main of its own.
-int sc_main(int /*argc*/, char** /*argv*/) { return 0; }
+// The library needs this symbol even in a program with a main of its own. A program that has an
+// sc_main keeps it.
+[[gnu::weak]] int sc_main(int /*argc*/, char** /*argv*/) { return 0; }
 
 namespace cimsim {
 namespace {
 
 constexpr Tick kLastTick = std::numeric_limits<Tick>::max() / 2;
+// A period becomes whole ticks. At 1 ps, this allows every clock up to 4 GHz.
+constexpr double kClockTolerance = 0.002;
+constexpr Seconds kDefaultResolution{1e-12};
 
 [[noreturn]] void throw_too_long() {
   throw InputError(
       fmt::format("the run lasts more than {:.0f} simulated seconds, which is the limit; use a "
                   "faster clock or a smaller workload",
-                  kTick.value() * static_cast<double>(kLastTick)));
+                  tick_length().value() * static_cast<double>(kLastTick)));
 }
 
 Tick to_ticks(Seconds period) {
-  const double ticks = period / kTick;
+  const double ticks = period / tick_length();
   if (ticks > static_cast<double>(kLastTick)) throw_too_long();
-  ensure(ticks >= 1, "a clock is faster than the simulator's resolution");
+  if (std::abs(std::round(ticks) - ticks) > kClockTolerance * ticks) {
+    throw InputError(fmt::format(
+        "SystemC's time resolution of {:g} fs is too coarse for a clock period of {:g} ps; set a "
+        "finer one with sc_set_time_resolution, before any sc_time is made",
+        tick_length().value() * 1e15, period.value() * 1e12));
+  }
   return std::llround(ticks);
 }
 
 bool is_thread(sc_core::sc_object* object) {
   const sc_core::sc_curr_proc_kind kind = sc_core::sc_process_handle(object).proc_kind();
   return kind == sc_core::SC_THREAD_PROC_ || kind == sc_core::SC_CTHREAD_PROC_;
+}
+
+// Only sc_stop ends a simulation, and it would say so on standard output.
+void end_simulation() {
+  using sc_core::sc_report_handler;
+  constexpr const char* kKernel = "/OSCI/SystemC";
+  const sc_core::sc_actions before =
+      sc_report_handler::set_actions(kKernel, sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
+  sc_core::sc_stop();
+  sc_report_handler::set_actions(kKernel, sc_core::SC_INFO, before);
 }
 
 }  // namespace
@@ -45,9 +64,13 @@ Tick Clock::tick_of(Count cycle) const {
 
 // The standard allows one simulation for each process. Replacing these two pointers allows more,
 // in SystemC 2.3 and 3.0.
-Simulation::Simulation() : context_(std::make_unique<sc_core::sc_simcontext>()) {
+Simulation::Simulation(Resolution resolution) : outer_(sc_core::sc_curr_simcontext) {
+  Seconds tick = kTick;
+  if (resolution == Resolution::of_program)
+    tick = outer_ == nullptr ? kDefaultResolution : tick_length();
+  context_ = std::make_unique<sc_core::sc_simcontext>();
   sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = context_.get();
-  sc_core::sc_set_time_resolution(std::round(kTick.value() * 1e15), sc_core::SC_FS);
+  sc_core::sc_set_time_resolution(std::round(tick.value() * 1e15), sc_core::SC_FS);
 }
 
 Simulation::~Simulation() {
@@ -58,11 +81,12 @@ Simulation::~Simulation() {
     std::ignore = context_.release();
   }
   context_.reset();
-  sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = nullptr;
+  sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = outer_;
 }
 
 void Simulation::run() {
   sc_core::sc_start();
+  if (!sc_core::sc_end_of_simulation_invoked()) end_simulation();
   if (failure_) std::rethrow_exception(failure_);
 }
 

@@ -11,7 +11,11 @@ namespace cimsim {
 
 /// A time in the SystemC kernel's own unit.
 using Tick = Count;
+/// That unit, unless another memory model is plugged in.
 inline constexpr Seconds kTick{1e-14};
+
+/// The unit of the present kernel.
+inline Seconds tick_length() { return Seconds(sc_core::sc_get_time_resolution().to_seconds()); }
 
 inline Tick to_tick(const sc_core::sc_time& time) { return static_cast<Tick>(time.value()); }
 inline Tick current_tick() { return to_tick(sc_core::sc_time_stamp()); }
@@ -38,24 +42,34 @@ class Clock {
 /// A fresh SystemC kernel, which must outlive its modules. There can be one at a time.
 class Simulation {
  public:
-  Simulation();
+  /// An `sc_time` is a count of its kernel's ticks. So a model that may have made some beforehand,
+  /// as global constants, needs the resolution that the program had: 1 ps, unless it set another.
+  enum class Resolution { finest, of_program };
+
+  explicit Simulation(Resolution resolution = Resolution::finest);
   ~Simulation();
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
-  /// Runs until `stop` or until nothing is left to happen. An exception from a Process leaves here
+  /// Runs until `stop` or until nothing is left to happen, and then has each module's
+  /// `end_of_simulation` called. An exception from a Process leaves here
   /// unchanged, where SystemC would have turned it into a report.
   void run();
   static void stop() { sc_core::sc_pause(); }
   void fail(std::exception_ptr failure);
 
  private:
+  sc_core::sc_simcontext* outer_;  ///< the program's own kernel, if it has made one
   std::unique_ptr<sc_core::sc_simcontext> context_;
   std::exception_ptr failure_;
 };
 
 /// A module with one method, which runs at time zero and then only when it is woken.
 class Process : public sc_core::sc_module {
+ public:
+  /// Whether it has no wish to be woken.
+  bool is_asleep() const { return alarm_time_ == kAsleep; }
+
  protected:
   Process(const sc_core::sc_module_name& name, Simulation& simulation);
 

@@ -12,4 +12,7 @@ namespace cimsim {
 /// InternalError that says who waits for what.
 Counters simulate(const Arch& arch, CommandSource& program, const SimulationOptions& options);
 
+/// What the other masters do at their mean rate while the chip leaves the DDR to them.
+OtherTally simulate_others_alone(DdrSpec ddr);
+
 }  // namespace cimsim

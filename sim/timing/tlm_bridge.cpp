@@ -4,8 +4,12 @@
 
 namespace cimsim {
 
-TlmBridge::TlmBridge(const sc_core::sc_module_name& name, Simulation& simulation, Bytes burst)
-    : Process(name, simulation), initiator_("initiator"), burst_(burst.value()) {
+TlmBridge::TlmBridge(const sc_core::sc_module_name& name, Simulation& simulation, Bytes burst,
+                     Payloads payloads)
+    : Process(name, simulation),
+      initiator_("initiator"),
+      burst_(burst.value()),
+      sends_bursts_(payloads == Payloads::aligned_bursts) {
   initiator_.register_nb_transport_bw(this, &TlmBridge::on_backward);
 }
 
@@ -15,12 +19,15 @@ sc_core::sc_time TlmBridge::on_request(MemoryRequest& request, const sc_core::sc
   for (const StridedRuns& strided : request.runs) {
     for (Count run = 0; run < strided.runs; ++run) {
       const Count address = strided.address + run * strided.stride;
-      bursts += ceil_div(address + strided.run.value(), burst_) - address / burst_;
-      Payload& payload = make_payload(address, strided.run);
-      payload.set_command(request.get_command());
-      payload.parent = parent;
-      ++parent->runs_left;
-      unsent_.add(to_tick(time), &payload);
+      const Count first = address / burst_;
+      const Count end = ceil_div(address + strided.run.value(), burst_);
+      bursts += end - first;
+      if (sends_bursts_) {
+        for (Count burst = first; burst < end; ++burst)
+          add_payload(parent, burst * burst_, burst_, to_tick(time));
+      } else {
+        add_payload(parent, address, strided.run.value(), to_tick(time));
+      }
     }
   }
   request.actions = {};
@@ -29,20 +36,25 @@ sc_core::sc_time TlmBridge::on_request(MemoryRequest& request, const sc_core::sc
   return time;
 }
 
-TlmBridge::Payload& TlmBridge::make_payload(Count address, Bytes length) {
+void TlmBridge::add_payload(const std::shared_ptr<Parent>& parent, Count address, Count length,
+                            Tick time) {
   if (unused_.empty()) unused_.push_back(&payloads_.emplace_back());
   Payload& payload = *unused_.back();
   unused_.pop_back();
   payload.set_mm(this);
   payload.acquire();
-  payload.data.resize(static_cast<std::size_t>(length.value()));
+  payload.data.resize(static_cast<std::size_t>(length));
   payload.set_address(static_cast<sc_dt::uint64>(address));
   payload.set_data_ptr(payload.data.data());
-  payload.set_data_length(static_cast<unsigned>(length.value()));
+  payload.set_data_length(static_cast<unsigned>(length));
   payload.set_streaming_width(payload.get_data_length());
   payload.set_dmi_allowed(false);
   payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
-  return payload;
+  payload.set_command(parent->request->get_command());
+  payload.parent = parent;
+  ++parent->untaken;
+  ++parent->unanswered;
+  unsent_.add(time, &payload);
 }
 
 void TlmBridge::free(tlm::tlm_generic_payload* payload) {
@@ -88,6 +100,7 @@ void TlmBridge::on_phase(Payload& payload, bool responded, const sc_core::sc_tim
   if (awaiting_end_of_request_ == &payload) {
     awaiting_end_of_request_ = nullptr;
     target_ready_ = time;
+    if (--payload.parent->untaken == 0) end_request(*payload.parent->request, to_sc_time(time));
   }
   if (responded) responses_.add(time, &payload);
   wake_at(time);
@@ -98,7 +111,7 @@ void TlmBridge::finish(Payload& payload) {
     throw InternalError(fmt::format("the memory answered {} at address {}",
                                     payload.get_response_string(), payload.get_address()));
   }
-  if (--payload.parent->runs_left == 0) respond(*payload.parent->request);
+  if (--payload.parent->unanswered == 0) respond(*payload.parent->request);
   payload.release();
 }
 

@@ -7,6 +7,7 @@
 #include "app/sweep/merge.h"
 #include "arch/cost/chip.h"
 #include "arch/file/hardware_file.h"
+#include "arch/file/traces/request_trace.h"
 #include "common/text_file.h"
 #include "mapper/import/layer_table.h"
 #include "mapper/import/onnx/onnx.h"
@@ -14,7 +15,6 @@
 #include "mapper/import/yaml/expression.h"
 #include "mapper/mapping_file/reader.h"
 #include "sim/accuracy/data/array_file.h"
-#include "sim/timing/ddr/request_trace.h"
 #include "tests/support/scratch.h"
 
 namespace cimsim {

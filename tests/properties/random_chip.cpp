@@ -23,6 +23,7 @@ class ChipWriter {
       add_core("core.");
       add_macro("macro.");
     }
+    if (dice_.one_in(5)) add_other_traffic();
     return std::move(text_);
   }
 
@@ -58,6 +59,13 @@ class ChipWriter {
     state("sram.eviction", dice_.pick({"lru", "farthest"}));
     state("noc.topology", dice_.pick({"mesh", "bus"}));
     state("noc.width", dice_.pick({"4 B", "32 B"}));
+  }
+
+  void add_other_traffic() {
+    state("ddr.other_traffic.rate", dice_.pick({"100 MB/s", "1 GB/s", "4 GB/s"}));
+    state("ddr.other_traffic.read_share", dice_.pick({"0", "0.7", "1"}));
+    state("ddr.other_traffic.priority", dice_.pick({"high", "equal", "low"}));
+    state("ddr.other_traffic.chunk", dice_.pick({"100 B", "256 B", "2 KiB"}));
   }
 
   void add_core(const std::string& section) {

@@ -8,10 +8,11 @@
 #include <optional>
 
 #include "arch/file/hardware_file.h"
+#include "arch/file/traces/trace_file.h"
 #include "common/error.h"
 #include "common/text.h"
 #include "driver/pricing.h"
-#include "sim/timing/ddr/trace_file.h"
+#include "sim/timing/ddr/replay.h"
 
 namespace cimsim {
 namespace {

@@ -76,9 +76,12 @@ class DdrDevice {
   /// Does the refreshes that fall due up to `time`. Each closes the banks that it is for.
   void refresh_until(DdrCycle time);
 
-  /// For how long any bank was open before `end`, which is after every command so far.
+  /// For how long any bank was open before `end`. Commands after it, which only other masters can
+  /// have, are taken to have kept a bank open.
   Count open_cycles(DdrCycle end) const {
-    return open_cycles_ + (open_banks_ > 0 ? end - open_since_ : 0);
+    const Count last =
+        open_banks_ > 0 ? end - open_since_ : std::min<Count>(end - closed_since_, 0);
+    return std::max<Count>(open_cycles_ + last, 0);
   }
 
  private:

@@ -26,8 +26,7 @@ Port::Port(const sc_core::sc_module_name& name, Simulation& simulation, const Dd
       latency_(std::llround(spec.latency / kPicosecond)) {}
 
 sc_core::sc_time Port::on_request(MemoryRequest& request, const sc_core::sc_time& time) {
-  Bytes bytes;
-  for (const StridedRuns& runs : request.runs) bytes += runs.bytes();
+  const Bytes bytes = request.bytes();
   request.actions = {};
   (request.is_write() ? request.actions.write_bursts : request.actions.read_bursts) = bytes.value();
   request.posted = false;

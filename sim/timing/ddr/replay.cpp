@@ -19,8 +19,7 @@ class TracePlayer : public Process, public MemoryInitiator {
 
  private:
   Tick next_turn() const {
-    return std::max<Tick>(to_tick(taken_at()),
-                          std::llround(accesses_[0].arrival.value() / kTick.value()));
+    return std::max<Tick>(to_tick(taken_at()), std::llround(accesses_[0].arrival / tick_length()));
   }
 
   void run() override {

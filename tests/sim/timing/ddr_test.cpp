@@ -1,10 +1,11 @@
 #include <random>
 
 #include "arch/file/hardware_file.h"
+#include "arch/file/traces/trace_file.h"
 #include "common/error.h"
 #include "common/text_file.h"
 #include "driver/pricing.h"
-#include "sim/timing/ddr/trace_file.h"
+#include "sim/timing/ddr/replay.h"
 #include "tests/support/catch.h"
 #include "tests/support/paths.h"
 #include "tools/ddr_validation/comparison.h"

@@ -1,9 +1,10 @@
 #include <map>
 #include <sstream>
 
+#include "arch/file/traces/trace_file.h"
 #include "common/csv.h"
 #include "common/text.h"
-#include "sim/timing/ddr/trace_file.h"
+#include "sim/timing/ddr/replay.h"
 #include "tests/sim/timing/programs.h"
 #include "tests/support/catch.h"
 

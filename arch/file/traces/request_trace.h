@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/timing/ddr/trace_file.h"
+#include "arch/file/traces/trace_file.h"
 
 namespace cimsim {
 

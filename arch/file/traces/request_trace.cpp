@@ -1,4 +1,4 @@
-#include "sim/timing/ddr/request_trace.h"
+#include "arch/file/traces/request_trace.h"
 
 #include <absl/strings/match.h>
 #include <fmt/core.h>
@@ -168,7 +168,7 @@ class RequestReader {
     }
     has_times_ = has_times_ || request->cycle > 0;
     Seconds arrival;
-    if (arrivals_ == Arrivals::timed)
+    if (arrivals_ != Arrivals::at_once)
       arrival = ddr_->clock_period * static_cast<double>(request->cycle);
     if (arrival > kLatestArrival) throw InputError(place(), kArrivesTooLate);
     add_burst(request->address, request->write, arrival);

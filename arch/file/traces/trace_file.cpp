@@ -1,4 +1,4 @@
-#include "sim/timing/ddr/trace_file.h"
+#include "arch/file/traces/trace_file.h"
 
 #include <fmt/core.h>
 
@@ -23,13 +23,13 @@ class TraceReader {
   TraceReader(CsvReader& csv, const CsvRow& header, const DdrSpec& ddr, Arrivals arrivals)
       : csv_(&csv),
         ddr_(&ddr),
-        is_timed_(arrivals == Arrivals::timed),
+        is_timed_(arrivals != Arrivals::at_once),
         width_(header.cells.size()) {
     for (std::size_t position = 0; position < width_; ++position) name_column(header, position);
     for (std::size_t column = 0; column < kRequiredColumns; ++column) {
       if (!positions_[column]) fail(header, missing_column(kColumns[column]));
     }
-    if (is_timed_ && !positions_[kTime])
+    if (arrivals == Arrivals::timed && !positions_[kTime])
       fail(header, "--timed needs the column time_ns; add it, or leave --timed out");
   }
 
@@ -45,7 +45,7 @@ class TraceReader {
     const DdrAccess access{is_write(row),
                            {number(row, kAddress, 0), Bytes(number(row, kRunBytes, 1)),
                             number(row, kRuns, 1), number(row, kStride, 0)},
-                           is_timed_ ? arrival(row) : Seconds()};
+                           is_timed_ && positions_[kTime] ? arrival(row) : Seconds()};
     check_size(row, access.runs);
     return access;
   }

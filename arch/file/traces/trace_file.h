@@ -2,8 +2,9 @@
 
 #include <vector>
 
+#include "arch/spec/ddr_access.h"
+#include "arch/spec/ddr_spec.h"
 #include "common/csv.h"
-#include "sim/timing/ddr/replay.h"
 
 namespace cimsim {
 
@@ -17,8 +18,8 @@ inline constexpr const char* kArrivesTooLate =
 inline constexpr const char* kTimesIgnored =
     "its times are ignored, and each line is sent as soon as it can be; --timed keeps to them";
 
-/// Whether lines wait for the times that the trace gives them.
-enum class Arrivals { at_once, timed };
+/// Whether lines wait for the times that the trace gives them. Under `timed` it must give some.
+enum class Arrivals { at_once, timed, where_given };
 
 struct DdrTrace {
   std::vector<DdrAccess> accesses;
