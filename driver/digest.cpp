@@ -45,7 +45,8 @@ std::uint64_t digest_of(const std::vector<double>& values) {
   return state;
 }
 
-std::string graph_digest(const Graph& graph) {
+std::string graph_digest(const Graph& rewritten) {
+  const Graph& graph = rewritten.as_written();
   Digest digest;
   digest << graph.name << graph.batch << graph.activation_bits << graph.weight_bits;
   for (const Tensor& tensor : graph.tensors) {

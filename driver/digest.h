@@ -33,7 +33,7 @@ class Digest {
 std::uint64_t digest_of(const std::vector<double>& values);
 
 /// Of all that decides a graph's figures, however its file was spelt.
-std::string graph_digest(const Graph& graph);
+std::string graph_digest(const Graph& rewritten);
 
 class YamlNode;
 /// Of what a document says, whatever its comments, spacing and order of keys.

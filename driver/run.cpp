@@ -1,5 +1,6 @@
 #include "driver/run.h"
 
+#include "driver/conv_choice.h"
 #include "driver/deadline.h"
 #include "driver/planning.h"
 #include "driver/shared_work.h"
@@ -75,6 +76,10 @@ RunResult complete(RunResult result, Finalist chosen, std::optional<SteadyState>
 }
 
 RunResult search_and_run(const RunInputs& inputs, const Traces& traces, SharedWork* shared) {
+  if (inputs.graph->has_open_methods) {
+    RunResult best = run_with_best_methods(inputs);
+    return traces.any() ? run(best.inputs, traces) : best;
+  }
   const Seconds start = host_time();
   RunResult result = prepare(inputs);
   if (inputs.options.planning.objective == Objective::throughput) {
@@ -95,6 +100,8 @@ RunResult run(const RunInputs& inputs, const Traces& traces) {
 }
 
 RunResult run(const RunInputs& inputs, SharedWork& shared) {
+  // What is shared belongs to one graph.
+  if (inputs.graph->has_open_methods) return run(inputs);
   shared.turn_to(inputs);
   RunInputs sharing = inputs;
   sharing.options.planning.caches = &shared.caches();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include "common/error.h"
+#include "mapper/graph/conv_transform.h"
 
 namespace cimsim {
 
@@ -23,6 +24,9 @@ std::string overrides_text(const RunOptions& options) {
     add(fmt::format("{}={}", name, value));
   for (const auto& [type, known] : options.reading.known_types)
     add(fmt::format("{}={}", type, known));
+  const RewriteOptions& rewrites = options.reading.rewrites;
+  if (rewrites.conv != ConvMethod::direct) add("conv=" + method_name(rewrites.conv));
+  for (const Override& change : rewrites.overrides) add(change.text);
   std::string outputs;
   for (const std::string& name : options.reading.outputs)
     outputs += (outputs.empty() ? "outputs=" : ",") + name;

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/run_arguments.h"
+#include "app/explain/conv_methods.h"
 #include "app/explain/diagnosis.h"
 #include "app/explain/explanation_text.h"
 #include "arch/cost/provenance.h"
@@ -44,8 +45,10 @@ Explanation explain_chosen(const RunInputs& inputs, const Arguments& arguments) 
     throw InputError("--top, --group and --from with --to each choose the groups; keep one");
   }
   if (span) {
-    const OpId from = op_named(*inputs.graph, arguments.at("--from"));
-    return explain_span(inputs, from, op_named(*inputs.graph, arguments.at("--to")));
+    // The span names operators of the graph that runs.
+    const RunInputs settled = inputs.graph->has_open_methods ? run(inputs).inputs : inputs;
+    const OpId from = op_named(*settled.graph, arguments.at("--from"));
+    return explain_span(settled, from, op_named(*settled.graph, arguments.at("--to")));
   }
   const Count advised = top ? top->positive_integer() : kDefaultTop;
   RunResult result = run(inputs);
@@ -75,7 +78,8 @@ int explain_run(const Arguments& arguments) {
   const std::vector<Table> tables = explanation_tables(explanation);
   add_replay_files(output, explanation.result);
   add_remedy_files(output, explanation);
-  output.deliver(tables, explanation_text(explanation, tables));
+  output.deliver(tables,
+                 explanation_text(explanation, tables) + explain_methods(explanation.result));
   return 0;
 }
 

@@ -8,6 +8,7 @@
 #include "arch/file/amount.h"
 #include "common/text.h"
 #include "mapper/import/routing_trace.h"
+#include "mapper/rewrite/overrides.h"
 
 namespace cimsim {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 constexpr double kMostFps = 1e12;
 constexpr double kLargestValue = 1e300;
 constexpr double kMostSkew = 4;
-constexpr std::array<std::string_view, 3> kCommandNames{"run", "generate", "accuracy"};
+constexpr std::array<std::string_view, 4> kCommandNames{"run", "generate", "accuracy", "scenario"};
 
 template <std::size_t kCount>
 Schema choice_of(const std::array<std::string_view, kCount>& names) {
@@ -147,6 +148,12 @@ std::vector<RunOption> own_option_table() {
        [](O o, V v) { o.reading.model.weight_group = v.positive_integer(); }},
       {"kv-bits", "N", "The width of a cache's elements; default: the workload's", Step::workload,
        count, [](O o, V v) { o.reading.model.state_bits = v.positive_integer(); }},
+      {"conv", "METHOD", "direct (the default), winograd, winograd4, fft, or auto for each layer",
+       Step::workload, choice_of(kConvMethodNames),
+       [](O o, V v) { o.reading.rewrites.conv = choose<ConvMethod>(v, kConvMethodNames); }},
+      {"override", "GLOB:KEY=VALUE", "Set bits, weight_bits, sparsity or method on some operators",
+       Step::workload, Schema::text(),
+       [](O o, V v) { o.reading.rewrites.overrides.push_back(read_override(v)); }, true},
       {"routing-skew", "S", "Expert i is chosen in proportion to 1 / (i + 1)^S; default 0",
        Step::workload, Schema::real(0, kMostSkew), read_skew},
       {"routing-seed", "N", "Of the choice of experts; default 1", Step::workload, Schema::whole(),
@@ -206,9 +213,13 @@ std::vector<RunOption> own_option_table() {
        count, [](O o, V v) { o.generation.chunk = v.positive_integer(); }},
       {"exact", "", "Simulate every step and every layer", Step::generation, flag,
        [](O o, V v) { o.generation.exact = v.boolean(); }},
-      {"command", "NAME", "What each point does: run (the default), generate or accuracy",
+      {"command", "NAME", "What each point does: run (the default), generate, accuracy or scenario",
        Step::sweep, choice_of(kCommandNames),
        [](O o, V v) { o.command = choose<RunCommand>(v, kCommandNames); }},
+      {"scenario", "FILE", "The scenario that each point runs, or a bundled name", Step::scenario,
+       Names::file, [](O o, V v) { o.scenario = v.text(); }},
+      {"task", "NAME.KEY=VALUE", "Override a key of one task, such as detect.fps=60",
+       Step::scenario, Schema::text(), [](O o, V v) { o.task_settings.push_back(v.text()); }, true},
   };
 }
 

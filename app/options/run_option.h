@@ -10,7 +10,17 @@
 namespace cimsim {
 
 /// The step of a run that an option affects.
-enum class Step { workload, hardware, mapping, report, generation, data, accuracy, sweep };
+enum class Step {
+  workload,
+  hardware,
+  mapping,
+  report,
+  generation,
+  data,
+  accuracy,
+  sweep,
+  scenario
+};
 
 /// One field of RunOptions, as the command line and sweep files name it.
 struct RunOption {

@@ -19,7 +19,8 @@ constexpr Count kSchemaVersion = 1;
 constexpr std::array kKindNames{"contraction", "elementwise", "window", "reduction", "layout"};
 
 Bytes size_of(const Tensor& tensor, const Chip& chip) {
-  const Count bits = tensor.role == TensorRole::parameter ? chip.parameter_bits() : tensor.bits;
+  const Count bits =
+      tensor.role == TensorRole::parameter ? chip.parameter_bits() : tensor.stored_bits();
   return to_bytes(Bits(elements(tensor.shape) * bits));
 }
 
@@ -118,12 +119,12 @@ Row op_row(const std::string& id, const RunInputs& inputs, const Operator& op) {
   row.add("kind", kKindNames[static_cast<std::size_t>(op.kind)],
           "`contraction`, `elementwise`, `window`, `reduction` or `layout`");
   row.add("output_shape", to_string(graph.tensor(op.output).shape), "Such as `1x64x56x56`");
-  row.add("macs", macs(op), "Multiply-accumulates, without recomputation");
+  row.add("macs", nominal_macs(op), "Multiply-accumulates, without recomputation");
   row.add("weight_elements", operands.weight_elements, "Of its constant matrices");
   row.add("input_bytes", operands.data, "The size of its inputs that are not constant");
   row.add("weight_bytes", operands.constants, "The size of its weights and other constants");
   row.add("output_bytes", output, "The size of its result");
-  row.add("macs_per_byte", ratio(static_cast<double>(macs(op)), bytes.real()),
+  row.add("macs_per_byte", ratio(static_cast<double>(nominal_macs(op)), bytes.real()),
           "Arithmetic intensity: `macs` over those three sizes");
   row.add("bound", roofline_bound(graph, op, *inputs.chip, bytes),
           "`compute`, `vector` or `ddr`: the roofline's limit if it ran alone, as a copy");
@@ -150,7 +151,7 @@ std::vector<Table> workload_tables(const RunInputs& inputs) {
   row.add("workload", graph.name, "The network's name");
   add_precision(row, graph);
   row.add("op_count", Count{graph.op_count()}, "Operators");
-  row.add("macs", macs(graph), "Multiply-accumulates for one batch");
+  row.add("macs", nominal_macs(graph), "Multiply-accumulates for one batch");
   row.add("weight_elements", weight_elements(graph), "Of the constant matrices, each counted once");
   row.add("input_shapes", shapes_text(graph, graph.inputs), "Joined by `;`");
   row.add("output_shapes", shapes_text(graph, graph.outputs), "Such as `1x1000;1x4`");

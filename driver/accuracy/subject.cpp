@@ -21,6 +21,7 @@ Graph read_plainly(const std::filesystem::path& path, WorkloadOptions reading,
   reading.values = values;
   reading.batch = reading.activation_bits = reading.weight_bits = std::nullopt;
   reading.model = {};
+  reading.rewrites = {};
   return read_workload(path, reading);
 }
 
@@ -51,6 +52,23 @@ std::shared_ptr<const Graph> graph_with_values(const std::filesystem::path& path
                     excerpt(constant->name)));
   }
   return graph;
+}
+
+std::shared_ptr<const Graph> graph_to_evaluate(const std::filesystem::path& path,
+                                               std::shared_ptr<const Graph> timed,
+                                               const WorkloadOptions& reading) {
+  if (timed->original || timed->has_open_methods) {
+    throw InputError(
+        "accuracy does not model the rounding of Winograd and FFT convs; use the method direct");
+  }
+  for (const Tensor& tensor : timed->tensors) {
+    if (tensor.sparsity.is_dense()) continue;
+    throw InputError(
+        fmt::format("accuracy does not prune weights such as {}; give it a model that has been "
+                    "pruned, and leave out sparsity",
+                    excerpt(tensor.name)));
+  }
+  return can_hold_weights(path) ? graph_with_values(path, reading) : std::move(timed);
 }
 
 ValueOrigin origin_of(const Graph& graph, const AccuracyOptions& options) {
@@ -91,7 +109,7 @@ std::string values_digest(const Graph& graph) {
 
 AccuracySubject::AccuracySubject(const std::filesystem::path& path,
                                  std::shared_ptr<const Graph> timed, const RunOptions& options)
-    : graph_(can_hold_weights(path) ? graph_with_values(path, options.reading) : std::move(timed)),
+    : graph_(graph_to_evaluate(path, std::move(timed), options.reading)),
       origin_(origin_of(*graph_, options.accuracy)),
       network_(*graph_),
       data_(samples_to_run(*graph_, options.accuracy, origin_)),

@@ -43,7 +43,7 @@ StepCost cost_of_run(const RunResult& result) {
   cost.other_traffic = result.price.other_traffic;
   cost.energy_low = result.price.energy_low;
   cost.energy_high = result.price.energy_high;
-  cost.macs = static_cast<double>(macs(*result.inputs.graph));
+  cost.macs = static_cast<double>(nominal_macs(*result.inputs.graph));
   for (int kind = 0; kind < std::ssize(total.kinds); ++kind) {
     if (!result.inputs.chip->core(kind).macro().is_non_volatile()) continue;
     cost.non_volatile_writes +=
@@ -64,7 +64,7 @@ StepCost cost_of_group(const RunResult& result, std::size_t group) {
   cost.other_traffic = result.price.other_traffic.over(
       cost.time / static_cast<double>(result.counters.total.replicas));
   for (const OpId op : result.plan.groups.at(group).ops)
-    cost.macs += static_cast<double>(macs(result.inputs.graph->op(op)));
+    cost.macs += static_cast<double>(nominal_macs(result.inputs.graph->op(op)));
   return cost;
 }
 

@@ -139,6 +139,7 @@ std::optional<SimulatedStep> from_few_layers(const RunInputs& inputs, const Deco
 RunInputs inputs_for_step(RunInputs inputs, const DecoderStep& step, std::optional<Count> layers) {
   WorkloadOptions& reading = inputs.options.reading;
   reading.step = step;
+  reading.rewrites.is_excerpt = true;
   if (layers) reading.params["layers"] = *layers;
   inputs.graph = std::make_shared<const Graph>(inputs.source->build(reading));
   inputs.options.command = RunCommand::run;

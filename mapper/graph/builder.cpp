@@ -4,9 +4,9 @@
 
 #include "common/text.h"
 #include "common/text_file.h"
+#include "mapper/graph/finishing.h"
 #include "mapper/graph/operators/inference.h"
 #include "mapper/graph/operators/types.h"
-#include "mapper/graph/rewrite.h"
 
 namespace cimsim {
 namespace {

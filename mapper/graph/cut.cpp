@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "common/text.h"
-#include "mapper/graph/rewrite.h"
+#include "mapper/graph/finishing.h"
 
 namespace cimsim {
 namespace {

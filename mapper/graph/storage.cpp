@@ -99,7 +99,7 @@ class Placer {
   Addressing allocate(TensorId id) {
     const Tensor& tensor = graph_.tensor(id);
     Addressing result = packed(tensor.shape, orders_[to_index(id)]);
-    result.bits = tensor.role == TensorRole::parameter ? parameter_bits_ : tensor.bits;
+    result.bits = tensor.role == TensorRole::parameter ? parameter_bits_ : tensor.stored_bits();
     result.address = end_;
     const Count count = elements(tensor.shape);
     Count room = ceil_div(checked_mul(count, result.bits), 8);

@@ -21,7 +21,7 @@ class Storage {
   Storage& operator=(const Storage&) = delete;
 
   const Graph& graph() const;
-  /// Of one element.
+  /// Of one element, as it is stored.
   Count bits(TensorId tensor) const;
   /// Of the whole tensor, with no gaps between its elements.
   Bits packed_size(TensorId tensor) const {

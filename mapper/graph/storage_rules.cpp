@@ -38,6 +38,7 @@ std::vector<bool> channels_last_tensors(const Graph& graph) {
   Families families(graph.tensors.size() + 1);
   for (const Operator& op : graph.ops) {
     if (op.channels_last) families.link(op.output, marker);
+    if (op.reads_channels_last) families.link(op.inputs[0], marker);
     if (!op.channels_last && op.kind != OpKind::elementwise && !is_kind(op, View::Kind::concat) &&
         !is_kind(op, View::Kind::slice)) {
       continue;

@@ -42,6 +42,8 @@ Stage build_stage(const GroupOutline& outline, int index) {
     stage.reduced_operands = static_cast<int>(stage.op->inputs.size());
     return stage;
   }
+  stage.weight_bits =
+      graph.tensor(stage.op->inputs[to_index(stage.op->contraction->stationary)]).bits;
   stage.moving = 0;
   stage.stationary = 1;
   stage.reduced_operands = 2;

@@ -5,6 +5,7 @@ namespace cimsim {
 StageKey::StageKey(const Stage& stage)
     : shape(stage.shape),
       result_bits(stage.result_bits),
+      weight_bits(stage.weight_bits),
       finishing_operations(stage.finishing_operations),
       kind(stage.op->kind),
       core_kind(stage.core_kind),
@@ -13,6 +14,7 @@ StageKey::StageKey(const Stage& stage)
       vector_operations(stage.op->vector_operations),
       reduction_extent(stage.op->reduction_extent),
       whole_axes(stage.op->whole_axes),
+      shared_block(stage.op->shared_block),
       contraction(stage.op->contraction) {
   if (stage.resident != nullptr) resident = stage.resident->at_origin();
   operands.reserve(stage.operands.size());

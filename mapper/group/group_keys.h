@@ -26,6 +26,7 @@ struct StageKey {
 
   Shape shape;
   Count result_bits;
+  Count weight_bits;
   Count finishing_operations;
   OpKind kind;
   int core_kind;
@@ -34,6 +35,7 @@ struct StageKey {
   Count vector_operations;
   Count reduction_extent;
   PerAxis<bool> whole_axes;
+  Shape shared_block;
   std::optional<Contraction> contraction;
   std::optional<Placement> resident;
   std::vector<Operand> operands;

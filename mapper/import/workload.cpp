@@ -9,6 +9,7 @@
 #include "mapper/import/onnx/onnx.h"
 #include "mapper/import/other_kinds.h"
 #include "mapper/import/tflite/tflite.h"
+#include "mapper/rewrite/rewrite.h"
 
 namespace cimsim {
 namespace {
@@ -91,9 +92,11 @@ WorkloadSource open_workload(const fs::path& path, ConstantValues values) {
   WorkloadSource source = with_plain_errors(path, [&] { return open_by_extension(path, values); });
   source.build = [path, values, build = std::move(source.build)](const WorkloadOptions& options) {
     return with_plain_errors(path, [&] {
+      Graph graph = build(options);
       // Experts that are routed by chance would compute other values than the model does.
-      if (values == ConstantValues::all) return build(options);
-      return with_gathered_experts_routed(build(options), options);
+      if (values != ConstantValues::all)
+        graph = with_gathered_experts_routed(std::move(graph), options);
+      return rewritten(std::move(graph), options.rewrites, options.named_operators);
     });
   };
   return source;
@@ -109,7 +112,9 @@ Graph read_workload(const fs::path& path, const WorkloadOptions& options) {
 
 std::string workload_yaml(const Graph& graph, const fs::path& path,
                           const WorkloadOptions& options) {
-  if (extension_of(path) != ".json" || !options.outputs.empty()) return workload_yaml(graph);
+  if (extension_of(path) != ".json" || !options.outputs.empty() ||
+      !options.rewrites.overrides.empty())
+    return workload_yaml(graph);
   return transformer_yaml(
       hugging_face::read_config(YamlNode::read_file(path), !options.weight_bits), graph.name,
       options);

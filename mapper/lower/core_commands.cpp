@@ -153,14 +153,15 @@ CommandId CoreCommands::write(const MatrixTile& tile, const PlacedJob& placed, c
   command.block = placed.block;
   command.slots = placed.slots;
   slots_->record_write(placed.slots, command.id);
-  command.preloads = how_->home == WeightHome::resident;
-  if (command.preloads) return command.id;
   command.busy = tile.write_time(placed.job);
   command.actions.macro.cell_writes =
       tile.write_actions(placed.job).cell_writes * placed.slots.cores;
   command.array_write_bytes =
-      tile.weight_bytes(placed.job) * (placed.slots.cores * placed.job.copies * tile.pixels());
-  if (how_->bypasses_sram) {
+      tile.array_bytes(placed.job) * (placed.slots.cores * placed.job.copies * tile.pixels());
+  if (how_->home == WeightHome::resident) {
+    command.transfer = weight_transfer(placed);
+    command.become_preload();
+  } else if (how_->bypasses_sram) {
     command.transfer = weight_transfer(placed);
     budget.charge(*command.transfer);
   } else {
@@ -226,9 +227,13 @@ void CoreCommands::describe(Command& command, const Piece& piece, const MatrixBl
   }
   if (stage_->is_contraction()) {
     const Interval rows = on_macros ? block.rows : matrix_rows(*stage_, block.rows);
-    command.macs = macs_of(*stage_, block.outputs, rows);
+    const Count skip = on_macros && command.slots.pixels == 1
+                           ? rows_per_cell_row(core_->macro(), stage_->op->contraction->sparsity,
+                                               stage_->weight_bits)
+                           : 1;
+    command.macs = macs_of(*stage_, block.outputs, rows) / skip;
     command.recomputed_macs =
-        command.macs - macs_of(*stage_, intersect(block.outputs, piece.fresh), rows);
+        command.macs - macs_of(*stage_, intersect(block.outputs, piece.fresh), rows) / skip;
   }
 }
 

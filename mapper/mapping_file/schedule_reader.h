@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/yaml.h"
-#include "mapper/mapping_file/op_names.h"
+#include "mapper/graph/op_names.h"
 #include "mapper/search/search_space.h"
 
 namespace cimsim {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "common/error.h"
+#include "mapper/graph/op_names.h"
 #include "mapper/group/staged_constants.h"
-#include "mapper/mapping_file/op_names.h"
 
 namespace cimsim {
 namespace {

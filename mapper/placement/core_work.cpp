@@ -42,6 +42,13 @@ Count add_running_work(const CoreSpec& core, const Stage& stage, const Shape& ex
   return rows * kRunningRowSteps;
 }
 
+/// The outputs whose operations these take.
+Count whole_blocks(const Operator& op, Shape extents) {
+  for (int axis = 0; axis < op.shared_block.rank(); ++axis)
+    extents[axis] = round_up(extents[axis], op.shared_block[axis]);
+  return elements(extents);
+}
+
 OperandBits finishing_bits(const Stage& stage, const Locality& locality, const Shape& extents) {
   OperandBits total;
   for (int i = stage.reduced_operands; i < stage.operands.count(); ++i) {
@@ -171,7 +178,7 @@ CoreWork vector_work(const CoreSpec& core, const Stage& stage, const Locality& l
   const Operator& op = *stage.op;
   const Count outputs = elements(extents);
   const Count whole_reduction = op.contraction ? scale(macs(op), outputs, elements(stage.shape))
-                                               : outputs * op.vector_operations;
+                                               : whole_blocks(op, extents) * op.vector_operations;
   CoreWork work;
   const Count operations = scale(whole_reduction, reduction, op.reduction_extent) +
                            (role.finishes ? outputs * stage.finishing_operations : 0) +

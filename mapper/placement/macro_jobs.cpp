@@ -10,7 +10,7 @@ MacroJobs::MacroJobs(const MatrixTile& tile, const Placement& placement, SumRole
     : tile_(&tile),
       placement_(&placement),
       panels_(tile.panels(placement)),
-      job_rows_(placement.job_blocks * tile.core().macro().rows),
+      job_rows_(placement.job_blocks * tile.block_rows()),
       steps_(ceil_div(tile.rows(), job_rows_)) {
   ensure(tile.pixels() == placement.pixels, "a tile is cut into other blocks than it is placed in");
   // Cores that share the rows only add to the sums. A vector command finishes them afterwards.

@@ -21,7 +21,8 @@ MatrixTile::MatrixTile(const Chip& chip, const Stage& stage, const Shape& extent
       packing_(*core_, stage),
       positions_(extents),
       activation_bits_(stage.operands[stage.moving].bits),
-      weight_bits_(stage.operands[stage.stationary].bits),
+      weight_bits_(stage.weight_bits),
+      skip_(rows_per_cell_row(core_->macro(), stage.op->contraction->sparsity, weight_bits_)),
       real_macs_(elements(stage.op->contraction->axis_work) * stage.op->contraction->reduction),
       dense_macs_(elements(stage.shape) * stage.op->contraction->reduction *
                   stage.op->contraction->taps),
@@ -153,8 +154,13 @@ Count MatrixTile::copies(const Placement& placement, Count strips, Count rows) c
 BlockUse MatrixTile::block_use(Count columns, Count cell_rows) const {
   const Count groups = packs_groups_ ? ceil_div(columns, group_columns_) : 1;
   const Count outputs = columns * pixels_;
-  return {cell_rows * groups, outputs,      packing_.weights_among(cell_rows * outputs, pixels_),
-          activation_bits_,   weight_bits_, stage_->op->contraction->scale_rows};
+  return {cell_rows * groups,
+          outputs,
+          packing_.weights_among(cell_rows * outputs, pixels_),
+          activation_bits_,
+          weight_bits_,
+          ceil_div(stage_->op->contraction->scale_rows, skip()),
+          skip()};
 }
 
 BlockUse MatrixTile::largest_block(const MacroJob& job) const {
@@ -234,14 +240,18 @@ CoreActions MatrixTile::multiply_actions(const MacroJob& job, const VectorShare&
   if (core_->spec().input_buffer > Bytes(0)) {
     actions.input_buffer_written = input_bytes(job, share);
     actions.input_buffer_read =
-        to_bytes(Bits(share.vectors * cell_rows(job.rows) * ceil_div(job.columns, group_columns_) *
-                      activation_bits_));
+        to_bytes(Bits(share.vectors * packing_.widened(job.rows, pixels_) *
+                      ceil_div(job.columns, group_columns_) * activation_bits_));
   }
   return actions;
 }
 
 Bytes MatrixTile::weight_bytes(const MacroJob& job) const {
-  return to_bytes(Bits(job.columns * job.rows * weight_bits_));
+  return to_bytes(Bits(job.columns * job.rows * stage_->operands[stage_->stationary].bits));
+}
+
+Bytes MatrixTile::array_bytes(const MacroJob& job) const {
+  return skip() > 1 ? weight_bytes(job) : to_bytes(Bits(job.columns * job.rows * weight_bits_));
 }
 
 Cycles MatrixTile::write_time(const MacroJob& job) const {
@@ -257,6 +267,14 @@ MacroActions MatrixTile::write_actions(const MacroJob& job) const {
     actions.cell_writes += core_->write_actions(use).cell_writes * blocks * job.copies;
   });
   return actions;
+}
+
+Count reduction_step(const Chip& chip, const Stage& stage) {
+  if (!stage.is_contraction()) return 1;
+  const Sparsity own = stage.op->contraction->sparsity;
+  const MacroSpec& macro = chip.core(stage.core_kind).macro();
+  const bool skips = rows_per_cell_row(macro, own, stage.weight_bits) > 1;
+  return std::max(own.among, skips ? macro.structured_sparsity.among : 1);
 }
 
 Count strip_columns(const Chip& chip, const Stage& stage) {

@@ -59,6 +59,11 @@ class MatrixTile {
   const Stage& stage() const { return *stage_; }
   const Locality& locality() const { return locality_; }
   Count pixels() const { return pixels_; }
+  /// The rows of the matrix that a row of cells stands for. Shifted copies of a filter have no
+  /// pattern of zeros in common, so they are computed in full.
+  Count skip() const { return pixels_ == 1 ? skip_ : 1; }
+  /// The most rows of the matrix that one macro takes.
+  Count block_rows() const { return core_->macro().rows * skip(); }
   Count matrices() const { return matrices_; }
   Count columns() const { return columns_; }
   Count rows() const { return rows_; }      ///< of each group
@@ -95,8 +100,9 @@ class MatrixTile {
   Bytes input_bytes(const MacroJob& job, const VectorShare& share) const;
   /// What all jobs need of it, with each element once.
   Bytes whole_input(const VectorShare& share) const;
-  /// One copy of the job's weights.
+  /// One copy of the job's weights, as they are stored and as macros hold them.
   Bytes weight_bytes(const MacroJob& job) const;
+  Bytes array_bytes(const MacroJob& job) const;
   Cycles write_time(const MacroJob& job) const;
   /// For all copies on one core.
   MacroActions write_actions(const MacroJob& job) const;
@@ -104,7 +110,9 @@ class MatrixTile {
  private:
   bool is_transposed() const { return real_macs_ != dense_macs_; }
   void cut_into_blocks();
-  Count cell_rows(Count rows) const { return packing_.widened(rows, pixels_); }
+  Count cell_rows(Count rows) const {
+    return skip() == 1 ? packing_.widened(rows, pixels_) : ceil_div(rows, skip_);
+  }
   BlockUse block_use(Count columns, Count cell_rows) const;
   BlockUse largest_block(const MacroJob& job) const;
   Count input_channels(const MacroJob& job) const;
@@ -122,6 +130,7 @@ class MatrixTile {
   Shape positions_;
   Count activation_bits_;
   Count weight_bits_;
+  Count skip_;
   Count real_macs_;
   Count dense_macs_;  ///< if every output met every row
   Count matrices_ = 1;
@@ -137,6 +146,10 @@ class MatrixTile {
   mutable Count split_cores_ = 0;
   mutable VectorSplit split_;
 };
+
+/// A tile of the stage's reduction must be a multiple of this, so that it cuts no run of sparse
+/// weights in two.
+Count reduction_step(const Chip& chip, const Stage& stage);
 
 /// The columns of a strip when the whole layer is on macros.
 Count strip_columns(const Chip& chip, const Stage& stage);

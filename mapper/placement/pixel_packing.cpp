@@ -10,7 +10,7 @@ PixelPacking::PixelPacking(const CoreModel& core, const Stage& stage) {
   const int axis = stage.shape.rank() - 1;
   if (!stage.op->channels_last || contraction.column_axis == kNone || stage.matrix_axes[axis])
     return;
-  const Count side_by_side = core.outputs_per_macro(stage.operands[stage.stationary].bits) /
+  const Count side_by_side = core.outputs_per_macro(stage.weight_bits) /
                              (stage.shape[contraction.column_axis] / contraction.groups);
   const AxisMap& map = (*stage.operands[stage.moving].access)[axis];
   const Count taps = (map.last - map.first) / map.tap_step + 1;

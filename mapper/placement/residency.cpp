@@ -36,7 +36,7 @@ class Layers {
           groups_.emplace_back(build_group(flow, unplaced_, std::span(&op, 1)));
       const Stage& stage = group.stages.front();
       const GroupValue& matrix = group.values[stage.operands[stage.stationary].value];
-      if (chip.core(kind).outputs_per_macro(matrix.bits) == 0) {
+      if (chip.core(kind).outputs_per_macro(stage.weight_bits) == 0) {
         too_wide = true;
       } else if (matrix.is_matrix) {
         const Count own = MatrixTile(chip, stage, stage.shape, stage.op->reduction_extent).blocks();
@@ -243,7 +243,9 @@ bool can_run(const Storage& storage, const CoreModel& kind, OpId op) {
   const Operator& subject = storage.graph().op(op);
   return !subject.contraction ||
          kind.outputs_per_macro(
-             storage.bits(subject.inputs[to_index(subject.contraction->stationary)])) > 0;
+             storage.graph()
+                 .tensor(subject.inputs[to_index(subject.contraction->stationary)])
+                 .bits) > 0;
 }
 
 Bytes resident_weight_bytes(const Storage& storage, const Residency& residency) {

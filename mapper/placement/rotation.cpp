@@ -48,7 +48,7 @@ class RotationChoice {
 // Copies within a core pay only while computing takes longer than writing them.
 Count useful_copies(const MatrixTile& tile, Count vector_cores) {
   const MacroJob block{.columns = tile.strip_start(1),
-                       .rows = std::min(tile.rows(), tile.core().macro().rows)};
+                       .rows = std::min(tile.rows(), tile.block_rows())};
   const Count outputs = ceil_div(elements(tile.positions()), vector_cores);
   const Cycles compute =
       tile.multiply_work(block, {.outputs = outputs, .vectors = ceil_div(outputs, tile.pixels())})

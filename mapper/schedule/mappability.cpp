@@ -14,7 +14,7 @@ void check_weight_width(const Storage& storage, const Chip& chip, OpId id) {
   const auto runs = [&](const CoreModel& kind) { return can_run(storage, kind, id); };
   if (std::ranges::any_of(chip.cores(), runs)) return;
   const Operator& op = storage.graph().op(id);
-  const Count bits = storage.bits(op.inputs[static_cast<std::size_t>(op.contraction->stationary)]);
+  const Count bits = storage.graph().tensor(op.inputs[to_index(op.contraction->stationary)]).bits;
   const MacroSpec& macro = std::ranges::max_element(chip.cores(), {}, [](const CoreModel& kind) {
                              return kind.spec().count;
                            })->macro();

@@ -9,6 +9,7 @@
 #include "mapper/group/group_builder.h"
 #include "mapper/group/staged_constants.h"
 #include "mapper/placement/chip_share.h"
+#include "mapper/placement/matrix_tile.h"
 #include "mapper/placement/residency.h"
 #include "mapper/placement/warm_tensors.h"
 #include "mapper/schedule/mappability.h"
@@ -34,6 +35,15 @@ void check_form(const GroupGraph& group, const Schedule& schedule) {
                                    excerpt(stage.op->name)));
     }
   }
+}
+
+void check_reduction_tile(const GroupGraph& group, const Schedule& schedule, const Chip& share) {
+  const Count step = reduction_step(share, group.stages.back());
+  if (schedule.reduction_tile >= group.reduction_extent || schedule.reduction_tile % step == 0)
+    return;
+  throw InputError(fmt::format(
+      "the weights of {} are sparse, so its reduction tile must be a multiple of {}, not {}",
+      excerpt(group.stages.back().op->name), step, schedule.reduction_tile));
 }
 
 Chip share_of(const Chip& chip, const Assignment& assignment) {
@@ -128,6 +138,7 @@ void MappedNetwork::add_group(const GroupPlan& planned, std::span<const TensorId
   }
   check_kinds(group.graph, share_);
   check_form(group.graph, planned.schedule);
+  check_reduction_tile(group.graph, planned.schedule, share_);
   GroupSchedule& schedule = group.schedule.emplace(costs_, group.graph);
   schedule.require(planned.schedule);
   StageTotals totals(schedule);

@@ -149,13 +149,19 @@ std::vector<Count> channel_tiles(const Chip& chip, const GroupGraph& group) {
 std::vector<Count> reduction_tiles(const Chip& chip, const GroupGraph& group) {
   if (group.reduction_extent == 1) return {};
   const Stage& stage = group.stages.back();
-  const Count unit =
-      stage.is_contraction()
-          ? std::max<Count>(chip.core(stage.core_kind).macro().rows / stage.op->contraction->taps,
-                            1)
-          : 1;
-  std::vector<Count> sizes = tile_sizes(group.reduction_extent, kCoarseRungs, unit);
-  add_fractions(unit, group.reduction_extent, sizes);
+  Count unit = 1;
+  if (stage.is_contraction()) {
+    const MacroSpec& macro = chip.core(stage.core_kind).macro();
+    const Contraction& matrix = *stage.op->contraction;
+    unit = macro.rows * rows_per_cell_row(macro, matrix.sparsity, stage.weight_bits) / matrix.taps;
+  }
+  // Sizes are counted in steps.
+  const Count step = reduction_step(chip, stage);
+  const Count steps = ceil_div(group.reduction_extent, step);
+  unit = std::max<Count>(unit / step, 1);
+  std::vector<Count> sizes = tile_sizes(steps, kCoarseRungs, unit);
+  add_fractions(unit, steps, sizes);
+  for (Count& size : sizes) size *= step;
   return sizes;
 }
 

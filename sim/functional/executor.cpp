@@ -209,8 +209,8 @@ void Executor::write_weights(const Command& command) {
                         ? ddr_.read(tensor, region, command.kernel.get())
                         : sram_.read(command.operands, tensor, region));
   if (command.transfer) {
-    const Bytes column = to_bytes(Bits(block.rows().end * block.bits())) -
-                         to_bytes(Bits(block.rows().begin * block.bits()));
+    const Bytes column = to_bytes(Bits(block.rows().end * storage_.bits(tensor))) -
+                         to_bytes(Bits(block.rows().begin * storage_.bits(tensor)));
     count_transfer(*command.transfer,
                    graph.tensor(tensor).is_constant() ? column * block.columns().size()
                                                       : storage_.transfer_bytes(tensor, region),

@@ -11,7 +11,8 @@ std::string describe(const MacroSlots& slots) {
 }
 
 Count slots_for(const MacroSpec& macro, const WeightBlock& block, Count pixels) {
-  const Count rows = block.cell_rows(pixels);
+  const Count rows =
+      pixels == 1 ? block.rows_without_zeros(macro.structured_sparsity) : block.cell_rows(pixels);
   const Count width = macro.is_mac_array() ? round_up(block.bits(), kMultiplierBits)
                                            : ceil_div(block.bits(), macro.bits_per_cell);
   const Count side_by_side = macro.cols / width / pixels;

@@ -98,14 +98,19 @@ Verification verify(const Storage& storage, const Arch& arch, CommandSource& pro
   result.sram_peak = executor.sram_peak();
 
   // Every stored result is compared, so that a message names the first one that went wrong.
-  Progress interpreting(options, "interpreting", graph);
-  const std::vector<Block> outputs = interpret(graph, sources, [&](OpId op, const Block& expected) {
-    if (const Block* stored = executor.ddr().stored(graph.op(op).output))
-      compare(*stored, expected);
-    interpreting.advance(macs(graph.op(op)));
-  });
+  const Graph& written = graph.as_written();
+  std::map<std::string, TensorId> results;
+  for (const Operator& op : graph.ops) results[op.name] = op.output;
+  Progress interpreting(options, "interpreting", written);
+  const std::vector<Block> outputs =
+      interpret(written, {written, options.seed}, [&](OpId op, const Block& expected) {
+        if (const Block* stored = executor.ddr().stored(results.at(written.op(op).name)))
+          compare(*stored, expected);
+        interpreting.advance(macs(written.op(op)));
+      });
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const Block stored = stored_output(graph, executor.ddr(), graph.outputs[i]);
+    const Block stored =
+        stored_output(graph, executor.ddr(), results.at(written.tensor(written.outputs[i]).name));
     result.worst_error = std::max(result.worst_error, compare(stored, outputs[i]));
     result.compared_values += elements(stored.region());
   }

@@ -18,7 +18,8 @@ struct VerifyOptions {
   bool warm = false;  ///< volatile memories keep what the program preloads
 };
 
-/// Executes the program on numbers, and compares every output with the reference interpreter's.
+/// Executes the program on numbers, and compares every output with the reference interpreter's
+/// for the network as it was written.
 Verification verify(const Storage& storage, const Arch& arch, CommandSource& program,
                     const VerifyOptions& options = {});
 

@@ -220,7 +220,7 @@ WeightBlock::WeightBlock(const Storage& storage, OpId op, const MatrixBlock& blo
   block_ = matrix_part(main, block);
   columns_ = columns_of(main, block_.outputs);
   group_columns_ = columns_of(main, whole(graph_->tensor(main.output).shape)).end / matrix.groups;
-  bits_ = storage.bits(tensor);
+  bits_ = graph_->tensor(tensor).bits;
 
   // An element's position is a term for its row plus one for its column.
   const auto position = [&](const Index& output, Count row) {
@@ -258,6 +258,24 @@ Count WeightBlock::cell_rows(Count pixels) const {
     for (Count tap = 0; tap < taps; ++tap) inputs.insert(pixel * stride + tap * dilation);
   }
   return rows().size() / taps * std::ssize(inputs);
+}
+
+Count WeightBlock::rows_without_zeros(Sparsity skipped) const {
+  const Count all = rows().size();
+  if (skipped.is_dense()) return all;
+  Count needed = 0;
+  for (Count first = 0; first < all; first += skipped.among) {
+    Count most = 0;
+    for (Count column = 0; column < columns_.size(); ++column) {
+      Count kept = 0;
+      for (Count row = first; row < std::min(first + skipped.among, all); ++row)
+        kept += weights_[to_index(row * columns_.size() + column)] == 0 ? 0 : 1;
+      most = std::max(most, kept);
+    }
+    if (most > skipped.kept) return all;
+    needed += first + skipped.among <= all ? skipped.kept : std::max<Count>(most, 1);
+  }
+  return needed;
 }
 
 void WeightBlock::require_match(OpId op, const MatrixBlock& block) const {

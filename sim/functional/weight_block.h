@@ -25,6 +25,8 @@ class WeightBlock {
 
   /// The rows of cells that it takes beside copies of itself for so many neighbouring outputs.
   Count cell_rows(Count pixels) const;
+  /// Those that it takes in a macro which skips this pattern: all, unless its values have it.
+  Count rows_without_zeros(Sparsity skipped) const;
 
   /// Gathers the input vector of each of the block's outputs from `moving`, and multiplies it by
   /// the weights. They must be those that `op` needs for that block.

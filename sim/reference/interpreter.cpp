@@ -4,6 +4,7 @@
 
 #include "sim/reference/kernels.h"
 #include "sim/reference/seeded.h"
+#include "sim/reference/transform_matrices.h"
 
 namespace cimsim {
 namespace {
@@ -23,6 +24,14 @@ std::vector<Count> flat_positions(const Shape& shape, Picks picks) {
     ++axis;
   }
   return outer_sums(picks);
+}
+
+/// In a weight's row-major positions, from one row of its matrix to the next.
+Count stride_of_rows(const Graph& graph, const Tensor& weight) {
+  const Operator& op = graph.op(weight.consumers.front());
+  const Access& access = op.access[to_index(op.contraction->stationary)];
+  const int last = access.rank() - 1;
+  return op.type != "matmul" || access[last].source == AxisMap::kReduction ? 1 : weight.shape[last];
 }
 
 /// For each tensor that `wanted` depends on, the last operator that needs it.
@@ -70,7 +79,12 @@ std::vector<Block> compute(const Graph& graph, const SourceValues& sources,
 
 }  // namespace
 
-SourceValues::SourceValues(const Graph& graph, std::uint64_t seed) : graph_(&graph), seed_(seed) {}
+SourceValues::SourceValues(const Graph& graph, std::uint64_t seed) : graph_(&graph), seed_(seed) {
+  if (!graph.original) return;
+  original_ = std::make_shared<const SourceValues>(*graph.original, seed);
+  for (const Tensor& tensor : graph.original->tensors)
+    original_ids_.emplace(tensor.name, static_cast<TensorId>(original_ids_.size()));
+}
 
 void SourceValues::give(TensorId tensor, std::vector<double> values) {
   ensure(std::ssize(values) == elements(graph_->tensor(tensor).shape),
@@ -88,6 +102,58 @@ Block SourceValues::of(TensorId tensor, const Region& region) const {
 }
 
 std::vector<double> SourceValues::at(TensorId tensor, const std::vector<Count>& positions) const {
+  const Tensor& source = graph_->tensor(tensor);
+  if (source.transform_of != kNone) return transformed_at(source, positions);
+  if (original_ && !given_.contains(tensor))
+    return original_->at(original_ids_.at(source.name), positions);
+  return source.sparsity.is_dense() ? dense_at(tensor, positions) : pruned_at(tensor, positions);
+}
+
+std::vector<double> SourceValues::pruned_at(TensorId tensor,
+                                            const std::vector<Count>& positions) const {
+  const auto [kept, among] = graph_->tensor(tensor).sparsity;
+  const Count stride = stride_of_rows(*graph_, graph_->tensor(tensor));
+  std::vector<double> values = dense_at(tensor, positions);
+  std::vector<Count> larger(positions.size());
+  for (Count step = 1; step < among; ++step) {
+    std::vector<Count> others = positions;
+    for (Count& other : others) {
+      const Count place = other / stride % among;
+      other += ((place + step) % among - place) * stride;
+    }
+    const std::vector<double> rivals = dense_at(tensor, others);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (std::pair(std::abs(rivals[i]), others[i]) > std::pair(std::abs(values[i]), positions[i]))
+        ++larger[i];
+    }
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (larger[i] >= kept) values[i] = 0;
+  }
+  return values;
+}
+
+std::vector<double> SourceValues::transformed_at(const Tensor& matrices,
+                                                 const std::vector<Count>& positions) const {
+  const TensorId points = graph_->op(matrices.consumers.front()).inputs.front();
+  const auto transform = ConvTransform::of_operator(graph_->op(graph_->tensor(points).producer));
+  const TransformMatrices::Matrix& rows = matrices_of(transform).weights;
+  const Block filters = original_->of(matrices.transform_of);
+  const Count parts = transform.parts();
+  const Count channels = matrices.shape[1];
+  const Count columns = matrices.shape[2];
+  std::vector<double> values(positions.size());
+  std::ranges::transform(positions, values.begin(), [&](Count position) {
+    const Count column = position % columns;
+    const Count filter = column / parts * channels + position / columns % channels;
+    return dot(rows[to_index(position / columns / channels * parts + column % parts)],
+               filters.values().subspan(to_index(filter * elements(transform.kernel))));
+  });
+  return values;
+}
+
+std::vector<double> SourceValues::dense_at(TensorId tensor,
+                                           const std::vector<Count>& positions) const {
   const auto given = given_.find(tensor);
   const std::vector<double>& known =
       given == given_.end() ? graph_->tensor(tensor).values : given->second;

@@ -13,7 +13,9 @@ namespace cimsim {
 /// The values of the tensors that no operator produces: inputs, state and constants. Those given
 /// by the caller come first, then those in the graph. The rest follow from the seed, scaled so
 /// that activations stay alive through a deep network, and valid where they serve as indices.
-/// Nothing is stored: asking again gives the same values. The graph must outlive this.
+/// Sparse weights keep the largest of each run. A rewritten graph gets the values of its original,
+/// with the filters transformed. Nothing is stored: asking again gives the same values. The graph
+/// must outlive this.
 class SourceValues {
  public:
   SourceValues(const Graph& graph, std::uint64_t seed);
@@ -28,10 +30,16 @@ class SourceValues {
  private:
   Block look_up(const Tensor& rows, const Region& region) const;
   std::vector<double> at(TensorId tensor, const std::vector<Count>& positions) const;
+  std::vector<double> dense_at(TensorId tensor, const std::vector<Count>& positions) const;
+  std::vector<double> pruned_at(TensorId tensor, const std::vector<Count>& positions) const;
+  std::vector<double> transformed_at(const Tensor& matrices,
+                                     const std::vector<Count>& positions) const;
 
   const Graph* graph_;
   std::uint64_t seed_;
   std::map<TensorId, std::vector<double>> given_;
+  std::shared_ptr<const SourceValues> original_;
+  std::map<std::string, TensorId> original_ids_;
 };
 
 /// Sees each operator's whole result as it is computed.

@@ -69,6 +69,8 @@ void accumulate_reduction(const Call& call, Interval steps, Block& sums);
 
 Block evaluate_elementwise(const Call& call, const Region& outputs);
 Block evaluate_window(const Call& call, const Region& outputs);
+Block evaluate_input_transform(const Call& call, const Region& outputs);
+Block evaluate_output_transform(const Call& call, const Region& outputs);
 Block evaluate_reduction(const Call& call, const Region& outputs);
 Block evaluate_topk(const Call& call, const Region& outputs);
 Block evaluate_nms(const Call& call, const Region& outputs);

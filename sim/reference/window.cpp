@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "mapper/graph/conv_transform.h"
 #include "mapper/graph/operators/resampling.h"
 #include "sim/reference/kernels.h"
 
@@ -149,6 +150,8 @@ Block resize(const Call& call, const Region& outputs) {
 }  // namespace
 
 Block evaluate_window(const Call& call, const Region& outputs) {
+  if (call.is(kInputTransform)) return evaluate_input_transform(call, outputs);
+  if (call.is(kOutputTransform)) return evaluate_output_transform(call, outputs);
   if (call.is("lrn")) return local_response(call, outputs);
   if (call.is("pad")) return pad(call, outputs);
   if (call.is("resize")) return resize(call, outputs);

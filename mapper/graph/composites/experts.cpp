@@ -32,11 +32,12 @@ void infer_experts(Inference& in) {
   in.word("activation", {"silu", "gelu", "relu"});
   if (in.has("group")) in.integer("group", 0);
   if (in.has("scale_bits")) in.integer("scale_bits", 1);
+  in.sparsity();
 }
 
 TensorId add_gated_layers(Parts& parts, const Inference& in, const std::string& name, TensorId rows,
                           Attributes attributes) {
-  for (const char* key : {"bias", "group", "scale_bits"}) {
+  for (const char* key : {"bias", "group", "scale_bits", "sparsity"}) {
     if (in.op.attributes.contains(key)) attributes[key] = in.op.attributes.at(key);
   }
   attributes["out_features"] = whole_number(in, "hidden");
@@ -140,7 +141,8 @@ OperatorType experts_type() {
   return {"experts",
           OpKind::contraction,
           infer_experts,
-          {"experts", "active", "hidden", "activation", "bias", "past", "group", "scale_bits"},
+          {"experts", "active", "hidden", "activation", "bias", "past", "group", "scale_bits",
+           "sparsity"},
           0,
           true,
           expand_experts};

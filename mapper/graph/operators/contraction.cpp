@@ -2,6 +2,7 @@
 
 #include "mapper/graph/operators/sliding.h"
 #include "mapper/graph/operators/types.h"
+#include "mapper/graph/rewrite_options.h"
 
 namespace cimsim {
 namespace {
@@ -106,8 +107,10 @@ void infer_any_conv(Inference& in, bool transposed) {
   }
   in.op.access = {data, filters};
   in.op.channels_last = true;
+  if (in.has("method")) in.word("method", {kConvMethodNames.begin(), kConvMethodNames.end()});
   add_bias(in, matrix);
   in.op.contraction = matrix;
+  in.sparsity();
 }
 
 /// One side of a matrix product.
@@ -166,6 +169,7 @@ void infer_product(Inference& in, bool transpose_a, bool transpose_b) {
   add_bias(in, matrix);
   add_scales(in, matrix);
   in.op.contraction = matrix;
+  in.sparsity();
 }
 
 void infer_linear(Inference& in) {
@@ -193,22 +197,23 @@ void infer_matmul(Inference& in) {
 
 std::vector<OperatorType> contraction_types() {
   constexpr OpKind kKind = OpKind::contraction;
-  const std::vector<std::string_view> conv{"out_channels", "kernel", "stride", "dilation",
-                                           "pad",          "groups", "bias"};
+  std::vector<std::string_view> conv{"out_channels", "kernel", "stride", "dilation",
+                                     "pad",          "groups", "bias",   "sparsity"};
   std::vector<std::string_view> transposed = conv;
   transposed.emplace_back("output_pad");
+  conv.emplace_back("method");
   return {
       {"conv", kKind, [](Inference& in) { infer_any_conv(in, false); }, conv, 0},
       {"conv_transpose", kKind, [](Inference& in) { infer_any_conv(in, true); }, transposed, 0},
       {"linear",
        kKind,
        infer_linear,
-       {"out_features", "bias", "group", "scale_bits", "routed_from", "idle_experts"},
+       {"out_features", "bias", "group", "scale_bits", "sparsity", "routed_from", "idle_experts"},
        0},
       {"matmul",
        kKind,
        infer_matmul,
-       {"transpose_a", "transpose_b", "bias", "group", "scale_bits"},
+       {"transpose_a", "transpose_b", "bias", "group", "scale_bits", "sparsity"},
        0},
   };
 }

@@ -37,7 +37,9 @@ Inference::Inference(const Graph& graph, const OperatorSpec& spec) : graph_(&gra
     fail(error.what());
   }
   if (op.whole_axes.rank() == 0) op.whole_axes = PerAxis<bool>(output.rank(), false);
-  simplify_unit_axes();
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (!operands[i].is_table) simplify_unit_axes(op.access[i], operands[i].shape, output);
+  }
 }
 
 void Inference::fail(const std::string& problem) const {
@@ -55,20 +57,6 @@ void Inference::check_result() const {
   }
   checked_add(macs(op), checked_mul(elements(output), op.vector_operations));
   ensure(op.access.size() == operands.size(), "an operand has no region function");
-}
-
-void Inference::simplify_unit_axes() {
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (operands[i].is_table) continue;
-    for (int index = 0; index < operands[i].shape.rank(); ++index) {
-      AxisMap& map = op.access[i][index];
-      if (operands[i].shape[index] != 1 || map.source == AxisMap::kFixed) continue;
-      const Count end = map.source == AxisMap::kReduction ? 1 : output[map.source];
-      if (!map.needs({0, 1}, 1).empty() && !map.needs({end - 1, end}, 1).empty()) {
-        map = AxisMap::all(1);
-      }
-    }
-  }
 }
 
 void Inference::expect_operands(int least, int most) const {
@@ -178,6 +166,14 @@ std::string Inference::word(const std::string& name, const std::vector<std::stri
   return value;
 }
 
+void Inference::sparsity() {
+  if (!has("sparsity")) return;
+  const std::string text = has_word("sparsity") ? std::get<std::string>(required("sparsity")) : "";
+  const std::optional<Sparsity> pattern = parse_sparsity(text);
+  if (!pattern) fail(fmt::format("sparsity is {}, but must be {}", excerpt(text), kSparsityForm));
+  op.attributes["sparsity"] = pattern->text();
+}
+
 Counts Inference::per_axis(const std::string& name, int count, Count least,
                            const std::optional<Counts>& fallback) {
   if (fallback && !has(name)) {
@@ -232,6 +228,16 @@ Shape Inference::to_shape(const std::vector<Count>& extents) const {
   Shape result;
   for (const Count extent : extents) result.push_back(extent);
   return result;
+}
+
+void simplify_unit_axes(Access& access, const Shape& operand, const Shape& output) {
+  for (int index = 0; index < operand.rank(); ++index) {
+    AxisMap& map = access[index];
+    if (operand[index] != 1 || map.source == AxisMap::kFixed) continue;
+    const Count end = map.source == AxisMap::kReduction ? 1 : output[map.source];
+    if (!map.needs({0, 1}, 1).empty() && !map.needs({end - 1, end}, 1).empty())
+      map = AxisMap::all(1);
+  }
 }
 
 Access identity_access(int rank) {

@@ -59,6 +59,8 @@ class Inference {
   double real(const std::string& name, std::optional<double> fallback = {});
   /// The first choice is the default.
   std::string word(const std::string& name, const std::vector<std::string_view>& choices);
+  /// Checks and records that attribute, if it is given. mapper/rewrite gives it its effect.
+  void sparsity();
   std::vector<Count> integers(const std::string& name);
   std::vector<double> reals(const std::string& name, int count);
   /// One number for all of `count` axes, or one for each.
@@ -79,12 +81,13 @@ class Inference {
   const Attribute& required(const std::string& name) const;
   int checked_axis(const std::string& name, Count axis, int rank) const;
   void check_result() const;
-  void simplify_unit_axes();
 
   const Graph* graph_;
   const OperatorSpec* spec_;
 };
 
+/// Maps an axis of extent 1 as fixed, if all outputs need it.
+void simplify_unit_axes(Access& access, const Shape& operand, const Shape& output);
 /// Each axis follows the same axis of the output.
 Access identity_access(int rank);
 /// Aligns the operand's axes with the output's last ones.

@@ -61,7 +61,8 @@ AttributeKind attribute_kind(std::string_view name) {
              "indices", "centres"})) {
     return AttributeKind::flag;
   }
-  if (among({"mode", "coordinates", "rounding", "to", "approximate", "activation"}))
+  if (among({"mode", "coordinates", "rounding", "to", "approximate", "activation", "method",
+             "sparsity"}))
     return AttributeKind::word;
   return name == "pad" ? AttributeKind::padding : AttributeKind::integer;
 }

@@ -183,6 +183,6 @@ class Writer {
 
 }  // namespace
 
-std::string workload_yaml(const Graph& graph) { return Writer(graph).write(); }
+std::string workload_yaml(const Graph& graph) { return Writer(graph.as_written()).write(); }
 
 }  // namespace cimsim

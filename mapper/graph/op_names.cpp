@@ -1,4 +1,4 @@
-#include "mapper/mapping_file/op_names.h"
+#include "mapper/graph/op_names.h"
 
 #include <fmt/core.h>
 #include <fnmatch.h>

@@ -9,7 +9,7 @@
 
 namespace cimsim {
 
-/// Finds the operators that a mapping file means by a name. `stage2.0.expand` is an operator.
+/// Finds the operators that a user means by a name. `stage2.0.expand` is an operator.
 /// `stage2.0` is a block, and stands for all whose names go on from there with a dot or a slash.
 /// `stage*.add` is a glob. The first of these readings that finds anything is taken.
 class OpNames {

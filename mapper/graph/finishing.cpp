@@ -1,4 +1,4 @@
-#include "mapper/graph/rewrite.h"
+#include "mapper/graph/finishing.h"
 
 #include <algorithm>
 #include <map>
