@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
 
@@ -39,9 +40,11 @@ Value value_from(const Json& cell) {
   if (cell.is_boolean()) return cell.get<bool>();
   if (cell.is_string()) return cell.get<std::string>();
   if (!cell.is_number()) return {};
-  const bool is_count = cell.is_number_integer() &&
-                        cell.get<double>() < static_cast<double>(std::numeric_limits<Count>::max());
-  return is_count ? Value(cell.get<Count>()) : Value(cell.get<double>());
+  // JSON has one kind of number, so 3.0 must equal 3.
+  const double number = cell.get<double>();
+  const bool is_count = std::trunc(number) == number &&
+                        std::abs(number) < static_cast<double>(std::numeric_limits<Count>::max());
+  return is_count ? Value(cell.get<Count>()) : Value(number);
 }
 
 Json parse_report(const fs::path& path) {
@@ -170,6 +173,8 @@ SavedRun read_saved_run(const fs::path& folder) {
   run.files.add(report);
   read_tables(report, run);
   choose_run(run);
+  if (std::holds_alternative<std::string>(run.summary["schema_version"]))
+    refuse_report(report, "has its numbers as text");
   read_replay_files(folder, run);
   return run;
 }

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .errors import InputError
-from .input_files import ARRAY_KEYS, DOCUMENT_KEYS, InputFiles
+from .input_files import ARRAY_KEYS, DOCUMENT_KEYS, InputFiles, is_torch_module
 
 #: A list for one of these is one value with commas. For any other it repeats the option.
 _JOINED = ("outputs", "ideal", "pareto", "together")
@@ -43,7 +43,9 @@ def _dotted(values: Mapping[str, Any], joint: str) -> Iterator[tuple[str, Any]]:
 def _varied(key: str, values: Any, files: InputFiles, example: Any) -> str:
     if not _is_list(values):
         return _text(values)
-    return ",".join(_value_text(key, files.name_for(key, value, example)) for value in values)
+    names = (files.name_for(key, value, example if is_torch_module(value) else None)
+             for value in values)
+    return ",".join(_value_text(key, name) for name in names)
 
 
 def _values(name: str, value: Any, files: InputFiles, example: Any) -> list[str]:

@@ -108,6 +108,7 @@ class Diff(ProgramTest):
                                (["a", "a", "--out", "a"], "report.json")):
             self.assert_refused(["diff", *words], message)
         for text, message in (("", "is not JSON"), ("[]", "is no report"), ("{}", "no summary"),
+                              ('{"summary": [{"run_id": "r", "schema_version": "1"}]}', "as text"),
                               ('{"summary": [1]}', "'summary' is no table"),
                               ('{"summary": [{"a": 1e999}]}', "is not JSON")):
             self.write("b/report.json", text)

@@ -121,6 +121,8 @@ class Commands(PackageTest):
         summary = cimsim.run(model, example=torch.zeros(1, 16, 12, 12)).summary
         self.assertEqual((summary["workload"], summary["macs"]), ("Sequential", SMALL_MACS + 23040))
         self.assertEqual([part.training for part in model], [True, False, True, True, True, True])
+        both = cimsim.sweep(vary={"workload": [model, SMALL]}, example=torch.zeros(1, 16, 12, 12))
+        self.assertEqual(both.summary["macs"], [summary["macs"], SMALL_MACS])
         with self.assertRaisesRegex(cimsim.InputError, "example="):
             cimsim.run(model)
 
