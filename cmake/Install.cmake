@@ -13,6 +13,7 @@ install(FILES completion/_cimsim DESTINATION share/zsh/site-functions)
 install(DIRECTORY docs DESTINATION share/doc/cimsim)
 install(FILES README.md DESTINATION share/doc/cimsim)
 install(FILES LICENSE DESTINATION share/doc/cimsim RENAME copyright)
+include(cmake/Package.cmake)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The cimsim contributors")
@@ -22,6 +23,11 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS bash-completion)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3)
+# All but the first two are for building against the libraries.
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS bash-completion python3-pandas
+       g++ cmake pkg-config libsystemc-dev libyaml-cpp-dev libfmt-dev libabsl-dev nlohmann-json3-dev
+       libutfcpp-dev libeigen3-dev libhwy-dev libzip-dev zlib1g-dev libonnx-dev libprotobuf-dev
+       libflatbuffers-dev)
 set(CPACK_STRIP_FILES ON)
 include(CPack)

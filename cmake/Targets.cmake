@@ -21,7 +21,7 @@ function(cimsim_library name folder)
     set(scope INTERFACE)
     add_library(cimsim_${name} INTERFACE)
   endif()
-  target_include_directories(cimsim_${name} ${scope} ${PROJECT_SOURCE_DIR})
+  target_include_directories(cimsim_${name} ${scope} $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(cimsim_${name} ${scope} ${ARGN})
 endfunction()
 

@@ -30,7 +30,14 @@ bool is_file(const fs::path& path) {
 
 std::string bare_name(const std::string& name) { return fs::path(name).filename().string(); }
 
+fs::path& installed_prefix() {
+  static fs::path prefix;
+  return prefix;
+}
+
 }  // namespace
+
+void set_bundle_prefix(const fs::path& prefix) { installed_prefix() = prefix; }
 
 fs::path executable_path() {
   std::error_code error;
@@ -39,7 +46,8 @@ fs::path executable_path() {
 
 fs::path bundle_folder(Bundle bundle) {
   const fs::path beside = executable_path().parent_path();
-  for (const fs::path& prefix : {beside, beside.parent_path()}) {
+  for (const fs::path& prefix : {beside, beside.parent_path(), installed_prefix()}) {
+    if (prefix.empty()) continue;
     std::error_code error;
     fs::path folder = fs::canonical(prefix / "share/cimsim" / names_of(bundle).folder, error);
     if (!error) return folder;

@@ -11,6 +11,9 @@ enum class Bundle { kWorkloads, kHardware, kSweeps };
 
 std::filesystem::path executable_path();
 
+/// Where cimsim is installed, for a program that has no bundled files beside it.
+void set_bundle_prefix(const std::filesystem::path& prefix);
+
 /// Found from the executable, in a build tree or an installed one. Empty if the files are gone.
 std::filesystem::path bundle_folder(Bundle bundle);
 

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "driver/run.h"
-#include "examples/flat_memory.h"
+#include "flat_memory.h"
 #include "sim/timing/simulate.h"
 
 int main(int argc, char** argv) try {

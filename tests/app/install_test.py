@@ -13,7 +13,13 @@ NOBODY = 65534
 SHARED_FILES = ("cimsim/configs/edge.yaml", "cimsim/schemas/workload.schema.json",
                 "doc/cimsim/docs/quickstart.md", "doc/cimsim/copyright",
                 "bash-completion/completions/cimsim", "zsh/vendor-completions/_cimsim",
-                "fish/vendor_completions.d/cimsim.fish")
+                "fish/vendor_completions.d/cimsim.fish", "doc/cimsim/examples/flat_memory.h")
+# Release bb247d4's example, with the names of targets and headers that it had then.
+RELEASED_EXAMPLE = """
+add_executable(released "{0}/examples/other_memory.cpp")
+target_include_directories(released PRIVATE "{0}")
+target_link_libraries(released PRIVATE cimsim_run)
+""".format(ROOT / "tests/released/bb247d4")
 
 
 def output(*command: str | Path, **options: Any) -> str:
@@ -52,6 +58,25 @@ class Install(ProgramTest):
         output("cmake", "--install", CIMSIM.parent, "--prefix", self.folder / "prefix")
         self.check_prefix(self.folder / "prefix")
 
+    def test_another_project_builds_the_memory_example(self) -> None:
+        output("cmake", "--install", CIMSIM.parent, "--prefix", self.folder / "prefix")
+        prefix = (self.folder / "prefix").rename(self.folder / "moved")
+        for package_file in (prefix / "lib/cmake/cimsim").iterdir():
+            self.assertNotIn(str(ROOT), package_file.read_text())
+        project = self.folder / "project"
+        shutil.copytree(prefix / "share/doc/cimsim/examples", project)
+        with (project / "CMakeLists.txt").open("a") as build_file:
+            build_file.write(RELEASED_EXAMPLE)
+        output("cmake", "-B", "build", *build_settings(), "-DCMAKE_BUILD_TYPE=",
+               f"-Dcimsim_ROOT={prefix}", "--no-warn-unused-cli", cwd=project)
+        output("cmake", "--build", "build", cwd=project)
+        row = self.row("--workload", "ds_cnn")
+        moved = row["ddr_total_bytes"]
+        for program in ("other_memory", "released"):
+            self.assertRegex(output(project / "build" / program, "ds_cnn", cwd="/"),
+                             rf"\ADDR model: {moved} bytes in {row['cycles']} cycles\n"
+                             rf"flat memory: {moved} bytes in [1-9]\d* cycles\n\Z")
+
     def test_debian_package(self) -> None:
         if not shutil.which("dpkg-shlibdeps"):
             skip("no dpkg-shlibdeps, so no Debian package is made")
@@ -69,6 +94,7 @@ class Install(ProgramTest):
         for line in output("dpkg-deb", "--contents", package).splitlines():
             self.assertRegex(line, r"^.{4}r-.r-. root/root .* \./usr/")
         output("dpkg-deb", "--extract", package, self.folder / "root")
+        self.assertTrue((self.folder / "root/usr/lib/cmake/cimsim/cimsimConfig.cmake").exists())
         self.check_prefix(self.folder / "root/usr")
 
     def test_build_from_a_clone_that_is_then_removed(self) -> None:
