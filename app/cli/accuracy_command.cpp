@@ -51,7 +51,7 @@ int report_accuracy(const Arguments& arguments) {
   const std::vector<Table> tables = accuracy_tables(result);
   add_replay_files(output, result.run);
   if (output.has_folder())
-    output.add_file("report.html", ReportPage().add(result.run, run_tables(result.run)).html());
+    output.add_file("report.html", ReportPage().add(result.run, tables).html());
   output.deliver(tables, accuracy_headline(result, tables));
   return 0;
 }

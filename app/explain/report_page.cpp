@@ -50,13 +50,11 @@ ReportPage::ReportPage() : data_(std::make_unique<Json>()) {}
 ReportPage::~ReportPage() = default;
 
 ReportPage& ReportPage::add(const RunResult& result, const std::vector<Table>& tables) {
-  Json run{{"verdict", run_verdict(result)},
-           {"warnings", run_warnings(result)},
-           {"samples", json_grid(samples_table(result.counters))}};
+  Json run{{"verdict", run_verdict(result)}, {"warnings", run_warnings(result)}};
+  run["tables"]["samples"] = json_grid(samples_table(result.counters));
   for (const Table& table : tables) {
-    if (table.name == "groups") run[table.name] = json_grid(with_diagnoses(table, result));
-    if (table.name == "summary" || table.name == "energy" || table.name == "cores")
-      run[table.name] = json_grid(table);
+    run["tables"][table.name] =
+        table.name == "groups" ? json_grid(with_diagnoses(table, result)) : json_grid(table);
   }
   (*data_)["chip"] = chip_json(result.inputs);
   (*data_)["runs"].push_back(std::move(run));
@@ -68,7 +66,8 @@ std::string ReportPage::html(const Table& verdicts) {
   std::ostringstream out;
   begin_page(out, "report");
   out << json_text(*data_);
-  end_page(out, "report", {"report_wording.js", "report_charts.js"});
+  end_page(out, "report",
+           {"run_parts.js", "report_groups.js", "report_charts.js", "report_accuracy.js"});
   return std::move(out).str();
 }
 

@@ -17,7 +17,7 @@ class ReportPage {
   ReportPage& operator=(const ReportPage&) = delete;
   ~ReportPage();
 
-  /// `tables` are the run's own.
+  /// `tables` are the run's own. With those of `accuracy`, the page shows these first.
   ReportPage& add(const RunResult& result, const std::vector<Table>& tables);
   /// `verdicts` is the table of `compare`.
   std::string html(const Table& verdicts = {});

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "app/report/headline.h"
+#include "app/report/input_tables.h"
 #include "app/report/page.h"
 #include "app/report/table_json.h"
 #include "app/report/terminal.h"
@@ -78,12 +79,12 @@ std::string generation_headline(const std::vector<Table>& tables, const Chip& ch
 }
 
 std::string generation_page(const std::vector<Table>& tables, const Chip& chip) {
-  Json data{{"title", title(tables[0])}, {"caveats", caveats(tables, chip)}};
+  Json data{{"caveats", caveats(tables, chip)}, {"area", json_grid(area_table("", chip))}};
   for (const Table& table : tables) data[table.name] = json_grid(table);
   std::ostringstream out;
   begin_page(out, "generation");
   out << json_text(data);
-  end_page(out, "generation");
+  end_page(out, "generation", {"run_parts.js"});
   return std::move(out).str();
 }
 

@@ -19,7 +19,8 @@ void begin_page(std::ostream& out, const std::string& name) {
 }
 
 void end_page(std::ostream& out, const std::string& name, std::vector<std::string> scripts) {
-  scripts.insert(scripts.begin(), {"chart.min.js", "page.js"});
+  scripts.insert(scripts.begin(), {"chart.min.js", "page.js", "page_wording.js", "page_tables.js",
+                                   "page_charts.js", "page_export.js"});
   scripts.push_back(name + ".js");
   out << "</script>\n";
   for (const std::string& script : scripts) {

@@ -8,8 +8,8 @@
 namespace cimsim {
 
 // A page is one HTML file that opens offline. Its parts are pages/NAME.html and pages/NAME.js,
-// with Chart.js, page.css and page.js; the build embeds them all. Between these two calls, write
-// one JSON value with json_text(): the scripts find it as `data`.
+// with Chart.js and the shared pages/page*; the build embeds them all. Between these two calls,
+// write one JSON value with json_text(): the scripts find it as `data`.
 void begin_page(std::ostream& out, const std::string& name);
 /// `scripts` are further files of pages/, which NAME.js uses.
 void end_page(std::ostream& out, const std::string& name, std::vector<std::string> scripts = {});

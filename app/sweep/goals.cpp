@@ -46,7 +46,7 @@ bool no_worse(const std::vector<double>& a, const std::vector<double>& b) {
 
 }  // namespace
 
-Requirement::Requirement(const YamlNode& text, const Row& sample) {
+Requirement::Requirement(const YamlNode& text, const Row& sample) : text_(text.text()) {
   const std::string_view all = text.text();
   const std::size_t begin = std::min(all.find_first_of("<>=!"), all.size());
   const std::size_t end = std::min(all.find_first_not_of("<>=!", begin), all.size());

@@ -15,8 +15,10 @@ class Requirement {
 
   bool holds(const std::vector<Value>& row) const;
   std::size_t column() const { return column_; }
+  const std::string& text() const { return text_; }
 
  private:
+  std::string text_;
   std::size_t column_ = 0;
   bool empty_is_endless_ = false;
   bool if_less_ = false;

@@ -93,7 +93,7 @@ void Merger::write(RowFormat format, std::ostream& echo) {
     groups.emplace(sweep_.folder() / "sweep_groups.csv").stream()
         << csv_header(groups_table(blank_result()).columns);
   }
-  SweepPage page(page_file.stream(), layout_, questions_, answers_, sweep_.space().size());
+  SweepPage page(page_file.stream(), sweep_, layout_, questions_, answers_);
   table.stream() << csv_header(columns);
   if (format == RowFormat::csv) echo << csv_header(columns);
   std::optional<JsonTableWriter> json;

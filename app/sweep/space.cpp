@@ -41,6 +41,7 @@ std::uint64_t scramble(std::uint64_t x) {
 
 Space::Space(const SweepSpec& spec)
     : axes_(spec.varied),
+      fixed_(spec.fixed),
       leaders_(axes_.size()),
       seed_(static_cast<std::uint64_t>(spec.seed.value_or(1))) {
   check_distinct(spec);

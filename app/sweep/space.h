@@ -13,6 +13,7 @@ class Space {
   RunCommand command() const { return base_.command; }
   Count size() const { return size_; }
   const std::vector<Axis>& axes() const { return axes_; }
+  const std::vector<Axis>& fixed() const { return fixed_; }
 
   /// For each axis, the index of the point's value.
   std::vector<Count> coordinates(Count point) const;
@@ -30,6 +31,7 @@ class Space {
 
   RunOptions base_;
   std::vector<Axis> axes_;
+  std::vector<Axis> fixed_;
   /// For each axis, the first of those that it moves with.
   std::vector<std::size_t> leaders_;
   Count combinations_ = 1;

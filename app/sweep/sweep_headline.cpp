@@ -27,9 +27,12 @@ std::string sweep_headline(const Sweep& sweep, const SweepLayout& layout,
   text += answers.warnings.text();
   if (answers.best) {
     const bool cut = answers.on_front > std::ssize(answers.front.rows);
-    text += fmt::format("\nThe front{}\n{}\nThe {} {}\n{}", cut ? " begins" : "",
-                        briefly(answers.front), questions.best.maximises() ? "largest" : "smallest",
-                        questions.best.column_name(), briefly(answers.best_row));
+    text += fmt::format(
+        "\nThe front of feasible points for each workload{}\n{}\nThe feasible point with the {} "
+        "{}\n{}",
+        cut ? " begins" : "", briefly(answers.front),
+        questions.best.maximises() ? "largest" : "smallest", questions.best.column_name(),
+        briefly(answers.best_row));
   }
   return text + fmt::format("\nIn {}: sweep.csv, sweep.html{}{}\n",
                             printable(sweep.folder().string()), answers.best ? ", best.yaml" : "",

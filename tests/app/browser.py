@@ -1,5 +1,6 @@
 """Opens a page in headless Chromium, over the DevTools protocol on a pair of pipes."""
 
+import base64
 import fcntl
 import json
 import os
@@ -14,9 +15,11 @@ from program import skip
 
 FLAGS = ["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--disable-quic",
+         "--disable-features=BackForwardCache",  # so that Back loads the page anew
          "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe"]
 PATIENCE_SECONDS = 180
-COLOURED_PIXELS = """[...document.querySelectorAll('canvas')].map((canvas) => {
+KEYS = {"Tab": (9, ""), "Enter": (13, "\r"), "Space": (32, " ")}
+COLOURED_PIXELS = """visibleCharts().map(({canvas}) => {
   const rgba = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data;
   let count = 0;
   for (let i = 0; i < rgba.length; i += 4) count += Math.abs(rgba[i] - rgba[i + 2]) > 60;
@@ -40,11 +43,9 @@ class Page:
             self._session = self._call("Target.attachToTarget", **target, flatten=True)
             for domain in ("Page", "Runtime", "Log", "Network"):
                 self._call(f"{domain}.enable")
-            self._call("Emulation.setDeviceMetricsOverride", width=1280, height=900,
-                       deviceScaleFactor=1, mobile=False)
-            self._call("Page.navigate", url=self._address)
-            self.evaluate("document.readyState === 'complete' || "
-                          "new Promise((done) => addEventListener('load', () => done(true)))")
+            self._call("Emulation.setFocusEmulationEnabled", enabled=True)
+            self.resize(1280)
+            self._load("Page.navigate", url=self._address)
         except BaseException:
             self.__exit__()
             raise
@@ -65,8 +66,68 @@ class Page:
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 
+    def resize(self, width: int, height: int = 900) -> None:
+        self._call("Emulation.setDeviceMetricsOverride", width=width, height=height,
+                   deviceScaleFactor=1, mobile=False)
+        self._settle()
+
+    def press(self, key: str) -> None:
+        """Tab, Enter or Space."""
+        number, text = KEYS[key]
+        for kind in ("keyDown", "keyUp"):
+            self._call("Input.dispatchKeyEvent", type=kind, code=key, windowsVirtualKeyCode=number,
+                       key=" " if key == "Space" else key, text=text)
+
+    def point_at(self, chart: str, series: int, index: int, click: bool = False) -> None:
+        """Moves the mouse onto a bar or a point."""
+        self.evaluate(f"byId('{chart}').scrollIntoView({{block: 'center'}})")
+        self._settle()
+        place = self.evaluate(f"""((box, {{x, y}}) => ({{x: box.left + x, y: box.top + y}}))(
+            byId('{chart}').getBoundingClientRect(),
+            Chart.getChart('{chart}').getDatasetMeta({series}).data[{index}].getCenterPoint())""")
+        self._call("Input.dispatchMouseEvent", type="mouseMoved", **place)
+        for kind in ("mousePressed", "mouseReleased") if click else ():
+            self._call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+        self._settle()
+
+    def leave_and_go_back(self) -> None:
+        history = self._call("Page.getNavigationHistory")
+        self._load("Page.navigate", url="data:text/plain,elsewhere")
+        self._load("Page.navigateToHistoryEntry",
+                   entryId=history["entries"][history["currentIndex"]]["id"])
+
+    def saved(self, chart: str, what: str) -> tuple[str, bytes]:
+        """The name and the content of the file that "Save CSV" or "Save picture" gives."""
+        folder = Path(self._profile.name, "saved")
+        self._call("Browser.setDownloadBehavior", behavior="allowAndName", eventsEnabled=True,
+                   downloadPath=str(folder))
+        seen = len(self._events)
+        self.evaluate(f"""[...byId('{chart}').closest('figure').querySelectorAll('.save button')]
+            .find((button) => button.textContent === 'Save {what}').click()""")
+        file = self._await("Browser.downloadWillBegin", seen)
+        self._await("Browser.downloadProgress", seen, state="completed")
+        return file["suggestedFilename"], (folder / file["guid"]).read_bytes()
+
+    def printed(self, landscape: bool = False) -> bytes:
+        """A PDF of A4 sheets."""
+        reply = self._call("Page.printToPDF", paperWidth=8.27, paperHeight=11.69,
+                           landscape=landscape)
+        return base64.b64decode(reply["data"])
+
+    def printed_text(self) -> str:
+        """What lies within the sheets, the text of charts included, with single spaces."""
+        if not shutil.which("pdftotext"):
+            skip("no pdftotext on the PATH, so printed pages are not read")
+        text = subprocess.run(["pdftotext", "-raw", "-", "-"], input=self.printed(), check=True,
+                              capture_output=True).stdout
+        return " ".join(text.decode().split())
+
+    def screenshot(self) -> bytes:
+        """A PNG of the window."""
+        return base64.b64decode(self._call("Page.captureScreenshot")["data"])
+
     def coloured_pixels(self) -> list[int]:
-        """For each canvas. Axes and text are grey, so these are the data."""
+        """For each visible canvas. Axes and text are grey, so these are the data."""
         return list(self.evaluate(COLOURED_PIXELS))
 
     def complaints(self) -> list[str]:
@@ -76,7 +137,27 @@ class Page:
         requested = [event["params"]["request"]["url"] for event in self._events
                      if event["method"] == "Network.requestWillBeSent"]
         return ([json.dumps(event) for event in self._events if event["method"] in noisy] +
-                [url for url in requested if url != self._address and not url.startswith("data:")])
+                [url for url in requested if not url.startswith((self._address, "data:"))])
+
+    def _settle(self) -> None:
+        """Charts follow the window and the mouse only with the next frames."""
+        for _ in range(3):
+            self.evaluate("new Promise(requestAnimationFrame)")
+
+    def _load(self, method: str, **params: Any) -> None:
+        seen = len(self._events)
+        self._call(method, **params)
+        self._await("Page.loadEventFired", seen)
+        self._settle()
+
+    def _await(self, method: str, seen: int, **wanted: str) -> Any:
+        """The parameters of the first such event after the first `seen`."""
+        while True:
+            for event in self._events[seen:]:
+                if event["method"] == method and wanted.items() <= event["params"].items():
+                    return event["params"]
+            seen = len(self._events)
+            self._events.append(self._receive())
 
     def _start_browser(self) -> None:
         chromium = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -4,53 +4,51 @@
 const data = JSON.parse(document.getElementById('data').textContent);
 const byId = (id) => document.getElementById(id);
 
-// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const PALETTE = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#7f7f7f'];
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+const most = (values) => values.reduce((a, b) => Math.max(a, b), 0);
 
-Chart.defaults.animation = false;
-Chart.defaults.maintainAspectRatio = false;
-Chart.defaults.font.family = 'system-ui, sans-serif';
-Chart.defaults.font.size = 13;
-Chart.defaults.color = '#39424f';
+/** A grid is the columns' names and then the rows, as json_grid() writes it. */
+const records = ([names, ...rows]) => rows.map((row) => Object.fromEntries(names.map((name, i) => [name, row[i]])));
+const gridOf = (rows, names) => [names, ...rows.map((row) => names.map((name) => row[name]))];
 
-/** From dark blue at 0 to yellow at 1, in order of lightness. */
-function shade(position) {
-  return `hsl(${255 - 205 * position}, 70%, ${28 + 24 * position}%)`;
-}
-
-function shown(value) {
-  if (typeof value !== 'number') return String(value ?? '');
-  return value.toLocaleString('en', Number.isInteger(value) ? {} : {maximumSignificantDigits: 4});
-}
-
-function addElement(parent, tag, text = '') {
+function addElement(parent, tag, text = '', className = '') {
   const element = parent.appendChild(document.createElement(tag));
   element.textContent = text;
+  if (className) element.className = className;
   return element;
 }
 
-function ascending(a, b) {
-  return typeof a === 'number' && typeof b === 'number' ? a - b : shown(a).localeCompare(shown(b));
+/** Saved files take their names from the title, and saved pictures show the `details` too. */
+function setTitle(text, ...details) {
+  byId('title').textContent = document.title = text;
+  byId('title').dataset.details = details.filter(Boolean).join(' · ');
 }
 
-/** Fills a table whose rows sort by a click on a heading. */
-function fillTable(table, names, rows, sorted = -1, descending = false) {
-  table.replaceChildren();
-  const head = table.createTHead().insertRow();
-  const alignment = names.map((_, i) => rows.some((row) => typeof row[i] === 'number') ? 'number' : '');
-  names.forEach((name, i) => {
-    const heading = addElement(head, 'th', name);
-    heading.className = alignment[i];
-    if (i === sorted) heading.setAttribute('aria-sort', descending ? 'descending' : 'ascending');
-    heading.onclick = () => {
-      const reverse = i === sorted && !descending;
-      rows.sort((a, b) => (reverse ? -1 : 1) * ascending(a[i], b[i]));
-      fillTable(table, names, rows, i, reverse);
-    };
-  });
-  const body = table.createTBody();
-  for (const row of rows) {
-    const line = addElement(body, 'tr');
-    row.forEach((value, i) => { addElement(line, 'td', shown(value)).className = alignment[i]; });
+/** A paragraph for each line that is not empty. */
+function fillLines(element, lines) {
+  element.replaceChildren();
+  for (const line of lines.filter(Boolean)) addElement(element, 'p', line);
+  element.hidden = !element.hasChildNodes();
+}
+
+/** Each card is [name, value, remark], with `true` after them if it is bad news. */
+function fillCards(element, cards) {
+  element.replaceChildren();
+  for (const [name, value, remark, isBad] of cards.filter(Boolean)) {
+    const card = addElement(element, 'div', '', isBad ? 'bad' : '');
+    addElement(card, 'span', name);
+    addElement(card, 'b', value);
+    addElement(card, 'span', remark);
+  }
+}
+
+/** Fills a <dl> from pairs of a name and its text. */
+function fillPairs(list, pairs) {
+  list.replaceChildren();
+  for (const [name, text, hint = ''] of pairs) {
+    const pair = addElement(list, 'div');
+    pair.title = hint;
+    addElement(pair, 'dt', name);
+    addElement(pair, 'dd', text);
   }
 }

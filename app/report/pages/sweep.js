@@ -1,122 +1,93 @@
+// The text and tables of sweep.html.
 'use strict';
 
-const MOST_COLOURS = 12;
-const columnIndex = new Map(data.columns.map((name, i) => [name, i]));
-const cell = (row, name) => row[columnIndex.get(name)];
-const points = data.rows.filter((row) => cell(row, 'status') === 'ok');
-const goalColumns = data.goals.map((goal) => goal.slice(4));
-const distinct = (name) => [...new Set(points.map((row) => cell(row, name)))].sort(ascending);
-const isNumeric = (name) => points.every((row) => typeof cell(row, name) === 'number');
-const inWords = (goal) => (goal.startsWith('max') ? 'largest ' : 'smallest ') + goal.slice(4);
-let chart = null;
+const MOST_LISTED = 1000;
 
-/** The points by colour: one series for each value, or for each band of many numbers. */
-function series(name) {
-  const values = distinct(name);
-  const numeric = isNumeric(name);
-  const band = numeric && values.length > MOST_COLOURS ? Math.ceil(values.length / 6) : 1;
-  const count = Math.ceil(values.length / band);
-  const ordered = (numeric && count > 4) || count > PALETTE.length;
-  const groups = Array.from({length: count}, (_, i) => {
-    const members = values.slice(i * band, (i + 1) * band).map(shown);
-    const label = members.length > 1 ? `${members[0]} to ${members.at(-1)}` : members[0];
-    return {label, colour: ordered ? shade(i / (count - 1)) : PALETTE[i], rows: []};
+/** Hardware keys and their values as a sentence. With kinds of core, each kind has its own keys. */
+function chipInBrief(settings) {
+  const kinds = Object.keys(settings).filter((key) => /^(core|cores\..*)\.count$/.test(key)).map((key) => {
+    const core = key.slice(0, -'count'.length);
+    const macro = (name) => settings[`${core === 'core.' ? '' : core}macro.${name}`];
+    return `${settings[key]} cores, each with ${settings[core + 'macros']} ${macro('kind')} macros of ${macro('rows')} × ${macro('cols')}`;
   });
-  const rank = new Map(values.map((value, i) => [value, i]));
-  for (const row of points) groups[Math.floor(rank.get(cell(row, name)) / band)].rows.push(row);
-  return groups;
+  return [...kinds, `${settings['sram.size']} of SRAM`, `${settings.clock} at ${settings['technology.node']} and ${settings['technology.vdd']}`,
+          [settings['ddr.preset'], settings['ddr.channels']].filter(Boolean).join(' × ')].join('; ');
 }
 
-function scale(axis) {
-  const name = byId(axis).value;
-  const title = {display: true, text: name};
-  const values = distinct(name);
-  const log = byId('log-' + axis);
-  log.disabled = !isNumeric(name) || values[0] <= 0;
-  if (!isNumeric(name)) return {type: 'category', labels: values.map(shown), offset: true, title};
-  const options = {type: log.checked && !log.disabled ? 'logarithmic' : 'linear', title,
-                   ticks: {callback: shown}};
-  if (options.type === 'linear') return {...options, grace: '4%'};
-  if (values.length <= MOST_COLOURS) {
-    options.afterBuildTicks = (built) => { built.ticks = values.map((value) => ({value})); };
-  }
-  return {...options, min: values[0] / 1.1, max: values.at(-1) * 1.1};
+function showSetup() {
+  const values = ({column, first, last, count}) => first.map((value) => amount(column, value)).join(', ') +
+      (last === undefined ? '' : ` … ${amount(column, last)} (${shown(count)} values)`);
+  const more = sweep.baseChipCount - sweep.baseChips.length;
+  fillPairs(byId('setup'), [
+    ['Base chip', [...sweep.baseChips.map((chip) => `${chip.name}: ${chipInBrief(chip)}`), ...more > 0 ? [`and ${shown(more)} more`] : []].join('\n')],
+    ['Fixed', sweep.fixed.map(([key, value]) => `${key} = ${value}`).join(' · ') || 'nothing but the defaults'],
+    ['Varied', sweep.varied.map((key) => `${key.name} = ${values(key)}`).join('\n') || 'nothing'],
+  ]);
+  const ran = sweep.points - sweep.failed;
+  fillTable(byId('requirements'), ['Requirement', 'Points that meet it', 'Points that miss it'],
+            sweep.requirements.map(({text}, i) => [text, ran - sweep.missCounts[i], sweep.missCounts[i]]));
 }
 
-function draw() {
-  const [x, y, colour] = ['x', 'y', 'colour'].map((id) => byId(id).value);
-  const position = (name) => isNumeric(name) ? (row) => cell(row, name) : (row) => shown(cell(row, name));
-  const [across, up] = [position(x), position(y)];
-  const place = (row) => ({x: across(row), y: up(row), row});
-  const radius = points.length > 500 ? 3 : 5;
-  const groups = series(colour);
-  const datasets = groups.map((group) => ({
-    label: group.label,
-    data: group.rows.map(place),
-    borderColor: group.colour,
-    backgroundColor: ({raw}) => raw && !cell(raw.row, 'feasible') ? '#fff0' : group.colour,
-    pointRadius: radius,
-  }));
-  const ring = {isRing: true, backgroundColor: '#fff0', borderColor: '#111', borderWidth: 1.5};
-  datasets.push(
-      {...ring, label: 'Pareto front', pointRadius: radius + 3.5,
-       data: points.filter((row) => cell(row, 'pareto')).map(place)},
-      {...ring, label: 'best', pointRadius: radius + 10, pointStyle: 'rectRot',
-       data: points.filter((row) => cell(row, 'point') === data.best).map(place)});
-  const described = [...new Set(['point', ...data.varied, x, y, colour])];
-  const legend = {
-    position: 'right',
-    title: {display: true, text: colour},
-    labels: {usePointStyle: true, filter: (item) => groups.length <= 24 || item.datasetIndex >= groups.length},
-  };
-  const tooltip = {
-    displayColors: false,
-    filter: (item) => !item.dataset.isRing,
-    callbacks: {label: ({raw}) => described.map((name) => `${name}: ${shown(cell(raw.row, name))}`)},
-  };
-  chart?.destroy();
-  chart = new Chart(byId('plot'), {
-    type: 'scatter',
-    data: {datasets},
-    options: {scales: {x: scale('x'), y: scale('y')}, plugins: {legend, tooltip}},
-  });
-  explain([x, y]);
+/** `more` maps further headings to what a row shows under them. */
+function list(id, rows, names, more = {}) {
+  const columns = [...new Set(['point', ...varied, ...names])];
+  const inFull = (name, value) => ({value, text: amount(name, value)});
+  fillTable(byId(id), [...columns, ...Object.keys(more)],
+            rows.map((row) => [...columns.map((name) => inFull(name, cell(row, name))), ...Object.values(more).map((of) => of(row))]));
 }
 
-function explain(names) {
-  const meaning = (name) => data.meanings[columnIndex.get(name)].replaceAll('`', '');
-  const lines = names.filter(meaning).map((name) => `${name}: ${meaning(name)}.`);
-  if (data.feasible < data.points - data.failed) lines.push('Hollow points miss a requirement.');
-  byId('meanings').textContent = lines.join('\n');
+/** In a section that stays hidden without such rows. */
+function listSome(id, rows, count, ...columns) {
+  const section = byId(id).closest('section');
+  const listed = rows.slice(0, MOST_LISTED);
+  section.hidden = count === 0;
+  section.querySelector('.note').textContent = listed.length < count ? `These are ${shown(listed.length)} of ${shown(count)}; sweep.csv has all.` : '';
+  list(id, listed, ...columns);
 }
 
-function setUpControls() {
-  const chosen = {x: goalColumns[0], y: goalColumns[1] ?? 'latency_ms'};
-  chosen.colour = data.varied.findLast((name) => name !== chosen.x) ?? data.varied[0];
-  for (const [id, name] of Object.entries(chosen)) {
-    for (const column of new Set([...data.varied, ...data.columns])) addElement(byId(id), 'option', column);
-    byId(id).value = name;
-  }
-  for (const axis of ['x', 'y']) {
-    const values = distinct(chosen[axis]);
-    byId('log-' + axis).checked = values[0] > 0 && values.at(-1) / values[0] >= 30;
-  }
-  for (const control of document.querySelectorAll('select, input')) control.onchange = draw;
+function showWinners() {
+  const goals = [...new Set([sweep.bestGoal, ...sweep.goals].map(goalColumn))];
+  byId('winners').hidden = false;
+  byId('goals').textContent =
+      `For each workload, the feasible points that no other feasible point beats in all of: ${sweep.goals.map(inWords).join(', ')}.`;
+  list('front', points.filter((row) => cell(row, 'pareto')), goals);
+  byId('best-note').textContent = `Point ${sweep.best}, with every column that it fills. Its chip is in the last table, and in best.yaml.`;
+  fillCards(byId('best-figures'), goals.map((name) => [name, label(name, cell(best, name)), bandText(best, name)]));
+  const filled = [...new Set([...varied, ...sweep.columns])].filter((name) => (cell(best, name) ?? '') !== '');
+  fillPairs(byId('best'), filled.map((name) => [name, amount(name, cell(best, name)), meaningOf(name)]));
 }
 
-function list(id, names, keep) {
-  const columns = [...new Set(['point', ...data.varied, ...names])];
-  fillTable(byId(id), columns, data.rows.filter(keep).map((row) => columns.map((name) => cell(row, name))));
+function verdict() {
+  if (!best) return [points.length > 0 ? 'No point is feasible, so there is no best point and no front.' : 'Every point failed.'];
+  const name = goalColumn(sweep.bestGoal);
+  const settings = sweep.varied.map((key) => `${key.name} = ${amount(key.column, cell(best, key.column))}`).join(', ');
+  const scope = distinct('workload').length > 1 ? ' of all workloads together' : '';
+  return [`Among the feasible points${scope}, point ${sweep.best} has the ${inWords(sweep.bestGoal)}: ${label(name, cell(best, name))}.`,
+          settings && `It has ${settings}.`, cell(best, 'warnings') && `It warns: ${cell(best, 'warnings')}.`];
 }
 
-byId('title').textContent = 'Sweep of ' + (distinct('workload').join(', ') || 'failed points');
-byId('counts').textContent =
-    `${shown(data.points)} points: ${shown(data.feasible)} feasible, ${shown(data.failed)} failed.` +
-    (data.rows.length < data.points ? ` This page holds ${shown(data.rows.length)}, with the whole front.` : '');
-byId('goals').textContent = `Feasible points that none beats in all of: ${data.goals.map(inWords).join(', ')}.` +
-    (data.best >= 0 ? ` Point ${data.best} has the ${inWords(data.bestGoal)}.` : '');
-byId('failures').hidden = data.failed === 0;
-list('front', [...goalColumns, data.bestGoal.slice(4)], (row) => cell(row, 'pareto'));
-list('failed', ['message'], (row) => cell(row, 'status') === 'failed');
-setUpControls();
-draw();
+function listChips() {
+  const chips = [...sweep.baseChips.map((chip) => [`Base: ${chip.name}`, chip]), ...best ? [[`Point ${sweep.best}`, sweep.bestChip]] : []];
+  const keys = [...new Set(chips.flatMap(([, settings]) => Object.keys(settings)))];
+  const role = (key) => sweep.varied.some(({name}) => name === key) ? 'varied' : sweep.fixed.some(([name]) => name === key) ? 'fixed' : '';
+  fillTable(byId('chips'), ['Setting', ...chips.map(([name]) => clipped(name, 40)), 'In this sweep'],
+            keys.map((key) => [key, ...chips.map(([, settings]) => settings[key]), role(key)]));
+}
+
+function sweepTitle() {
+  const names = (column) => distinct(column).length > 3 ? `${distinct(column).length} ${column === 'arch' ? 'chips' : 'workloads'}` : distinct(column).join(', ');
+  return points.length > 0 ? `Sweep of ${names('workload')} on ${names('arch')}` : 'Sweep of failed points';
+}
+
+setTitle(sweepTitle());
+byId('counts').textContent = `${counted(sweep.points, 'point')}: ${shown(sweep.feasible)} feasible, ${shown(sweep.failed)} failed.` +
+    (sweep.rows.length < sweep.points ? ` This page holds ${shown(sweep.rows.length)}, with the whole front.` : '');
+showSetup();
+fillLines(byId('verdict'), verdict());
+if (best) showWinners();
+listSome('missing', points.filter((row) => !cell(row, 'feasible')), sweep.points - sweep.failed - sweep.feasible, [],
+         {misses: (row) => missesOf(row).join('; ')});
+listSome('failed', sweep.rows.filter((row) => cell(row, 'status') === 'failed'), sweep.failed, ['message']);
+listChips();
+byId('plotted').hidden = points.length === 0;
+if (points.length > 0) setUpPlot();
