@@ -37,12 +37,15 @@ function addCell(line, {text, printed, isBad, expand}, className) {
   };
 }
 
+/** A column's name may break after an underscore, but not before a short unit. */
+const headingParts = (name) => name.split(/(?<=_)(?=[^_]{3})/);
+
 function addHeading(head, name, className, sort) {
   const heading = addElement(head, 'th', '', className);
   heading.scope = 'col';
   // Where paper repeats the headings, it leaves buttons blank.
   for (const label of [addElement(heading, 'button', '', 'screen-only'), addElement(heading, 'span', '', 'print-only')]) {
-    for (const part of name.split(/(?<=_)/)) label.append(part, document.createElement('wbr'));
+    for (const part of headingParts(name)) label.append(part, document.createElement('wbr'));
   }
   // The button's own clicks and keys arrive here too.
   heading.onclick = () => {
@@ -67,7 +70,7 @@ function fillTable(table, names, rows) {
   });
   table.replaceChildren();
   // Paper chooses a font in which a row of so many letters fits.
-  const longestWord = (name) => most(name.split(/ |(?<=_)/).map((word) => word.length));
+  const longestWord = (name) => most(name.split(' ').flatMap(headingParts).map((word) => word.length));
   table.style.setProperty('--letters', sum(names.map((name, i) => 2 + Math.max(Math.min(lengths[i], LONG_TEXT), longestWord(name)))));
   const head = table.createTHead().insertRow();
   const body = table.createTBody();

@@ -9,7 +9,7 @@ function drawModes(summaries) {
   const [{fps, batch, replicas, inferences}] = summaries;
   const frame = 1e3 * batch * replicas / fps;
   // A far longer frame would squeeze the bars, and a stream's rate does not follow from its latency.
-  const lines = inferences === 1 && frame < 2 * most(summaries.map((row) => row.latency_ms)) ? [{x: frame, name: ''}] : [];
+  const lines = inferences === 1 && frame < 2 * most(summaries.map((row) => row.latency_ms)) ? [{x: frame, name: `${fps} fps`}] : [];
   byId('frame').textContent = lines.length > 0 ? `The line is the ${inUnit(timeUnit, frame)} that ${fps} fps allow.` : '';
   drawTime('mode-time', bars, 'latency_ms', {lines, grid: grid(['latency_ms', ...ACTIVITY_COLUMNS])});
   drawTraffic('mode-traffic', bars, {grid: grid(['ddr_total_bytes', ...CAUSE_COLUMNS])});

@@ -15,8 +15,10 @@ function chipInBrief(settings) {
 }
 
 function showSetup() {
-  const values = ({column, first, last, count}) => first.map((value) => amount(column, value)).join(', ') +
-      (last === undefined ? '' : ` … ${amount(column, last)} (${shown(count)} values)`);
+  // In a list, a comma between thousands would start another value.
+  const listed = (column, value) => typeof value === 'number' ? amount(column, value).replaceAll(',', '') : value;
+  const values = ({column, first, last, count}) => first.map((value) => listed(column, value)).join(', ') +
+      (last === undefined ? '' : ` … ${listed(column, last)} (${shown(count)} values)`);
   const more = sweep.baseChipCount - sweep.baseChips.length;
   fillPairs(byId('setup'), [
     ['Base chip', [...sweep.baseChips.map((chip) => `${chip.name}: ${chipInBrief(chip)}`), ...more > 0 ? [`and ${shown(more)} more`] : []].join('\n')],
@@ -62,13 +64,16 @@ function verdict() {
   const name = goalColumn(sweep.bestGoal);
   const settings = sweep.varied.map((key) => `${key.name} = ${amount(key.column, cell(best, key.column))}`).join(', ');
   const scope = distinct('workload').length > 1 ? ' of all workloads together' : '';
+  const served = new Set(points.filter((row) => cell(row, 'pareto')).map((row) => cell(row, 'workload')));
+  const unserved = distinct('workload').filter((workload) => !served.has(workload));
   return [`Among the feasible points${scope}, point ${sweep.best} has the ${inWords(sweep.bestGoal)}: ${label(name, cell(best, name))}.`,
-          settings && `It has ${settings}.`, cell(best, 'warnings') && `It warns: ${cell(best, 'warnings')}.`];
+          settings && `It has ${settings}.`, cell(best, 'warnings') && `It warns: ${cell(best, 'warnings')}.`,
+          unserved.length > 0 && `No point is feasible for ${unserved.join(', ')}.`];
 }
 
 function listChips() {
   const chips = [...sweep.baseChips.map((chip) => [`Base: ${chip.name}`, chip]), ...best ? [[`Point ${sweep.best}`, sweep.bestChip]] : []];
-  const keys = [...new Set(chips.flatMap(([, settings]) => Object.keys(settings)))];
+  const keys = [...new Set(chips.flatMap(([, settings]) => Object.keys(settings).filter((key) => settings[key] !== 'auto')))];
   const role = (key) => sweep.varied.some(({name}) => name === key) ? 'varied' : sweep.fixed.some(([name]) => name === key) ? 'fixed' : '';
   fillTable(byId('chips'), ['Setting', ...chips.map(([name]) => clipped(name, 40)), 'In this sweep'],
             keys.map((key) => [key, ...chips.map(([, settings]) => settings[key]), role(key)]));
@@ -79,7 +84,8 @@ function sweepTitle() {
   return points.length > 0 ? `Sweep of ${names('workload')} on ${names('arch')}` : 'Sweep of failed points';
 }
 
-setTitle(sweepTitle());
+const isChipSetting = ([key]) => sweep.baseChips.some((chip) => key in chip);
+setTitle(sweepTitle(), ...sweep.fixed.filter(isChipSetting).map((pair) => pair.join(' = ')));
 byId('counts').textContent = `${counted(sweep.points, 'point')}: ${shown(sweep.feasible)} feasible, ${shown(sweep.failed)} failed.` +
     (sweep.rows.length < sweep.points ? ` This page holds ${shown(sweep.rows.length)}, with the whole front.` : '');
 showSetup();

@@ -2,7 +2,7 @@
 'use strict';
 
 const MOST_COLOURS = 12;
-const MOST_IN_LEGEND = 24;
+const MOST_NAMED_COLOURS = 24;
 /** With more points, only the front and the best point have error bands. */
 const MOST_BANDS = 100;
 const CONTROLS = ['x', 'log-x', 'y', 'log-y', 'colour', 'bands'];
@@ -13,11 +13,11 @@ const knownValues = (name) => distinct(name).filter((value) => value !== null);
 const isNumeric = (name) => points.every((row) => typeof (cell(row, name) ?? 0) === 'number');
 const label = (name, value) => amount(name, value) || 'empty';
 
-/** The points by colour: one series for each value, or for each range of many numbers. */
+/** The points by colour: one series for each value, or for each range of many values. */
 function series(name, rows) {
   const values = distinct(name);
   const numeric = isNumeric(name);
-  const size = numeric && values.length > MOST_COLOURS ? Math.ceil(values.length / 6) : 1;
+  const size = values.length > (numeric ? MOST_COLOURS : MOST_NAMED_COLOURS) ? Math.ceil(values.length / 6) : 1;
   const count = Math.ceil(values.length / size);
   const ordered = (numeric && count > 4) || count > PALETTE.length;
   const groups = Array.from({length: count}, (_, i) => {
@@ -113,22 +113,20 @@ function datasetsOf(rows, banded, [x, y, colour]) {
 }
 
 function legendOf(datasets, colour) {
-  const isListed = (set) => set.isMark || datasets.filter((other) => !other.isMark).length <= MOST_IN_LEGEND;
   // The library would copy each swatch from the first point of its series, which may be hollow.
   const generateLabels = (drawn) => datasets.map((set, datasetIndex) => ({
     text: set.label, datasetIndex, hidden: !drawn.isDatasetVisible(datasetIndex), fontColor: Chart.defaults.color,
     fillStyle: set.isMark ? HOLLOW : set.borderColor, strokeStyle: set.borderColor, lineWidth: set.borderWidth ?? 1,
     pointStyle: set.pointStyle ?? 'circle',
-  })).filter((item) => isListed(datasets[item.datasetIndex]));
+  }));
   return {title: {display: true, text: `Colour: ${colour}`}, labels: {usePointStyle: true, generateLabels}};
 }
 
 function tooltipOf(names) {
   const line = (row, name) => `${name}: ${label(name, cell(row, name))}${bandOf(row, name) ? ` (${bandText(row, name)})` : ''}`;
-  const marks = (items) => items.filter((item) => !item.dataset.isMark);
   return {
     // Points that coincide would make it taller than the window.
-    filter: (item, _, items) => item === marks(items)[0],
+    filter: (item, _, items) => item === items.find(({dataset}) => !dataset.isMark),
     callbacks: {
       title: ([item]) => item ? `Point ${cell(item.raw.row, 'point')}` : '',
       label: ({raw}) => names.map((name) => line(raw.row, name)),
@@ -174,11 +172,11 @@ function drawPlot() {
 }
 
 function usualChoices() {
-  const [x, y = 'latency_ms'] = sweep.goals.map(goalColumn);
+  const others = ['latency_ms', 'area_mm2', 'point'].filter((name) => columnIndex.has(name));
+  const [x, y] = new Set([...sweep.goals.map(goalColumn), ...others]);
   const isWide = (values) => values[0] > 0 && values.at(-1) / values[0] >= 30;
-  const up = columnIndex.has(y) ? y : 'area_mm2';
-  const colour = distinct('workload').length > 1 ? 'workload' : varied.findLast((name) => name !== x) ?? varied[0] ?? 'feasible';
-  return {x, 'y': up, colour, 'log-x': isWide(knownValues(x)), 'log-y': isWide(knownValues(up)), 'bands': true};
+  const colour = distinct('workload').length > 1 ? 'workload' : varied.findLast((name) => name !== x && distinct(name).length > 1) ?? varied[0] ?? 'feasible';
+  return {x, y, colour, 'log-x': isWide(knownValues(x)), 'log-y': isWide(knownValues(y)), 'bands': true};
 }
 
 /** The address holds the choices, so that Back, a reload and a bookmark all bring back one view. */

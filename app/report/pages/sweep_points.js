@@ -15,7 +15,8 @@ const meaningOf = (name) => sweep.meanings[columnIndex.get(name)].replaceAll('`'
 /** A row ends with the numbers of the requirements that it misses. */
 const missesOf = (row) => row.at(-1).map((index) => {
   const {text, column} = sweep.requirements[index];
-  return `${text} (has ${amount(column, cell(row, column)) || 'none'})`;
+  const reason = column === 'buildable' && cell(row, 'warnings');
+  return `${text} (${reason || `has ${amount(column, cell(row, column)) || 'none'}`})`;
 });
 
 /** The value times the ends of the band around `energy`, or over them where `power` is -1. */
