@@ -25,7 +25,8 @@ def chain(names: list[str], repeat: int = 0) -> str:
 
 
 def total(page: Page, chart: str) -> float:
-    return sum(abs(value) for _, values in page.evaluate(PARTS.format(chart)) for value in values)
+    parts: list[tuple[str, list[float]]] = page.evaluate(PARTS.format(chart))
+    return sum(abs(value) for _, values in parts for value in values)
 
 
 class PageTest(ProgramTest):
@@ -87,6 +88,9 @@ class Figures(PageTest):
                 box = page.evaluate(f"scrollTo(0, {place}); "
                                     "byId('choice').getBoundingClientRect().toJSON()")
                 self.assertTrue(0 <= box["top"] < box["bottom"] <= 500, box)
+            top = "Math.round(byId('bandwidth').getBoundingClientRect().top)"
+            before = page.evaluate(f"byId('bandwidth').scrollIntoView(); {top}")
+            self.assertAlmostEqual(page.evaluate(f"{buttons}[0].click(); {top}"), before, delta=1)
 
     def test_the_area_under_the_bandwidth_is_the_traffic(self) -> None:
         with self.report("--workload", "small.yaml", "--param", "size=6") as page:

@@ -123,6 +123,10 @@ class SweepPage(ProgramTest):
             self.assertEqual(page.complaints(), [])
 
     def test_without_a_feasible_point_it_says_so(self) -> None:
+        with self.sweep("--vary", "workload=small.yaml,kws_conv1d",
+                        "--require", "workload == small") as page:
+            self.assertIn("No point is feasible for kws_conv1d.",
+                          page.evaluate("byId('verdict').innerText"))
         with self.small(*SIZES, "--require", "area_mm2 < 0") as page:
             self.assertIn("No point is feasible", page.evaluate("byId('verdict').innerText"))
             self.assertEqual(page.complaints(), [])

@@ -41,7 +41,7 @@ Chart.register({
       const isUpright = x !== undefined;
       const at = isUpright ? scales.x.getPixelForValue(x) : scales.y.getPixelForValue(y);
       ctx.save();
-      ctx.strokeStyle = ctx.fillStyle = INK;
+      ctx.strokeStyle = INK;
       ctx.setLineDash(dashed ? [5, 4] : []);
       ctx.beginPath();
       ctx.moveTo(...isUpright ? [at, top] : [left, at]);
@@ -50,8 +50,12 @@ Chart.register({
       // A dashed line's name lies on its low side, and a solid one's on its high side.
       ctx.translate(...isUpright ? [at, top] : [right, at]);
       if (isUpright) ctx.rotate(Math.PI / 2);
-      Object.assign(ctx, {font: `12px ${FONT}`, textAlign: isUpright ? 'left' : 'right', textBaseline: dashed ? 'top' : 'bottom'});
-      ctx.fillText(name, isUpright ? 4 : -4, dashed ? 2 : -2);
+      Object.assign(ctx, {font: `12px ${FONT}`, textAlign: 'left', textBaseline: 'top', fillStyle: '#fffd'});
+      const {width} = ctx.measureText(name);
+      const corner = [isUpright ? 4 : -4 - width, dashed ? 2 : -15];
+      ctx.fillRect(...corner, width, 13);
+      ctx.fillStyle = INK;
+      ctx.fillText(name, ...corner);
       ctx.restore();
     }
   },

@@ -63,15 +63,15 @@ function addHeading(head, name, className, sort) {
  */
 function fillTable(table, names, rows) {
   const cells = rows.map((row) => row.map((cell) => cell instanceof Object ? cell : {value: cell, text: shown(cell)}));
-  const lengths = names.map((_, i) => most(cells.map((row) => (row[i].printed ?? row[i].text).length)));
   const classes = names.map((_, i) => {
-    if (lengths[i] > LONG_TEXT) return 'long';
+    if (cells.some((row) => (row[i].printed ?? row[i].text).length > LONG_TEXT)) return 'long';
     return cells.some((row) => typeof row[i].value === 'number') ? 'number' : '';
   });
   table.replaceChildren();
   // Paper chooses a font in which a row of so many letters fits.
-  const longestWord = (name) => most(name.split(' ').flatMap(headingParts).map((word) => word.length));
-  table.style.setProperty('--letters', sum(names.map((name, i) => 2 + Math.max(Math.min(lengths[i], LONG_TEXT), longestWord(name)))));
+  const unbroken = (i) => cells.flatMap((row) => classes[i] ? row[i].text : row[i].text.split(' '));
+  const letters = (name, i) => most([...name.split(' ').flatMap(headingParts), ...unbroken(i)].map((word) => word.length));
+  table.style.setProperty('--letters', sum(names.map((name, i) => 1.5 + (classes[i] === 'long' ? LONG_TEXT : letters(name, i)))));
   const head = table.createTHead().insertRow();
   const body = table.createTBody();
   const lines = cells.map((row) => {

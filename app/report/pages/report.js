@@ -51,6 +51,16 @@ function show(run) {
   byId('origin').textContent = originOf(run.summary);
 }
 
+/** Charts grow and shrink with the number of groups, but the one that the reader looks at stays. */
+function showInPlace(run) {
+  const top = (element) => element.getBoundingClientRect().top;
+  const isInSight = (element) => element.getBoundingClientRect().bottom > innerHeight / 3;
+  const watched = [...document.querySelectorAll('figure, #details, .scroll')].find(isInSight) ?? byId('origin');
+  const before = top(watched);
+  show(run);
+  scrollBy(0, top(watched) - before);
+}
+
 function change(ratio) {
   return ratio === 1 ? 'as much' : `${percent(Math.abs(ratio - 1))} ${ratio > 1 ? 'more' : 'less'}`;
 }
@@ -86,7 +96,7 @@ function showComparison() {
   for (const run of runs) {
     const button = addElement(byId('choice'), 'button', run.summary.fusion);
     if (!run.summary.meets_fps) addElement(button, 'small', ` misses ${fps} fps`);
-    button.onclick = () => show(run);
+    button.onclick = () => showInPlace(run);
   }
   byId('comparison').hidden = byId('choice').hidden = false;
 }
