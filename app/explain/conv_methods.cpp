@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "app/explain/wording.h"
-#include "app/report/terminal.h"
 #include "driver/conv_choice.h"
 
 namespace cimsim {
@@ -14,8 +13,7 @@ Bytes weight_traffic(const Tally& tally) {
 }
 
 std::string from_to(Bytes before, Bytes after) {
-  return fmt::format("from {} to {}", with_prefix(before.real(), "B"),
-                     with_prefix(after.real(), "B"));
+  return fmt::format("from {} to {}", amount(before), amount(after));
 }
 
 }  // namespace

@@ -30,8 +30,8 @@ struct ConvTransform {
   friend bool operator==(const ConvTransform&, const ConvTransform&) = default;
 };
 
-/// The types of the two operators, which no workload can name. The first gives the axes batch,
-/// tiles, point, part and channel. The second reads products with the same axes, where each channel
+/// The types of the two operators, which no workload can name. The first gives the axes point,
+/// batch, tiles, part and channel. The second reads products with the same axes, where each channel
 /// has a column for each part of its weight, and may have a bias.
 inline constexpr std::string_view kInputTransform = "input_transform";
 inline constexpr std::string_view kOutputTransform = "output_transform";

@@ -86,23 +86,24 @@ class ConvRewriter {
     Operator op = transform_of(kInputTransform, conv_.inputs[0], costs_.input_operations);
     const std::vector<Count>& pad = numbers_of(conv_, "pad");
     const int spatial = transform_.tile.rank();
-    Shape shape{input_[0]};
-    Access access{AxisMap::follows(0), AxisMap::follows(spatial + 3)};
+    // Points come first, so that a tile of the products can keep to few matrices.
+    Shape shape{elements(transform_.points()), input_[0]};
+    Access access{AxisMap::follows(1), AxisMap::follows(spatial + 3)};
     for (int axis = 0; axis < spatial; ++axis) {
       shape.push_back(ceil_div(output_[axis + 2], transform_.tile[axis]));
-      access.push_back({.source = axis + 1,
+      access.push_back({.source = axis + 2,
                         .stride = transform_.tile[axis],
                         .first = -pad[to_index(axis)],
                         .last = transform_.patch()[axis] - 1 - pad[to_index(axis)]});
     }
-    for (const Count extent : {elements(transform_.points()), transform_.parts(), input_[1]})
-      shape.push_back(extent);
+    shape.push_back(transform_.parts());
+    shape.push_back(input_[1]);
     op.attributes["pad"] = pad;
     op.access = {access};
     op.reads_channels_last = true;
     // A tile's points share their additions.
     op.whole_axes = PerAxis<bool>(shape.rank(), false);
-    op.whole_axes[spatial + 1] = op.whole_axes[spatial + 2] = true;
+    op.whole_axes[0] = op.whole_axes[spatial + 2] = true;
     return add_operator(
         std::move(op),
         add_tensor({.name = part_name(conv_, transform_.method, "input"),
@@ -112,12 +113,15 @@ class ConvRewriter {
 
   TensorId add_matrices() {
     const Tensor& filters = graph_.tensor(conv_.inputs[1]);
-    return add_tensor(
-        {.name = filters.name + "." + method_name(transform_.method),
-         .shape = {elements(transform_.points()), input_[1], output_[1] * transform_.parts()},
-         .bits = filters.bits + costs_.weight_growth,
-         .role = TensorRole::weight,
-         .transform_of = conv_.inputs[1]});
+    Shape shape(output_.rank(), 1);
+    shape[0] = elements(transform_.points());
+    shape.push_back(input_[1]);
+    shape.push_back(output_[1] * transform_.parts());
+    return add_tensor({.name = filters.name + "." + method_name(transform_.method),
+                       .shape = shape,
+                       .bits = filters.bits + costs_.weight_growth,
+                       .role = TensorRole::weight,
+                       .transform_of = conv_.inputs[1]});
   }
 
   TensorId add_products(TensorId points, TensorId matrices) {
@@ -135,13 +139,12 @@ class ConvRewriter {
   void add_output_transform(TensorId products) {
     Operator op = transform_of(kOutputTransform, products, costs_.output_operations);
     const Count parts = transform_.parts();
-    Access access{AxisMap::follows(0)};
+    Access access{AxisMap::all(elements(transform_.points())), AxisMap::follows(0)};
     op.shared_block = {1, 1};
     for (int axis = 0; axis < transform_.tile.rank(); ++axis) {
       access.push_back({.source = axis + 2, .divisor = transform_.tile[axis]});
       op.shared_block.push_back(transform_.tile[axis]);
     }
-    access.push_back(AxisMap::all(elements(transform_.points())));
     access.push_back(AxisMap::all(parts));
     access.push_back({.source = 1, .block = parts});
     op.access = {access};

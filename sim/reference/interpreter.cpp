@@ -140,8 +140,8 @@ std::vector<double> SourceValues::transformed_at(const Tensor& matrices,
   const TransformMatrices::Matrix& rows = matrices_of(transform).weights;
   const Block filters = original_->of(matrices.transform_of);
   const Count parts = transform.parts();
-  const Count channels = matrices.shape[1];
-  const Count columns = matrices.shape[2];
+  const Count channels = matrices.shape[matrices.shape.rank() - 2];
+  const Count columns = matrices.shape[matrices.shape.rank() - 1];
   std::vector<double> values(positions.size());
   std::ranges::transform(positions, values.begin(), [&](Count position) {
     const Count column = position % columns;

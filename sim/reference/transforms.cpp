@@ -9,9 +9,9 @@ std::vector<double> patch_of(const Call& call, const ConvTransform& transform, c
   const PerAxis<Count> before = call.padding().first;
   const Shape& shape = call.input(0).shape;
   const Shape patch = transform.patch();
-  Region region{{point[0], 1}, {point[point.rank() - 1], 1}};
+  Region region{{point[1], 1}, {point[point.rank() - 1], 1}};
   for (int axis = 0; axis < patch.rank(); ++axis)
-    region.push_back({point[axis + 1] * transform.tile[axis] - before[axis], patch[axis]});
+    region.push_back({point[axis + 2] * transform.tile[axis] - before[axis], patch[axis]});
   const Region image = to_region(whole(shape));
   std::vector<double> values;
   for_each_index(region, [&](const Index& index) {
@@ -24,9 +24,8 @@ std::vector<double> patch_of(const Call& call, const ConvTransform& transform, c
 std::vector<double> products_of(const Call& call, const ConvTransform& transform,
                                 const Index& tile) {
   const Count parts = transform.parts();
-  Region region{{tile[0], 1}};
+  Region region{{0, elements(transform.points())}, {tile[0], 1}};
   for (int axis = 2; axis < tile.rank(); ++axis) region.push_back({tile[axis], 1});
-  region.push_back({0, elements(transform.points())});
   region.push_back({0, parts});
   region.push_back({tile[1] * parts, parts});
   return values_of(call.block(0), picks_of(region));
@@ -37,15 +36,14 @@ std::vector<double> products_of(const Call& call, const ConvTransform& transform
 Block evaluate_input_transform(const Call& call, const Region& outputs) {
   const ConvTransform transform = ConvTransform::of_operator(call.op);
   const TransformMatrices::Matrix& rows = matrices_of(transform).input;
-  const int point_axis = outputs.rank() - 3;
-  const int part_axis = point_axis + 1;
+  const int part_axis = outputs.rank() - 2;
   Region tiles = outputs;
-  tiles[point_axis].count = tiles[part_axis].count = 1;
+  tiles[0].count = tiles[part_axis].count = 1;
   Block results(call.result().name, outputs);
   for_each_index(tiles, [&](Index index) {
     const std::vector<double> patch = patch_of(call, transform, index);
-    for_each_index({outputs[point_axis], outputs[part_axis]}, [&](const Index& point) {
-      index[point_axis] = point[0];
+    for_each_index({outputs[0], outputs[part_axis]}, [&](const Index& point) {
+      index[0] = point[0];
       index[part_axis] = point[1];
       results.at(index) = dot(rows[to_index(point[0] * transform.parts() + point[1])], patch);
     });

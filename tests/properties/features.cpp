@@ -1,5 +1,6 @@
 #include "tests/properties/features.h"
 
+#include "mapper/graph/conv_transform.h"
 #include "mapper/lower/lower.h"
 #include "mapper/schedule/mapped_network.h"
 
@@ -96,6 +97,29 @@ std::set<std::string> features_of(const MappedNetwork& network) {
   }
   for (const MappedGroup& group : network.groups()) {
     if (group.schedule) note_features(*group.schedule, found);
+  }
+  return found;
+}
+
+std::set<std::string> rewrite_features_of(const MappedNetwork& network) {
+  std::set<std::string> found;
+  for (const MappedGroup& group : network.groups()) {
+    for (int index = 0; index < group.graph.stages.count(); ++index) {
+      const Stage& stage = group.graph.stages[index];
+      if (stage.op->type == kOutputTransform) {
+        const ConvTransform transform = ConvTransform::of_operator(*stage.op);
+        found.insert(method_name(transform.method));
+        note(found, stage.shape[2] % transform.tile[0] != 0, "ragged transforms");
+        note(found, index > 1 && group.tile_count() > 1, "fused and tiled transforms");
+      }
+      if (!stage.is_contraction() || stage.op->contraction->sparsity.is_dense()) continue;
+      const bool skips = rows_per_cell_row(network.chip().core(stage.core_kind).macro(),
+                                           stage.op->contraction->sparsity, stage.weight_bits) > 1;
+      found.insert(skips ? "skipped zeros" : "computed zeros");
+      note(found, skips && group.schedule->nest().splits_reduction(),
+           "skipped zeros in a tiled reduction");
+      note(found, stage.resident != nullptr, "resident sparse weights");
+    }
   }
   return found;
 }

@@ -17,4 +17,9 @@ inline constexpr std::size_t kLanguageFeatureCount = 6;
 /// The same, of the things that only language models have.
 std::set<std::string> language_features_of(const MappedNetwork& network);
 
+inline constexpr std::size_t kRewriteFeatureCount = 9;
+
+/// The same, of transformed convs and sparse weights.
+std::set<std::string> rewrite_features_of(const MappedNetwork& network);
+
 }  // namespace cimsim

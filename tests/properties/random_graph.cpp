@@ -18,12 +18,14 @@ class Grower : public RandomBuilder {
   explicit Grower(Dice& dice) : RandomBuilder(dice) {}
 
   Graph grow(Mix mix) && {
-    results_.push_back(first_tensor());
+    const bool rewrites = mix == Mix::rewrites;
+    results_.push_back(rewrites ? first_image() : first_tensor());
     const auto wanted = static_cast<std::size_t>(dice().between(2, dice().one_in(8) ? 14 : 8));
     while (results_.size() < wanted) {
       const TensorId x = dice().one_in(4) ? dice().pick(results_) : results_.back();
       try {
-        const Step step = mix == Mix::mostly_views && !dice().one_in(4) ? view_step() : any_step();
+        Step step = mix == Mix::mostly_views && !dice().one_in(4) ? view_step() : any_step();
+        if (rewrites) step = rewritten_step();
         const TensorId result = (this->*step)(x);
         if (elements(shape(result)) <= kLargestTensor) results_.push_back(result);
       } catch (const InputError&) {
@@ -51,6 +53,13 @@ class Grower : public RandomBuilder {
                               &Grower::reduce, &Grower::copy, &Grower::repeat});
   }
 
+  /// None of these tells a rounding error from zero, as a comparison would.
+  Step rewritten_step() {
+    return dice().pick<Step>({&Grower::transformed_conv, &Grower::transformed_conv,
+                              &Grower::sparse_layer, &Grower::sparse_layer, &Grower::residual,
+                              &Grower::repeat, &Grower::concat, &Grower::slice});
+  }
+
   Counts for_spatial_axes(TensorId x, Count low, Count high) {
     Counts values;
     for (int axis = 2; axis < shape(x).rank(); ++axis) values.push_back(dice().between(low, high));
@@ -65,6 +74,12 @@ class Grower : public RandomBuilder {
     Shape extents{batch()};
     const int rank = dice().pick({2, 3, 3, 4, 4, 4, 4, 4, 5});
     while (extents.rank() < rank) extents.push_back(rank == 5 ? dice().between(1, 5) : extent());
+    return input(extents);
+  }
+
+  TensorId first_image() {
+    Shape extents{batch(), dice().pick<Count>({1, 3, 4, 8, 16, 24}), extent()};
+    if (!dice().one_in(8)) extents.push_back(extent());
     return input(extents);
   }
 
@@ -89,6 +104,39 @@ class Grower : public RandomBuilder {
                           {"pad", pad},
                           {"groups", groups},
                           {"bias", flag()}}),
+                     1);
+  }
+
+  TensorId transformed_conv(TensorId x) {
+    const std::string method = word({"winograd", "winograd4", "fft"});
+    Counts pad = for_spatial_axes(x, 0, dice().between(1, 3));
+    for (const Count after : for_spatial_axes(x, 0, 2)) pad.push_back(after);
+    return with_tail(add("conv", {x},
+                         {{"out_channels", extent()},
+                          {"kernel", method == "fft" ? for_spatial_axes(x, 1, 4) : Counts{3}},
+                          {"pad", pad},
+                          {"bias", flag()},
+                          {"method", method}}),
+                     1);
+  }
+
+  TensorId sparse_layer(TensorId x) {
+    const std::string pattern = word({"2:4", "2:4", "2:4", "1:4", "1:2", "4:8", "3:4"});
+    const Count width = 4 * dice().between(1, 6);
+    if (dice().one_in(5))
+      return add("linear", {x}, {{"out_features", width}, {"sparsity", pattern}});
+    if (dice().one_in(5)) {
+      const Shape matrix{shape(x)[shape(x).rank() - 1], width};
+      return add("matmul", {x, builder().add_constant({name("w"), matrix})},
+                 {{"sparsity", pattern}});
+    }
+    return with_tail(add(dice().one_in(8) ? "conv_transpose" : "conv", {x},
+                         {{"out_channels", width},
+                          {"kernel", dice().between(1, 3)},
+                          {"stride", small(4, 2)},
+                          {"pad", "same"},
+                          {"groups", small(6, 2)},
+                          {"sparsity", pattern}}),
                      1);
   }
 

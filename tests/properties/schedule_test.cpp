@@ -7,6 +7,7 @@
 #include "mapper/lower/lower.h"
 #include "mapper/mapping_file/writer.h"
 #include "mapper/placement/residency.h"
+#include "mapper/rewrite/rewrite.h"
 #include "mapper/schedule/mapped_network.h"
 #include "sim/functional/verify.h"
 #include "sim/timing/simulate.h"
@@ -67,6 +68,25 @@ bool enlarges_step(const GroupSchedule& schedule, int index) {
          });
 }
 
+std::string chip_for(Dice& dice, Mix mix) {
+  std::string text = random_chip(dice);
+  if (mix != Mix::rewrites || dice.one_in(4)) return text;
+  Arch arch = parse_arch(text);
+  const Sparsity skipped = dice.pick<Sparsity>({{2, 4}, {2, 4}, {2, 4}, {1, 4}, {4, 8}});
+  const auto add_selectors = [&](MacroSpec& macro) {
+    if (!macro.is_analog() && macro.rows % skipped.kept == 0) macro.structured_sparsity = skipped;
+  };
+  add_selectors(arch.macro);
+  for (CoreKind& kind : arch.named_kinds) add_selectors(kind.macro);
+  return arch_to_yaml(arch);
+}
+
+Graph graph_for(const std::string& workload, Dice& dice, Mix mix) {
+  const bool all_convs = mix == Mix::rewrites && dice.one_in(4);
+  return rewritten(parse_workload_yaml(workload, "workload.yaml"),
+                   {all_convs ? ConvMethod::winograd : ConvMethod::direct});
+}
+
 /// One random network on one random chip, under one plan.
 class Trial {
  public:
@@ -75,8 +95,8 @@ class Trial {
         mix_(mix),
         dice_(seed),
         workload_(workload_yaml(random_graph(dice_, mix))),
-        hardware_(random_chip(dice_)),
-        graph_(parse_workload_yaml(workload_, "workload.yaml")),
+        hardware_(chip_for(dice_, mix)),
+        graph_(graph_for(workload_, dice_, mix)),
         chip_(parse_arch(hardware_)),
         storage_(graph_, chip_.parameter_bits()),
         options_(random_options(dice_, chip_)) {}
@@ -124,12 +144,13 @@ class Trial {
   }
 
   std::set<std::string> features() const {
+    if (mix_ == Mix::rewrites) return rewrite_features_of(*network_);
     return mix_ == Mix::language_model ? language_features_of(*network_) : features_of(*network_);
   }
 
   /// Files that reproduce it.
   std::string describe() const {
-    return "# workload.yaml\n" + workload_ + "# chip.yaml\n" + hardware_ + "# " +
+    return "# workload.yaml\n" + workload_yaml(graph_) + "# chip.yaml\n" + hardware_ + "# " +
            cimsim::describe(options_) + "\n" + "# mapping.yaml\n" +
            (network_ ? mapping_yaml(*network_) : groups_);
   }
@@ -182,8 +203,8 @@ class Trial {
     const bool skips = std::ranges::any_of(network_->groups(), [](const MappedGroup& group) {
       return group.schedule && group.schedule->nest().visible_blocks() != nullptr;
     });
-    if (skips) {
-      expect_order(executed_once, macs(graph_), "a mask to add no MACs");
+    if (skips || features().contains("skipped zeros")) {
+      expect_order(executed_once, macs(graph_), "skipping to add no MACs");
     } else {
       expect_equal(executed_once, macs(graph_), "the graph's MACs");
     }
@@ -234,9 +255,7 @@ class Trial {
     for (Command command; program->next(command);) {
       if (command.kind != CommandKind::multiply) continue;
       const Operator& op = graph_.op(command.kernel->main);
-      const auto bits = [&](int input) {
-        return storage_.bits(op.inputs[static_cast<std::size_t>(input)]);
-      };
+      const auto bits = [&](int input) { return graph_.tensor(op.inputs[to_index(input)]).bits; };
       array_seconds += static_cast<double>(command.macs) /
                        chip_.peak_macs_per_second(bits(op.contraction->moving),
                                                   bits(op.contraction->stationary));
@@ -296,6 +315,10 @@ TEST_CASE("random plans compute their networks, and their figures add up") {
 
 TEST_CASE("random plans compute masked attention, experts and scaled groups") {
   check_random_plans(Mix::language_model, kUsualCases / 2, kLanguageFeatureCount);
+}
+
+TEST_CASE("random plans compute Winograd, FFT and sparse layers as their direct, dense forms") {
+  check_random_plans(Mix::rewrites, kUsualCases / 2, kRewriteFeatureCount);
 }
 
 }  // namespace

@@ -137,6 +137,8 @@ class Draw {
     }
     if (name == "rounding")
       return one_of(Words{"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
+    if (name == "method") return one_of(Words{"direct", "winograd", "fft", "auto"});
+    if (name == "sparsity") return one_of(Words{"none", "2:4"});
     if (name == "to") return one_of(Words{"real", "integer", "boolean"});
     if (name == "approximate") return one_of(Words{"none", "tanh"});
     if (is({"pad"})) return one_of(Words{"constant", "reflect", "edge", "wrap"});
