@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cimsim VERSION 0.1.0 LANGUAGES CXX)
+project(cimsim VERSION 0.2.0 LANGUAGES CXX)
 
 option(CIMSIM_WERROR "Treat compiler warnings as errors" OFF)
 option(CMAKE_UNITY_BUILD "Compile the files of each folder as one unit" ON)
@@ -46,6 +46,7 @@ target_compile_definitions(cimsim_driver PRIVATE CIMSIM_VERSION="${PROJECT_VERSI
 cimsim_optimise_lightly(cimsim_driver)
 add_subdirectory(app)
 add_subdirectory(compat)
+add_subdirectory(python)
 
 # The build tree has the layout of an installed one, so that programs find the bundled files.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/cimsim)

@@ -86,8 +86,11 @@ RunResult search_and_run(const RunInputs& inputs, const Traces& traces, SharedWo
     auto [finalist, steady] = best_stream(*result.storage, result.inputs);
     return complete(std::move(result), std::move(finalist), std::move(steady), traces, start);
   }
+  // Rival objectives often find the same plan, so a lone run remembers its trials too.
+  SharedWork own;
   Finalist chosen =
-      best_finalist(*result.storage, result.inputs, {inputs.options.planning.objective}, shared);
+      best_finalist(*result.storage, result.inputs, {inputs.options.planning.objective},
+                    shared != nullptr ? shared : &own);
   if (inputs.options.deadline) chosen = within_deadline(std::move(chosen), result.inputs);
   if (shared != nullptr) chosen.simulate(inputs.options.max_commands, shared);
   return complete(std::move(result), std::move(chosen), std::nullopt, traces, start);

@@ -29,7 +29,13 @@ void SharedWork::turn_to(const RunInputs& inputs) {
 
 std::optional<Counters> SharedWork::counters(
     const Trial& trial, const std::function<std::optional<Counters>()>& simulate) {
-  const auto known = std::ranges::find(trials_, trial, &decltype(trials_)::value_type::first);
+  const auto known = std::ranges::find_if(trials_, [&trial](const auto& entry) {
+    const auto& [earlier, counters] = entry;
+    // Without an eviction, it makes no difference whether one would have ended the trial.
+    return earlier.plan == trial.plan && earlier.command_limit == trial.command_limit &&
+           (earlier.ends_at_eviction == trial.ends_at_eviction ||
+            (counters && counters->total.spill_count == 0));
+  });
   if (known != trials_.end()) return known->second;
   ++simulations_;
   if (trials_.size() == kMostTrials) trials_.pop_front();

@@ -22,8 +22,6 @@ class SharedWork {
     Plan plan;
     Count command_limit = 0;
     bool ends_at_eviction = false;
-
-    friend bool operator==(const Trial&, const Trial&) = default;
   };
   /// What has been worked out so far, not found.
   struct Effort {

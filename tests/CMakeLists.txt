@@ -47,4 +47,4 @@ endforeach()
 # The sanitize preset leaves these out. They run whole networks, limit the address space (which ASan
 # needs terabytes of), or test something other than the program's code.
 set_tests_properties(accuracy chips completion generate includes install language_layers limits machine manual mapping other_files pitfall
-                     report_page search slurm sweep throughput trends why PROPERTIES LABELS slow)
+                     python python_install report_page rewrites search slurm sweep throughput trends why PROPERTIES LABELS slow)

@@ -75,11 +75,7 @@ Value Domain::read(const YamlNode& node) const {
 }
 
 std::string Domain::write(const Value& value) const {
-  if (form == Form::choice) {
-    std::string chosen(choices[static_cast<std::size_t>(*value.number)]);
-    // To a reader of YAML 1.1, a bare 2:4 is the number 124.
-    return chosen.find(':') == std::string::npos ? chosen : '"' + chosen + '"';
-  }
+  if (form == Form::choice) return std::string(choices[static_cast<std::size_t>(*value.number)]);
   if (form == Form::flag) return *value.number > 0 ? "true" : "false";
   if (form == Form::text) return yaml_quote(value.text);
   if (form == Form::choice_list) {

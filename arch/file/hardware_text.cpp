@@ -23,8 +23,11 @@ class SettingsWriter {
     for (; depth + 1 < path.size(); ++depth) {
       yaml_ += fmt::format("{:{}}{}:\n", "", 2 * depth, yaml_quote(path[depth]));
     }
-    yaml_ += fmt::format("{:{}}{}: {}\n", "", 2 * depth, path.back(),
-                         setting.domain.write(setting.field.get()));
+    std::string value = setting.domain.write(setting.field.get());
+    // To a reader of YAML 1.1, a bare 2:4 is the number 124.
+    if (setting.domain.form == Domain::Form::choice && value.find(':') != std::string::npos)
+      value = yaml_quote(value);
+    yaml_ += fmt::format("{:{}}{}: {}\n", "", 2 * depth, path.back(), value);
     previous_ = path;
   }
 

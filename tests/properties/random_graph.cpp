@@ -123,6 +123,7 @@ class Grower : public RandomBuilder {
   TensorId sparse_layer(TensorId x) {
     const std::string pattern = word({"2:4", "2:4", "2:4", "1:4", "1:2", "4:8", "3:4"});
     const Count width = 4 * dice().between(1, 6);
+    if (shape(x)[1] % 8 != 0 && !dice().one_in(4)) x = same_conv(x, 8 * dice().between(1, 3), 1);
     if (dice().one_in(5))
       return add("linear", {x}, {{"out_features", width}, {"sparsity", pattern}});
     if (dice().one_in(5)) {

@@ -28,6 +28,7 @@ Schedule random_schedule(Dice& dice, const Storage& storage, const Residency& re
   const Graph& graph = storage.graph();
   Schedule schedule;
   Count reduction = 1;
+  Count sparse_run = 1;
   const bool holds_all = dice.one_in(3);
   for (const OpId id : group.ops) {
     if (storage.is_view(id)) continue;
@@ -35,6 +36,7 @@ Schedule random_schedule(Dice& dice, const Storage& storage, const Residency& re
     schedule.tile = graph.tensor(op.output).shape;
     reduction = std::max(reduction, op.reduction_extent);
     if (!op.contraction) continue;
+    sparse_run = op.contraction->sparsity.among;
     const Tensor& matrix =
         graph.tensor(op.inputs[static_cast<std::size_t>(op.contraction->stationary)]);
     const bool suits_vector_unit =
@@ -47,8 +49,8 @@ Schedule random_schedule(Dice& dice, const Storage& storage, const Residency& re
   for (Count& extent : schedule.tile) {
     if (dice.one_in(2)) extent = dice.between(1, extent);
   }
-  if (dice.one_in(3) || has_softmax_of_scores(graph, group))
-    schedule.reduction_tile = dice.between(0, reduction - 1);
+  if (dice.one_in(3) || has_softmax_of_scores(graph, group) || sparse_run > 1)
+    schedule.reduction_tile = dice.between(0, (reduction - 1) / sparse_run) * sparse_run;
   schedule.channels_outermost = dice.one_in(2);
   schedule.keep_halos = dice.one_in(2);
   schedule.double_buffered = dice.one_in(2);

@@ -69,12 +69,15 @@ bool enlarges_step(const GroupSchedule& schedule, int index) {
 }
 
 std::string chip_for(Dice& dice, Mix mix) {
-  std::string text = random_chip(dice);
-  if (mix != Mix::rewrites || dice.one_in(4)) return text;
-  Arch arch = parse_arch(text);
-  const Sparsity skipped = dice.pick<Sparsity>({{2, 4}, {2, 4}, {2, 4}, {1, 4}, {4, 8}});
+  if (mix != Mix::rewrites) return random_chip(dice);
+  Arch arch = parse_arch(random_chip(dice));
+  // A transform's smallest step is a whole patch, and only digital macros can skip zeros.
+  arch.sram.size = arch.sram.size * 4;
+  const Sparsity skipped = dice.pick<Sparsity>({{}, {2, 4}, {2, 4}, {2, 4}, {1, 4}, {4, 8}});
   const auto add_selectors = [&](MacroSpec& macro) {
-    if (!macro.is_analog() && macro.rows % skipped.kept == 0) macro.structured_sparsity = skipped;
+    if (macro.is_analog()) return;
+    macro.rows = round_up(macro.rows, skipped.kept);
+    macro.structured_sparsity = skipped;
   };
   add_selectors(arch.macro);
   for (CoreKind& kind : arch.named_kinds) add_selectors(kind.macro);
