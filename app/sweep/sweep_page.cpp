@@ -45,8 +45,12 @@ Json axis_json(const Axis& axis, const std::string& column) {
   std::vector<Value> first;
   for (Count index = 0; index < std::min(axis.size(), kMostValuesListed); ++index)
     first.push_back(axis.cell(index).value);
-  Json key{{"name", axis.key().name()}, {"column", column}, {"count", axis.size()}, {"first", json_cells(first)}};
-  if (axis.size() > kMostValuesListed) key["last"] = json_cells({axis.cell(axis.size() - 1).value})[0];
+  Json key{{"name", axis.key().name()},
+           {"column", column},
+           {"count", axis.size()},
+           {"first", json_cells(first)}};
+  if (axis.size() > kMostValuesListed)
+    key["last"] = json_cells({axis.cell(axis.size() - 1).value})[0];
   return key;
 }
 
@@ -87,7 +91,8 @@ SweepPage::SweepPage(std::ostream& out, Sweep& sweep, const SweepLayout& layout,
   head["failed"] = answers.failed;
   head["feasible"] = answers.feasible;
   head["best"] = answers.best.value_or(-1);
-  if (best_) head["bestChip"] = settings_json(sweep.point(*best_).inputs.chip->arch());
+  if (const auto chip = best_ ? sweep.point(*best_).inputs.chip : nullptr)
+    head["bestChip"] = settings_json(chip->arch());
   begin_page(out, "sweep");
   // What is known only after the last row follows as a second element.
   out << '[';
