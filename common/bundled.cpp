@@ -20,6 +20,7 @@ struct BundleNames {
 BundleNames names_of(Bundle bundle) {
   if (bundle == Bundle::kWorkloads) return {"workloads", "workload"};
   if (bundle == Bundle::kHardware) return {"configs", "chip"};
+  if (bundle == Bundle::kScenarios) return {"configs/scenarios", "scenario"};
   return {"configs/sweeps", "sweep"};
 }
 
@@ -62,7 +63,8 @@ std::vector<std::string> bundled_names(Bundle bundle) {
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     if (entry.path().extension() != ".yaml" && entry.path().extension() != ".onnx") continue;
     std::string name = entry.path().lexically_relative(folder).replace_extension().string();
-    if (bundle != Bundle::kHardware || !name.starts_with("sweeps/")) names.push_back(name);
+    const bool is_no_chip = name.starts_with("sweeps/") || name.starts_with("scenarios/");
+    if (bundle != Bundle::kHardware || !is_no_chip) names.push_back(name);
   }
   std::ranges::sort(names);
   return names;

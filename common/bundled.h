@@ -6,8 +6,8 @@
 
 namespace cimsim {
 
-/// The files that come with cimsim: workloads/, configs/ and configs/sweeps/.
-enum class Bundle { kWorkloads, kHardware, kSweeps };
+/// The files that come with cimsim: workloads/, configs/, configs/sweeps/ and configs/scenarios/.
+enum class Bundle { kWorkloads, kHardware, kSweeps, kScenarios };
 
 std::filesystem::path executable_path();
 

@@ -10,6 +10,7 @@ Subcommand explain_command();
 Subcommand verify_command();
 Subcommand generate_command();
 Subcommand accuracy_command();
+Subcommand scenario_command();
 Subcommand sweep_command();
 Subcommand inspect_command();
 Subcommand diff_command();
@@ -23,7 +24,7 @@ inline std::vector<Subcommand> subcommands() {
   return {// One network
           run_command(), compare_command(), explain_command(), verify_command(),
           // Built on runs
-          generate_command(), accuracy_command(), sweep_command(),
+          generate_command(), accuracy_command(), scenario_command(), sweep_command(),
           // Files
           inspect_command(), diff_command(), import_command(), dram_command(), list_command(),
           schema_command()};

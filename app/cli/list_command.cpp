@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/output.h"
+#include "app/diff/diff_tables.h"
 #include "app/explain/explanation.h"
 #include "app/report/column_reference.h"
 #include "app/sweep/layout.h"
@@ -42,7 +43,8 @@ Table bundled_table() {
   };
   for (const auto& [kind, bundle] : {std::pair{"workload", Bundle::kWorkloads},
                                      {"chip", Bundle::kHardware},
-                                     {"sweep", Bundle::kSweeps}}) {
+                                     {"sweep", Bundle::kSweeps},
+                                     {"scenario", Bundle::kScenarios}}) {
     for (const std::string& name : bundled_names(bundle)) {
       add(kind, name, description(bundled_file(bundle, name)));
     }
@@ -66,7 +68,8 @@ Table settings_table() {
 
 int list(const Arguments& arguments) {
   const Table columns = column_reference(explanation_tables(blank_explanation()),
-                                         single_row("summary", verdict_cells(0, "", false, false)));
+                                         single_row("summary", verdict_cells(0, "", false, false)),
+                                         diff_tables({}, {}));
   Output(arguments, list_tables(), {}).deliver({bundled_table(), settings_table(), columns});
   return 0;
 }

@@ -25,7 +25,7 @@ std::vector<Option> describing_options() {
       {"--jobs", "N", "Worker processes; default one for each core"},
       {"--timeout", "SECONDS", "Fail a point that takes longer"}};
   return own + options_of({Step::sweep}) + run_options() +
-         options_of({Step::generation, Step::data, Step::accuracy});
+         options_of({Step::generation, Step::data, Step::accuracy, Step::scenario});
 }
 
 std::pair<std::string, std::string> key_and_values(const YamlNode& word) {

@@ -6,11 +6,13 @@
 #include "app/report/generation_tables.h"
 #include "app/report/input_tables.h"
 #include "app/report/run_tables.h"
+#include "app/report/scenario/scenario_tables.h"
 #include "app/report/verification.h"
 
 namespace cimsim {
 
-Table column_reference(const std::vector<Table>& explain, const Table& sweep) {
+Table column_reference(const std::vector<Table>& explain, const Table& sweep,
+                       const std::vector<Table>& diff) {
   Table reference{"columns"};
   const auto describe = [&reference](const char* command, const std::vector<Table>& tables) {
     for (const Table& table : tables) {
@@ -36,9 +38,11 @@ Table column_reference(const std::vector<Table>& explain, const Table& sweep) {
   describe("verify", {verification_table({}, blank)});
   describe("generate", generation_tables(blank_generation()));
   describe("accuracy", accuracy_tables(blank_accuracy()));
+  describe("scenario", scenario_tables(blank_scenario_result()));
   describe("sweep", {sweep});
   describe("inspect --workload", workload_tables(blank.inputs));
   describe("inspect", chip_tables(blank.inputs));
+  describe("diff", diff);
   describe("dram", {dram_table(*blank.inputs.chip, "", {}, {})});
   return reference;
 }

@@ -14,10 +14,8 @@ const RunOption& option_named(std::string_view name) {
 
 }  // namespace
 
-std::string key_of_option(std::string_view option) {
-  std::string key(option);
-  std::ranges::replace(key, '-', '_');
-  return key;
+bool takes_name_in_key(const RunOption& option) {
+  return option.repeatable && option.step != Step::hardware;
 }
 
 SweepKey::SweepKey(const std::string& name, const std::string& place) : name_(name) {
@@ -29,7 +27,7 @@ SweepKey::SweepKey(const std::string& name, const std::string& place) : name_(na
       option_ = &option;
       return;
     }
-    if (option.repeatable && option.step == Step::workload && name.starts_with(key + ".")) {
+    if (takes_name_in_key(option) && name.starts_with(key + ".")) {
       prefix_ = name.substr(key.size() + 1) + "=";
       option_ = &option;
       return;
@@ -50,7 +48,8 @@ SweepKey::SweepKey(const std::string& name, const std::string& place) : name_(na
 
 bool SweepKey::names_files() const {
   const Names names = option_->takes.names;
-  return names == Names::file || names == Names::workload || names == Names::chip;
+  return names == Names::file || names == Names::workload || names == Names::chip ||
+         name_ == "ddr.other_traffic.trace";
 }
 
 void SweepKey::apply(RunOptions& options, const std::string& value,

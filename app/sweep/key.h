@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "app/options/option_key.h"
 #include "app/options/option_table.h"
 #include "app/report/table.h"
 
@@ -18,6 +19,7 @@ class SweepKey {
   bool is_hardware_setting() const { return option_->name == "set"; }
   bool names_files() const;
   Step step() const { return option_->step; }
+  const RunOption& option() const { return *option_; }
 
   void apply(RunOptions& options, const std::string& value, const std::string& place) const;
 
@@ -35,7 +37,7 @@ class SweepKey {
   std::string prefix_;
 };
 
-/// "weight-bits" gives "weight_bits".
-std::string key_of_option(std::string_view option);
+/// Whether the option's NAME=VALUE is a key of its own for each name, as "param.NAME" is.
+bool takes_name_in_key(const RunOption& option);
 
 }  // namespace cimsim

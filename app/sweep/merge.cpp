@@ -22,7 +22,8 @@ class Merger {
   Merger(Sweep& sweep, const SweepLayout& layout, const Questions& questions)
       : sweep_(sweep), layout_(layout), questions_(questions) {
     answers_.front.columns = answers_.best_row.columns = layout.columns();
-    workload_column_ = answers_.front.index_of("workload");
+    const bool of_scenarios = layout.space().command() == RunCommand::scenario;
+    workload_column_ = answers_.front.index_of(of_scenarios ? "scenario" : "workload");
   }
 
   void survey();

@@ -3,8 +3,8 @@
 #include "app/report/accuracy_tables.h"
 #include "app/report/generation_tables.h"
 #include "app/report/run_tables.h"
+#include "app/report/scenario/scenario_tables.h"
 #include "app/sweep/folder_lock.h"
-#include "app/sweep/points.h"
 #include "common/output_file.h"
 
 namespace cimsim {
@@ -33,13 +33,20 @@ Record record_of(const Row& summary, const RunResult& result, bool with_groups) 
 
 }  // namespace
 
+Row identity_of(const Point& point) {
+  return point.scenario ? scenario_identity(*point.scenario) : identity_row(point.inputs);
+}
+
 Row blank_summary(RunCommand command) {
+  if (command == RunCommand::scenario) return scenario_summary(blank_scenario_result());
   if (command == RunCommand::generate) return generation_summary(blank_generation());
   return command == RunCommand::accuracy ? accuracy_summary(blank_accuracy())
                                          : summary_row(blank_result());
 }
 
-Record run_point(const RunInputs& inputs, const PointContext& context) {
+Record run_point(const Point& point, const PointContext& context) {
+  if (point.scenario) return {scenario_summary(run_scenario(*point.scenario)).values};
+  const RunInputs& inputs = point.inputs;
   if (inputs.options.command == RunCommand::generate)
     return {generation_summary(generate(inputs)).values};
   const RunResult timed = run(inputs, context.shared);

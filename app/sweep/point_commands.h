@@ -1,9 +1,13 @@
 #pragma once
 
+#include "app/sweep/points.h"
 #include "app/sweep/store.h"
 #include "driver/shared_work.h"
 
 namespace cimsim {
+
+/// The first columns of its summary, which say what it is.
+Row identity_of(const Point& point);
 
 /// The command's summary, with nothing counted.
 Row blank_summary(RunCommand command);
@@ -15,6 +19,6 @@ struct PointContext {
 };
 
 /// Does what the options' command says.
-Record run_point(const RunInputs& inputs, const PointContext& context);
+Record run_point(const Point& point, const PointContext& context);
 
 }  // namespace cimsim

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/options/scenario/scenario_file.h"
 #include "common/bundled.h"
 #include "common/text_file.h"
 #include "driver/digest.h"
@@ -10,7 +11,7 @@ namespace cimsim {
 namespace {
 
 bool changes_network(const SweepKey& key) {
-  return key.step() == Step::workload || key.step() == Step::data;
+  return key.step() == Step::workload || key.step() == Step::data || key.step() == Step::scenario;
 }
 
 template <class Key, class File>
@@ -40,10 +41,11 @@ PointReader::PointReader(const Space& space) : space_(space) {
 void PointReader::check_files() {
   const std::vector<Axis>& axes = space_.axes();
   const auto check = [this](const std::vector<Count>& coordinates) {
-    RunInputs inputs{space_.options(coordinates)};
-    inputs.options.settings.clear();  // they can be at fault in single points
-    read_into(inputs, coordinates);
-    for (const std::string& note : inputs.notes()) {
+    Point point{.inputs = {space_.options(coordinates)}};
+    point.inputs.options.settings.clear();  // they can be at fault in single points
+    read_into(point, coordinates);
+    for (const std::string& note :
+         point.scenario ? point.scenario->notes() : point.inputs.notes()) {
       if (std::ranges::find(notes_, note) == notes_.end()) notes_.push_back(note);
     }
   };
@@ -56,7 +58,30 @@ void PointReader::check_files() {
   }
 }
 
-void PointReader::read_into(RunInputs& inputs, const std::vector<Count>& coordinates) {
+void PointReader::read_scenario_into(Point& point) {
+  const RunOptions options = point.inputs.options;
+  point.scenario = Scenario{options.scenario, point.inputs};  // until it has been read
+  std::vector<std::string> relevant = options.task_settings;
+  relevant.insert(relevant.end(), {options.scenario, options.label});
+  if (!scenarios_.contains(relevant)) {
+    Scenario scenario = read_scenario(options);
+    scenario.read_networks();
+    remember(scenarios_, relevant, scenario);
+  }
+  Scenario& scenario = point.scenario.emplace(scenarios_.at(relevant));
+  override_chip(scenario, options);
+  files_.add(scenario.common.files);
+  scenario.read_chip();
+  files_.add(scenario.common.files);
+  point.inputs = scenario.common;
+}
+
+void PointReader::read_into(Point& point, const std::vector<Count>& coordinates) {
+  if (space_.command() == RunCommand::scenario) {
+    read_scenario_into(point);
+    return;
+  }
+  RunInputs& inputs = point.inputs;
   std::vector<Count> relevant = coordinates;
   for (std::size_t i = 0; i < relevant.size(); ++i) {
     const SweepKey& key = space_.axes()[i].key();
@@ -88,13 +113,15 @@ Point PointReader::read(Count point) {
   Point result{.inputs = {space_.options(coordinates)}};
   const RunOptions& options = result.inputs.options;
   try {
-    read_into(result.inputs, coordinates);
+    read_into(result, coordinates);
   } catch (const InputError& error) {
     result.fault = error.what();
   }
   Digest digest;
   digest << program_digest() << run_id(result.inputs) << result.fault << overrides_text(options)
          << options.max_commands;
+  if (result.scenario) digest << scenario_id(*result.scenario);
+  for (const std::string& change : options.task_settings) digest << change;
   result.key = digest.text();
   return result;
 }

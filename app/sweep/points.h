@@ -3,7 +3,7 @@
 #include <map>
 
 #include "app/sweep/space.h"
-#include "driver/inputs.h"
+#include "driver/scenario/scenario.h"
 
 namespace cimsim {
 
@@ -15,6 +15,8 @@ struct Point {
   RunInputs inputs;
   /// Why values that are each legal do not go together.
   std::string fault;
+  /// For that command, whose `inputs` have the chip but no graph.
+  std::optional<Scenario> scenario;
 };
 
 /// Of this very program. A version number alone would let a rebuilt one answer from old results.
@@ -36,11 +38,14 @@ class PointReader {
 
  private:
   void check_files();
-  void read_into(RunInputs& inputs, const std::vector<Count>& coordinates);
+  void read_into(Point& point, const std::vector<Count>& coordinates);
+  void read_scenario_into(Point& point);
 
   const Space& space_;
   std::map<std::vector<Count>, RunInputs> graphs_;  ///< each with only its network and data
   std::map<std::filesystem::path, LoadedMapping> mappings_;
+  /// By the file, the label and the changes to the tasks; each without its chip.
+  std::map<std::vector<std::string>, Scenario> scenarios_;
   InputFiles files_;
   std::vector<std::string> notes_;
 };

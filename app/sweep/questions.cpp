@@ -26,30 +26,36 @@ void refuse_top1_without_labels(const SweepSpec& spec, const Space& space) {
 std::vector<const char*> usual_front(const Space& space) {
   if (space.command() == RunCommand::generate)
     return {"min:area_mm2", "min:energy_per_token_mj", "max:tokens_per_s"};
+  if (space.command() == RunCommand::scenario) return {"min:area_mm2", "min:power_w"};
   if (space.command() == RunCommand::run)
     return {"min:area_mm2", "max:system_tops_per_w", "max:inferences_per_s"};
 
   return {"max:system_tops_per_w", has_labels(space) ? "max:top1_percent" : "min:logit_error"};
 }
 
-bool generates(const SweepLayout& layout) {
-  return layout.space().command() == RunCommand::generate;
+const char* usual_best(const Space& space) {
+  if (space.command() == RunCommand::scenario) return "min:power_w";
+  return space.command() == RunCommand::generate ? "max:tokens_per_s" : "max:system_tops_per_w";
 }
 
 }  // namespace
 
 Questions::Questions(const SweepSpec& spec, const SweepLayout& layout)
-    : best(spec.best.value_or(
-               default_goal(generates(layout) ? "max:tokens_per_s" : "max:system_tops_per_w")),
-           layout.sample()) {
+    : best(spec.best.value_or(default_goal(usual_best(layout.space()))), layout.sample()) {
   refuse_top1_without_labels(spec, layout.space());
   for (const YamlNode& text : spec.requirements) requirements.emplace_back(text, layout.sample());
-  if (!generates(layout))
+  const auto require_unless_stated = [&](const char* text) {
+    const Requirement usual(default_goal(text), layout.sample());
+    if (std::ranges::count(requirements, usual.column(), &Requirement::column) == 0)
+      requirements.push_back(usual);
+  };
+  if (layout.space().command() == RunCommand::scenario) {
+    require_unless_stated("meets_deadlines == true");
+    require_unless_stated("other_traffic_meets_rate == true");
+  } else if (layout.space().command() != RunCommand::generate) {
     requirements.emplace_back(default_goal("meets_deadline != false"), layout.sample());
-  const Requirement buildable(default_goal("buildable == true"), layout.sample());
-  if (!spec.allows_unbuildable &&
-      std::ranges::count(requirements, buildable.column(), &Requirement::column) == 0)
-    requirements.push_back(buildable);
+  }
+  if (!spec.allows_unbuildable) require_unless_stated("buildable == true");
   for (const YamlNode& text : spec.pareto) pareto.emplace_back(text, layout.sample());
   if (!pareto.empty()) return;
   for (const char* text : usual_front(layout.space())) {

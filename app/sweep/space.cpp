@@ -7,6 +7,7 @@
 #include <numeric>
 #include <set>
 
+#include "app/options/scenario/scenario_keys.h"
 #include "driver/accuracy/accuracy.h"
 #include "driver/generation/generate.h"
 
@@ -30,6 +31,40 @@ void check_distinct(const SweepSpec& spec) {
   }
 }
 
+/// Whether a sweep of a scenario gives the key to each of its tasks.
+bool is_for_tasks(const SweepKey& key) {
+  return key.step() == Step::workload || key.step() == Step::mapping || key.name() == "fps";
+}
+
+/// Naming a scenario is enough to sweep it.
+RunCommand command_of(const SweepSpec& spec) {
+  RunOptions options;
+  const auto names_scenario = [](const Axis& axis) { return axis.key().name() == "scenario"; };
+  const bool has_scenario = std::ranges::any_of(spec.fixed, names_scenario) ||
+                            std::ranges::any_of(spec.varied, names_scenario);
+  if (has_scenario) options.command = RunCommand::scenario;
+  for (const Axis& axis : spec.fixed) {
+    if (axis.key().step() == Step::sweep) axis.apply(options, 0);
+  }
+  if (options.command == RunCommand::scenario && !has_scenario)
+    throw InputError("--scenario is missing; name a file or a bundled one, such as camera");
+  return options.command;
+}
+
+void check_suits(const Axis& axis, RunCommand command) {
+  const SweepKey& key = axis.key();
+  if (command != RunCommand::scenario) {
+    if (key.step() != Step::scenario) return;
+    throw InputError(axis.place(), key.name() + " is for --command scenario");
+  }
+  if (key.name() == "workload")
+    throw InputError(axis.place(), "a scenario names its own networks; use task.NAME.workload");
+  if (is_for_tasks(key) && !why_not_for_task(key.option()).empty()) {
+    throw InputError(axis.place(), fmt::format("a task takes no {}: {}", key.name(),
+                                               why_not_for_task(key.option())));
+  }
+}
+
 /// The finaliser of the SplitMix64 generator.
 std::uint64_t scramble(std::uint64_t x) {
   x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9;
@@ -48,11 +83,15 @@ Space::Space(const SweepSpec& spec)
   std::iota(leaders_.begin(), leaders_.end(), 0);
   for (const YamlNode& keys : spec.together) link(keys);
   count_points(spec);
+  base_.command = command_of(spec);
+  if (command() == RunCommand::scenario) base_.arch.clear();  // its file names one
   for (const Axis& axis : spec.fixed) {
+    check_suits(axis, command());
     axis.cell(0);
-    axis.apply(base_, 0);
+    apply(axis, 0, base_);
   }
   for (const Axis& axis : axes_) {
+    check_suits(axis, command());
     axis.cell(axis.size() - 1);  // first, since a range that is too long fails there
     for (Count index = 0; index < checked_values(axis); ++index) axis.cell(index);
   }
@@ -60,6 +99,16 @@ Space::Space(const SweepSpec& spec)
   check_accuracy_options(options(varying(0, 0)));
   if (spec.groups && command() == RunCommand::generate)
     throw InputError("--groups is for the command run, since each step of generate has its own");
+  if (spec.groups && command() == RunCommand::scenario)
+    throw InputError("--groups is for the command run, since each task of a scenario has its own");
+}
+
+void Space::apply(const Axis& axis, Count index, RunOptions& options) const {
+  if (command() == RunCommand::scenario && is_for_tasks(axis.key())) {
+    options.task_settings.push_back("*." + axis.key().name() + "=" + axis.value(index));
+  } else {
+    axis.apply(options, index);
+  }
 }
 
 void Space::link(const YamlNode& keys) {
@@ -138,7 +187,7 @@ std::vector<Count> Space::varying(std::size_t axis, Count index) const {
 
 RunOptions Space::options(const std::vector<Count>& coordinates) const {
   RunOptions options = base_;
-  for (std::size_t i = 0; i < axes_.size(); ++i) axes_[i].apply(options, coordinates[i]);
+  for (std::size_t i = 0; i < axes_.size(); ++i) apply(axes_[i], coordinates[i], options);
   return options;
 }
 

@@ -25,6 +25,7 @@ class Space {
   Count checked_values(const Axis& axis) const { return std::min(axis.size(), size_ + 1000); }
 
  private:
+  void apply(const Axis& axis, Count index, RunOptions& options) const;
   void link(const YamlNode& keys);
   void count_points(const SweepSpec& spec);
   Count shuffled(Count point) const;

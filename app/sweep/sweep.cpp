@@ -4,7 +4,6 @@
 
 #include "app/report/failure.h"
 #include "app/report/progress.h"
-#include "app/report/run_tables.h"
 #include "app/report/terminal.h"
 #include "app/sweep/point_batch.h"
 #include "app/sweep/point_commands.h"
@@ -18,14 +17,14 @@ namespace {
 /// The row says which point it is, and has no figures.
 Record failed_record(const Point& point, const std::string& message, bool retry) {
   static const std::size_t width = blank_summary(point.inputs.options.command).values.size();
-  Record record{identity_row(point.inputs).values, printable(message), retry};
+  Record record{identity_of(point).values, printable(message), retry};
   record.summary.resize(width);
   return record;
 }
 
 Record simulated_record(const Point& point, const PointContext& context) {
   try {
-    return run_point(point.inputs, context);
+    return run_point(point, context);
   } catch (...) {
     const Failure failure = current_failure();
     return failed_record(point, failure.message, failure.exit_status == 1);

@@ -26,6 +26,9 @@ Schema dotted_or_nested(std::vector<FileKey> keys) {
 /// Kinds of core have names of the user's choice, so their keys are checked only by the reader.
 constexpr const char* kKindKeys = "^cores([.]|$)";
 
+/// So have the tasks of a scenario.
+bool is_nested(const RunOption& option) { return option.step == Step::scenario; }
+
 Schema fixed_settings() {
   std::vector<FileKey> keys;
   for (const FileKey& key : hardware_keys())
@@ -41,8 +44,8 @@ Schema varied_keys() {
   }
   std::vector<FileKey> patterns{{kKindKeys, Schema::anything()}};
   for (const RunOption& option : run_option_table()) {
-    if (!option.repeatable || option.step != Step::workload) continue;
-    const Schema values = values_of(option.takes.schema);
+    if (!takes_name_in_key(option)) continue;
+    const Schema values = is_nested(option) ? Schema::anything() : values_of(option.takes.schema);
     keys.push_back({key_of_option(option.name), Schema::map_of(values)});
     patterns.push_back({fmt::format("^{}[.]", key_of_option(option.name)), values});
   }
@@ -55,7 +58,7 @@ FileKey key_of(const RunOption& option) {
   if (option.takes.names == Names::setting) {
     return {name, Schema::defined_as("settings"), "Hardware settings for all points"};
   }
-  return {name, Schema::map_of(option.takes.schema),
+  return {name, Schema::map_of(is_nested(option) ? Schema::anything() : option.takes.schema),
           fmt::format("As `--{} {}`, with a key for each name", option.name, option.value_name)};
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "arch/spec/core_kinds.h"
 #include "mapper/program/command.h"
 #include "sim/timing/chunker.h"
 
@@ -9,7 +10,9 @@ namespace cimsim {
 
 /// What the timing models keep of a command while it is in the sequencer's window.
 struct ActiveCommand {
-  CommandId id = 0;
+  CommandId id = 0;  ///< its program's, after its queue's first
+  int queue = 0;
+  Count launches = 0;  ///< in its program, up to and with itself
   CommandKind kind = CommandKind::join;
   int group = 0;
   int replica = 0;
@@ -57,7 +60,13 @@ struct ActiveCommand {
     return kind == CommandKind::multiply || kind == CommandKind::vector ||
            kind == CommandKind::copy;
   }
+  bool uses_cores() const { return computes() || kind == CommandKind::write_weights; }
 };
+
+/// Reuses the storage of the command that had this place in the window.
+void take_over(const Command& command, ActiveCommand& active);
+/// Why the machine cannot run the command as it is, or nothing.
+const char* fault_of(const ActiveCommand& active, const CoreKinds& kinds);
 
 /// How an engine tells the sequencer of its commands.
 class CommandProgress {

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 namespace cimsim {
 namespace {
 
@@ -9,10 +12,8 @@ constexpr Count kSmallestWindow = 8192;
 constexpr Count kLargestWindow = 262144;
 constexpr Count kWindowPerCore = 64;
 constexpr int kCommandsInStallReport = 4;
-
-bool uses_cores(const ActiveCommand& active) {
-  return active.computes() || active.kind == CommandKind::write_weights;
-}
+// Engines take the lowest id first, so each queue's ids lie above all those of the queue before.
+constexpr Count kIdsOfQueue = Count{1} << 48;
 
 /// A long list gives its memory back, or in time every place in the window would hold that much.
 template <class T>
@@ -22,81 +23,32 @@ void empty_for_reuse(std::vector<T>& list) {
   if (list.capacity() > kMostKept) list.shrink_to_fit();
 }
 
-/// Reuses the storage of the command that had this place in the window.
-void take_over(const Command& command, ActiveCommand& active) {
-  active.id = command.id;
-  active.kind = command.preloads ? CommandKind::join : command.kind;
-  active.group = command.group;
-  active.replica = command.replica;
-  active.op = command.kernel && uses_cores(active) ? command.kernel->main : kNone;
-  active.started = false;
-  active.ended = false;
-  active.occupancy_change = command.occupancy_change;
-  active.memory = command.target ? command.target->memory : kSharedSram;
-  active.evicts = command.evicts;
-  active.first_core = command.slots.first_core;
-  active.cores = command.kind == CommandKind::write_weights ? command.slots.cores : 1;
-  active.slots_reached = command.kind == CommandKind::multiply ? command.slots.slots.end : 0;
-  active.busy = command.busy;
-  active.array_busy = command.array_busy;
-  active.to_core = command.to_core;
-  active.from_core = command.from_core;
-  active.local_read = command.local_read;
-  active.local_write = command.local_write;
-  active.macs = command.macs;
-  active.recomputed_macs = command.recomputed_macs;
-  active.array_write_bytes = command.array_write_bytes;
-  active.actions = command.actions;
-  if (active.computes()) active.actions.busy = command.busy;
-  active.ddr_bytes = Bytes(0);
-  active.held_by_sram = false;
-  if (!command.transfer) return;
-  active.transfer = *command.transfer;
-  for (const StridedRuns& runs : active.transfer.runs) active.ddr_bytes += runs.bytes();
-}
-
-/// Why the machine cannot run the command as it is, or nothing.
-const char* fault_of(const ActiveCommand& active, const CoreKinds& kinds) {
-  const bool moves = active.kind == CommandKind::load || active.kind == CommandKind::store;
-  const bool moves_data =
-      active.to_core + active.from_core + active.local_read.bytes + active.local_write.bytes >
-      Bytes(0);
-  if (uses_cores(active) && !kinds.has_alike(active.first_core, active.cores)) {
-    return "names a core that the chip does not have";
-  }
-  const auto lacks_memory = [&kinds](Count core) {
-    return !kinds.has_alike(core, 1) || kinds.at_core(core).core.local_sram.size == Bytes(0);
-  };
-  if ((active.memory != kSharedSram && lacks_memory(active.memory)) ||
-      (active.local_read.bytes > Bytes(0) && lacks_memory(active.local_read.core)) ||
-      (active.local_write.bytes > Bytes(0) && lacks_memory(active.local_write.core))) {
-    return "names a local SRAM that the chip does not have";
-  }
-  if (moves_data && !uses_cores(active)) return "has bytes for a core but runs on none";
-  if (active.ddr_bytes == Bytes(0)) return nullptr;
-  if (!moves && active.kind != CommandKind::write_weights) return "cannot have a transfer";
-  if (moves_data) return "takes its weights from both the SRAM and DDR";
-  const Transfer& transfer = active.transfer;
-  if (transfer.repeated < Bytes(0) || transfer.repeated > active.ddr_bytes) {
-    return "repeats more bytes than it moves";
-  }
-  const bool reads = active.kind != CommandKind::store;
-  if ((transfer.repeated < active.ddr_bytes && is_read(transfer.cause) != reads) ||
-      (transfer.repeated > Bytes(0) && is_read(transfer.repeat_cause) != reads)) {
-    return "has a cause of the other direction";
-  }
-  return nullptr;
-}
-
 }  // namespace
 
-Sequencer::Sequencer(const sc_core::sc_module_name& name, Machine& machine, CommandSource& program)
+Sequencer::Sequencer(const sc_core::sc_module_name& name, Machine& machine, int queues)
     : Process(name, machine.simulation),
       machine_(&machine),
-      program_(&program),
       window_size_(
-          std::clamp(kWindowPerCore * machine.kinds.cores(), kSmallestWindow, kLargestWindow)) {
-  window_.reserve(static_cast<std::size_t>(window_size_));
+          std::clamp(kWindowPerCore * machine.kinds.cores(), kSmallestWindow, kLargestWindow)),
+      queues_(to_index(queues)) {}
+
+Sequencer::Sequencer(const sc_core::sc_module_name& name, Machine& machine, CommandSource& program)
+    : Sequencer(name, machine, 1) {
+  submit(0, program);
+}
+
+Sequencer::Sequencer(const sc_core::sc_module_name& name, Machine& machine, Dispatcher& dispatcher)
+    : Sequencer(name, machine, dispatcher.queue_count()) {
+  dispatcher_ = &dispatcher;
+  alarm_ = Cycles(0);
+  machine.recorder.on_request = [this](int group, int change) {
+    Queue& queue = queues_[queue_of_group_.at(group)];
+    queue.requests += change;
+    if (queue.requests > 0 || queue.under_way > 0) return;
+    // A posted write has outlasted its command.
+    wake_at(current_tick());
+    if (on_flushed) on_flushed();
+  };
 }
 
 void Sequencer::connect(Engine& cores, Engine& dma) {
@@ -104,10 +56,62 @@ void Sequencer::connect(Engine& cores, Engine& dma) {
   dma_ = &dma;
 }
 
+void Sequencer::submit(int queue, CommandSource& program) {
+  ensure(has_finished(queue), "a queue is given a second program");
+  Queue& own = queues_[queue];
+  own.window.reserve(to_index(window_size_));
+  own.program = &program;
+  own.oldest = own.next = own.launches_read = own.launches_begun = 0;
+  own.paused = own.at_rest = false;
+}
+
+void Sequencer::resume(int queue) {
+  Queue& own = queues_[queue];
+  own.paused = own.at_rest = false;
+  for (ActiveCommand* active : std::exchange(own.held, {})) make_ready(*active);
+}
+
 void Sequencer::run() {
   const Cycles now = machine_->now();
   running_ = true;
   while (ends_.has_due(now.value())) end(*ends_.take(), now);
+  run_instant_commands(now);
+  while (dispatcher_ != nullptr && (any_comes_to_rest() || (alarm_ && *alarm_ <= now))) {
+    alarm_ = dispatcher_->dispatch(now, *this);
+    run_instant_commands(now);
+  }
+
+  launch(now);
+  cores_->dispatch(now);
+  dma_->dispatch(now);
+  running_ = false;
+  if (!ends_.empty()) wake_at(machine_->clock.tick_of(ends_.first_key()));
+  if (alarm_) wake_at(machine_->tick_of(*alarm_));
+  machine_->program_finished = finished();
+  machine_->stop_if_finished();
+}
+
+bool Sequencer::finished() const {
+  return !alarm_ && std::ranges::all_of(queues_, [this](const Queue& queue) {
+    return queue.has_ended() && (dispatcher_ == nullptr || queue.at_rest);
+  });
+}
+
+bool Sequencer::is_flushing() const {
+  return std::ranges::any_of(
+      queues_, [](const Queue& queue) { return queue.under_way == 0 && queue.requests > 0; });
+}
+
+bool Sequencer::any_comes_to_rest() {
+  bool any = false;
+  for (Queue& queue : queues_) {
+    if (queue.at_rest || queue.under_way > 0 || queue.requests > 0) continue;
+    any = queue.at_rest = true;
+  }
+  return any;
+}
+
+void Sequencer::run_instant_commands(Cycles now) {
   do {
     // The list grows while it is walked.
     for (std::size_t i = 0; i < instant_.size(); ++i) {  // NOLINT(modernize-loop-convert)
@@ -115,65 +119,72 @@ void Sequencer::run() {
       end(*instant_[i], now);
     }
     instant_.clear();
-    read_commands();
+    for (int queue = 0; queue < queues_.count(); ++queue) read_commands(queue);
   } while (!instant_.empty());
-
-  launch(now);
-  cores_->dispatch(now);
-  dma_->dispatch(now);
-  running_ = false;
-  if (!ends_.empty()) wake_at(machine_->clock.tick_of(ends_.first_key()));
-  machine_->program_finished = finished();
-  machine_->stop_if_finished();
 }
 
-void Sequencer::read_commands() {
-  while (oldest_ < next_ && window_[slot(oldest_)].ended) ++oldest_;
-  while (!at_end_ && next_ - oldest_ < window_size_) {
-    at_end_ = !program_->next(command_);
-    if (at_end_) return;
-    ensure(command_.id == next_, "commands are not numbered in order from zero");
-    if (next_ < window_size_) window_.emplace_back();
-    admit(window_[slot(next_++)]);
+void Sequencer::read_commands(int queue) {
+  Queue& own = queues_[queue];
+  while (own.oldest < own.next && own.window[slot(own.oldest)].ended) ++own.oldest;
+  while (own.program != nullptr && own.next - own.oldest < window_size_) {
+    if (!own.program->next(command_)) {
+      own.program = nullptr;
+      return;
+    }
+    ensure(command_.id == own.next, "commands are not numbered in order from zero");
+    if (slot(own.next) == own.window.size()) own.window.emplace_back();
+    admit(queue, own.window[slot(own.next++)]);
   }
 }
 
-void Sequencer::admit(ActiveCommand& active) {
+void Sequencer::admit(int queue, ActiveCommand& active) {
+  Queue& own = queues_[queue];
   take_over(command_, active);
+  active.id = queue * kIdsOfQueue + command_.id;
+  active.queue = queue;
+  active.launches = own.launches_read += active.kind == CommandKind::launch ? 1 : 0;
+  if (dispatcher_ != nullptr && active.ddr_bytes > Bytes(0)) queue_of_group_[active.group] = queue;
   if (const char* fault = fault_of(active, machine_->kinds)) {
     throw InternalError(fmt::format("{} {}", machine_->recorder.describe(active), fault));
   }
   machine_->recorder.admitted(active);
   active.waiting_for = 0;
   for (const CommandId earlier : command_.after) {
-    if (earlier < 0 || earlier >= active.id) {
+    if (earlier < 0 || earlier >= command_.id) {
       throw InternalError(fmt::format("{} waits for command {}, which does not come before it",
                                       machine_->recorder.describe(active), earlier));
     }
-    if (earlier < oldest_ || window_[slot(earlier)].ended) continue;
-    window_[slot(earlier)].dependents.push_back(&active);
+    if (earlier < own.oldest || own.window[slot(earlier)].ended) continue;
+    own.window[slot(earlier)].dependents.push_back(&active);
     ++active.waiting_for;
   }
   if (active.waiting_for == 0) make_ready(active);
 }
 
 Engine* Sequencer::engine_of(const ActiveCommand& active) const {
-  if (uses_cores(active)) return cores_;
+  if (active.uses_cores()) return cores_;
   return active.ddr_bytes > Bytes(0) ? dma_ : nullptr;
 }
 
 void Sequencer::make_ready(ActiveCommand& active) {
+  Queue& queue = queues_[active.queue];
+  if (queue.paused && active.launches > queue.launches_begun) {
+    queue.held.push_back(&active);
+    return;
+  }
+  ++queue.under_way;
   if (Engine* engine = engine_of(active)) {
     engine->enqueue(active);
   } else if (active.kind == CommandKind::launch) {
-    launchers_[active.replica].ready.add(active.id, &active);
+    queue.launches_begun = active.launches;
+    launchers_[{active.queue, active.replica}].ready.add(active.id, &active);
   } else {
     instant_.push_back(&active);
   }
 }
 
 void Sequencer::launch(Cycles now) {
-  for (auto& [replica, launcher] : launchers_) {
+  for (auto& [owner, launcher] : launchers_) {
     if (launcher.busy || launcher.ready.empty()) continue;
     launcher.busy = true;
     ActiveCommand& active = *launcher.ready.take();
@@ -196,7 +207,9 @@ void Sequencer::end_at(ActiveCommand& active, Cycles time) {
 
 void Sequencer::end(ActiveCommand& active, Cycles now) {
   active.ended = true;
-  if (active.kind == CommandKind::launch) launchers_[active.replica].busy = false;
+  if (active.kind == CommandKind::launch) launchers_[{active.queue, active.replica}].busy = false;
+  --queues_[active.queue].under_way;
+  if (dispatcher_ != nullptr) dispatcher_->ended(active.queue, active.id % kIdsOfQueue);
   if (Engine* engine = engine_of(active)) engine->retire(active);
   machine_->recorder.ended(active, now);
   if (active.occupancy_change < Bits(0)) change_occupancy(active, now);
@@ -222,12 +235,11 @@ void Sequencer::change_occupancy(const ActiveCommand& active, Cycles now) {
   }
 }
 
-void Sequencer::check_finished() const {
-  if (finished()) return;
-  std::string report = fmt::format("the simulation stalled in cycle {}", machine_->now().value());
+std::string Sequencer::describe_stall(const Queue& queue) const {
+  std::string report;
   int listed = 0;
-  for (CommandId id = oldest_; id < next_ && listed < kCommandsInStallReport; ++id) {
-    const ActiveCommand& active = window_[slot(id)];
+  for (CommandId id = queue.oldest; id < queue.next && listed < kCommandsInStallReport; ++id) {
+    const ActiveCommand& active = queue.window[slot(id)];
     if (active.ended || active.waiting_for > 0) continue;
     const char* awaited =
         active.started && active.ddr_bytes > Bytes(0) ? "the memory" : "its engine";
@@ -237,6 +249,13 @@ void Sequencer::check_finished() const {
     }
     ++listed;
   }
+  return report;
+}
+
+void Sequencer::check_finished() const {
+  if (finished()) return;
+  std::string report = fmt::format("the simulation stalled in cycle {}", machine_->now().value());
+  for (const Queue& queue : queues_) report += describe_stall(queue);
   throw InternalError(report);
 }
 

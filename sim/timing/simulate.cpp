@@ -27,12 +27,14 @@ Counters simulate_work(const Arch& arch, Work& work, const SimulationOptions& op
   // Other masters would keep a stalled simulation going for ever, and might keep the last posted
   // writes from leaving their buffer.
   const auto is_over = [&] {
-    return machine.program_finished || (machine.requests_in_memory == 0 && sequencer.is_asleep() &&
-                                        cores.is_asleep() && dma.is_asleep());
+    return machine.program_finished || sequencer.is_flushing() ||
+           (machine.requests_in_memory == 0 && sequencer.is_asleep() && cores.is_asleep() &&
+            dma.is_asleep());
   };
   std::optional<OtherMasters> others;
   if (arch.ddr.other_traffic.any()) {
     others.emplace(machine.simulation, arch, dma, *memory, is_over);
+    sequencer.on_flushed = [&others] { others->go_on(); };
   } else {
     dma.socket().bind(memory->socket());
   }
@@ -49,6 +51,10 @@ Counters simulate_work(const Arch& arch, Work& work, const SimulationOptions& op
 
 Counters simulate(const Arch& arch, CommandSource& program, const SimulationOptions& options) {
   return simulate_work(arch, program, options);
+}
+
+Counters simulate(const Arch& arch, Dispatcher& dispatcher, const SimulationOptions& options) {
+  return simulate_work(arch, dispatcher, options);
 }
 
 }  // namespace cimsim

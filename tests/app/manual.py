@@ -36,5 +36,5 @@ def prose(page: Path) -> str:
 def yaml_kind(text: str) -> str:
     """The name of the schema that an example is meant for."""
     keys = set(re.findall(r"^(\w+):", text, re.MULTILINE))
-    marks = {"ops": "workload", "vary": "sweep", "groups": "mapping"}
+    marks = {"ops": "workload", "vary": "sweep", "tasks": "scenario", "groups": "mapping"}
     return next((kind for key, kind in marks.items() if key in keys), "hardware")

@@ -15,7 +15,7 @@ from program import CIMSIM, ROOT, ProgramTest
 # These build or install cimsim, as install_test.py does, or are the project's own checks.
 NOT_RUN = ("git ", "cd ", "cmake ", "cpack ", "sudo ", "scripts/", "ctest ")
 LOADERS = {"workload": ["inspect", "--workload"], "hardware": ["inspect", "--arch"],
-           "sweep": ["sweep", "--dry-run"]}
+           "sweep": ["sweep", "--dry-run"], "scenario": ["scenario"]}
 # Stand-ins for the reader's own models: each input's name and shape.
 MODELS: dict[str, tuple[str, list[int | str]]] = {
     "model.onnx": ("x", [1, 8, 4, 4]), "bert.onnx": ("tokens", ["batch", "seq", 8]),

@@ -14,7 +14,8 @@ from program import ROOT, SMALL_NETWORK, ProgramTest
 
 SMALL = ("--workload", "small.yaml")
 READERS = {"workload": ["inspect", "--workload"], "hardware": ["inspect", "--arch"],
-           "mapping": [*SMALL, "--mapping"], "sweep": ["sweep", "--dry-run"]}
+           "mapping": [*SMALL, "--mapping"], "sweep": ["sweep", "--dry-run"],
+           "scenario": ["scenario"]}
 WITH_BLOCK = SMALL_NETWORK + """\
   - {name: again, type: scaled, times: 2, repeat: size // 6}
 blocks:
@@ -29,7 +30,10 @@ GOOD = {
                "  - {ops: [conv, norm], tile: {h: 6, axis3: 12}, weights: {conv: ddr}}\n",
     "sweep": "workload: small.yaml\nweight_bits: 4\nset: {ddr: {channels: 4}, sram.banks: 4}\n"
              "vary:\n  core: {count: [1, 2..4]}\n  sram.size: 1MiB,2MiB\n  param.size: [8, 12]\n"
-             "  fusion: [none, auto]\ntogether: [[sram.size, fusion]]\nsample: 3\n"}
+             "  fusion: [none, auto]\ntogether: [[sram.size, fusion]]\nsample: 3\n",
+    "scenario": "set: {core.count: 4}\nduration: 1 ms\ntasks:\n"
+                "  - {workload: small.yaml, fps: 2000, priority: 1, param: {size: 8}}\n"
+                "  - {name: b, workload: small.yaml, cores: 25%, fusion: none, param: [size=6]}\n"}
 # Each turns the good file into a bad one.
 FAULTS = {
     "workload": [("params: {size", "param: {size"), ("version: 1", "version: 2"),
@@ -44,7 +48,10 @@ FAULTS = {
                 ("h: 6", "height: 6"), ("h: 6", "h: 0"), ("ddr", "dram"), ("[conv, norm]", "conv")],
     "sweep": [("sample", "sampel"), ("sample: 3", "sample: 0"), ("channels", "channel"),
               ("banks: 4", "banks: many"), ("sram.size:", "sram.sise:"), ("1MiB,2MiB", "[1, 2]"),
-              ("auto", "best"), ("bits: 4", "bits: [4, 8]"), ("[8, 12]", "[8, big]")]}
+              ("auto", "best"), ("bits: 4", "bits: [4, 8]"), ("[8, 12]", "[8, big]")],
+    "scenario": [("duration", "time"), ("1 ms", "1"), ("2000", "fast"), ("priority: 1", "replicas: 2"),
+                 ("25%", "0"), ("none", "all"), ("size: 8", "size: big"), ("size=6", "size"),
+                 ("b, workload: small.yaml", "b")]}
 
 
 def validator(kind: str) -> jsonschema.Draft7Validator:
@@ -73,7 +80,10 @@ class Schemas(ProgramTest):
     def test_bundled_files_are_valid(self) -> None:
         sweeps = list(ROOT.glob("configs/sweeps/*.yaml"))
         self.assert_all_valid("sweep", sweeps)
-        self.assert_all_valid("hardware", list(set(ROOT.glob("configs/**/*.yaml")) - set(sweeps)))
+        scenarios = list(ROOT.glob("configs/scenarios/*.yaml"))
+        self.assert_all_valid("scenario", scenarios)
+        chips = set(ROOT.glob("configs/**/*.yaml")) - {*sweeps, *scenarios}
+        self.assert_all_valid("hardware", list(chips))
         self.assert_all_valid("workload", list(ROOT.glob("workloads/**/*.yaml")))
 
     def test_the_examples_of_the_manual_are_valid(self) -> None:

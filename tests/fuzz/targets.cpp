@@ -4,11 +4,14 @@
 
 #include <algorithm>
 
+#include "app/options/scenario/scenario_file.h"
 #include "app/sweep/merge.h"
 #include "arch/cost/chip.h"
 #include "arch/file/hardware_file.h"
 #include "arch/file/traces/request_trace.h"
 #include "common/text_file.h"
+#include "driver/scenario/arrivals.h"
+#include "driver/scenario/chip_parts.h"
 #include "mapper/import/layer_table.h"
 #include "mapper/import/onnx/onnx.h"
 #include "mapper/import/tflite/tflite.h"
@@ -146,6 +149,25 @@ void fuzz_sweep(std::string_view bytes) {
   space.options(space.coordinates(space.size() - 1));
 }
 
+/// Each task gets a tiny network in place of its own, which has a target of its own.
+void fuzz_scenario(std::string_view bytes) {
+  static const RunInputs blank = blank_inputs();
+  Scenario scenario = read_scenario({.scenario = confined_file(bytes).string()});
+  scenario.read_chip();
+  for (Task& task : scenario.tasks) task.inputs.graph = blank.graph;
+  ensure(arrival_time(scenario) > Seconds(0), "no frame arrives");
+  std::map<int, Bytes> srams;
+  try {
+    for (const ChipPart& part : divide_chip(scenario))
+      srams[part.team] = chip_of(part, *scenario.common.chip).arch().sram.size;
+  } catch (const UnmappableError& error) {
+    throw InputError(error.what());
+  }
+  Bytes all;
+  for (const auto& [team, size] : srams) all += size;
+  ensure(all <= scenario.common.chip->arch().sram.size, "the tasks have more SRAM than the chip");
+}
+
 /// The value is offered to every setting, and is bad input if none takes it.
 void fuzz_units(std::string_view bytes) {
   static const std::vector<SettingInfo> settings = hardware_settings();
@@ -231,7 +253,8 @@ const std::vector<FuzzTarget>& fuzz_targets() {
       {"workload", fuzz_workload},     {"array", fuzz_array},    {"chip", fuzz_chip},
       {"mapping", fuzz_mapping},       {"sweep", fuzz_sweep},    {"units", fuzz_units},
       {"expression", fuzz_expression}, {"onnx", fuzz_onnx},      {"csv", fuzz_csv},
-      {"tflite", fuzz_tflite},         {"neurosim", fuzz_table}, {"trace", fuzz_trace}};
+      {"tflite", fuzz_tflite},         {"neurosim", fuzz_table}, {"trace", fuzz_trace},
+      {"scenario", fuzz_scenario}};
   return targets;
 }
 

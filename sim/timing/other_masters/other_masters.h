@@ -19,6 +19,7 @@ class OtherMasters {
     arbiter_.socket().bind(memory.socket());
   }
 
+  void go_on() { source_.go_on(); }
   OtherTally tally() const { return source_.tally(waiting_); }
 
  private:

@@ -19,6 +19,8 @@ class TrafficSource : public Process, public MemoryInitiator {
   TrafficSource(const sc_core::sc_module_name& name, Simulation& simulation, const DdrSpec& ddr,
                 std::function<bool()> is_over);
 
+  /// Asks `is_over` anew.
+  void go_on() { wake_at(current_tick()); }
   /// From time zero until now. They are not behind while no more than `waiting` bytes are.
   OtherTally tally(Bytes waiting) const;
 

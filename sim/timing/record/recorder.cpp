@@ -126,6 +126,7 @@ void Recorder::chunk_sent(const ActiveCommand& active, std::span<const StridedRu
                           Cycles now) {
   split_.advance(now);
   split_.add_chunks(Activity::ddr, 1);
+  if (on_request) on_request(active.group, 1);
   for (const auto& trace : traces_) trace->chunk_sent(active, runs, now);
 }
 
@@ -139,6 +140,7 @@ void Recorder::request_served(int group, bool write, Bytes bytes, const DdrActio
                               Cycles sent, Cycles now) {
   groups_[static_cast<std::size_t>(group)].tally.actions.ddr += actions;
   sampler_.add_traffic(write, bytes, sent, now);
+  if (on_request) on_request(group, -1);
 }
 
 void Recorder::chunk_arrived(Activity held_by, Cycles now) {

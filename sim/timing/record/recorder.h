@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -34,6 +35,9 @@ class Recorder {
   /// The last of a chunk's data has crossed the DDR's bus.
   void request_served(int group, bool write, Bytes bytes, const DdrActions& actions, Cycles sent,
                       Cycles now);
+
+  /// Is told of each request of a group that the memory gets (+1) or has served (-1).
+  std::function<void(int group, int change)> on_request;
 
   /// Where the modules add what the command made them do.
   Actions& actions(const ActiveCommand& active) { return group(active).tally.actions; }
