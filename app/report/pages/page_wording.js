@@ -50,7 +50,7 @@ const COLUMN_UNITS = [
   [/_gb_per_s$/, fixedUnit('GB/s')],
   [/_per_[a-z0-9]+$|^param_/, null],
   [/(^|_)(ddr_(read|write|total|bus|floor)|estimated_ddr|traffic|eviction|array_write|core_to_core)_bytes$/, trafficUnit],
-  [/^(read|write)_.*_bytes$/, trafficUnit],
+  [/^(read_.*|write_.*|other_traffic_.*|switch)_bytes$/, trafficUnit],
   [/_bytes$/, capacityUnit],
   [/_ms$/, timeUnit],
   [/_uj$/, energyUnit],
