@@ -75,6 +75,11 @@ Field sparsity_field(Sparsity& pattern) {
       }};
 }
 
+Field rate_field(BytesPerSecond& rate) {
+  return {[&rate] { return rate.value() > 0 ? Value{rate.value()} : Value{}; },
+          [&rate](const Value& value) { rate = BytesPerSecond(value.number.value_or(0)); }};
+}
+
 Field file_field(std::string& path) {
   return {
       [&path] { return Value{.text = path.empty() ? "none" : path}; },
@@ -162,7 +167,7 @@ Settings ddr_energy_settings(DdrEnergy& e) {
 
 Settings other_traffic_settings(OtherTraffic& o) {
   return {
-    {"ddr.other_traffic.rate", &o.rate, amount(Dimension::rate, 0, 1e15).or_word("none"), "none", "What other masters move. With a trace, it takes the place of the trace's times"},
+    {"ddr.other_traffic.rate", rate_field(o.rate), amount(Dimension::rate, 0, 1e15).or_word("none"), "none", "What other masters move. With a trace, it takes the place of the trace's times"},
     {"ddr.other_traffic.read_share", &o.read_share, real(0, 1), "0.5", "The share of reads in that, unless there is a trace"},
     {"ddr.other_traffic.priority", &o.priority, choice({"high", "equal", "low"}), "high", "Theirs, against the chip's DMA"},
     {"ddr.other_traffic.trace", file_field(o.trace_file), {Form::text}, "none", "A file with their requests, in any form that `cimsim dram` reads. It repeats"},

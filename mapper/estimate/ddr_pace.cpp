@@ -107,15 +107,17 @@ void DdrPace::set_dram_timing(double refreshed) {
 }
 
 // The other masters take the time of their bursts, and of the turnarounds that their writes bring.
-// A request of the chip's may find one of theirs under way, and then waits for half of it.
+// A request of the chip's may find one of theirs under way, and then waits for half of it. If they
+// never pause, it waits for the one that the memory serves and for the one that it has taken next.
 void DdrPace::make_room_for_others() {
   const OtherTraffic& others = arch_->ddr.other_traffic;
   const double bus = arch_->ddr.is_port()
                          ? arch_->clock.value() / arch_->ddr.rate.value()
                          : dram_per_byte({.runs = 1, .run = Bytes(kEndlessRun)}, false).time;
   const double pace = bus + (1 - others.mean_read_share()) * turnaround_ / replicas_;
-  left_ = others.share_left(pace * others.mean_rate().value() / arch_->clock.value());
-  const double wait = (1 - left_) * pace * others.chunk.real() / 2;
+  const double wanted = pace * others.mean_rate().value() / arch_->clock.value();
+  left_ = others.share_left(wanted);
+  const double wait = (wanted < 1 ? wanted / 2 : 2) * pace * others.chunk.real();
   latency_ += wait;
   store_latency_ += wait;
   turnaround_ /= left_;

@@ -17,7 +17,7 @@ struct MemoryRequest : tlm::tlm_generic_payload {
   bool posted = false;
   /// The initiator's own.
   int tag = 0;
-  /// The arbiter's own.
+  /// Set by an arbiter, for a request that is not the chip's.
   bool of_others = false;
 
   Bytes bytes() const;

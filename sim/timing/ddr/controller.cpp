@@ -13,6 +13,8 @@ namespace {
 /// and the last visit to another row of its bank. Nearer than that, a controller reorders them.
 constexpr Count kQueuesFromTurnaround = 2;
 constexpr Count kQueuesFromConflict = 3;
+/// Two masters bring both, and each return to the fast-forward loses a little overlap.
+constexpr Count kQueuesFromOtherMaster = 8;
 /// While a run waits for scattered bursts to leave, each channel gets this many between looks.
 constexpr Count kBurstsBetweenLooks = 8;
 
@@ -32,24 +34,26 @@ DdrController::DdrController(const DdrSpec& spec, FastForward fast_forward)
       map_(spec),
       reach_(fast_forward == FastForward::on && runs_fill_the_bus(spec, map_)
                  ? std::max(spec.read_queue, spec.write_queue)
-                 : 0) {
+                 : 0),
+ unsettled_(kQueuesFromTurnaround * reach_ * spec.channels) {
   channels_.reserve(static_cast<std::size_t>(spec.channels));
   for (Count i = 0; i < spec.channels; ++i) {
     channels_.push_back({DdrScheduler(spec, requests_), DdrFastForward(spec, requests_)});
   }
 }
 
-unsigned DdrController::accept(std::span<const StridedRuns> all_runs, Direction way,
-                               DdrCycle time) {
+unsigned DdrController::accept(std::span<const StridedRuns> all_runs, Direction way, DdrCycle time,
+                               bool of_others) {
   if (time > feed_time_) advance(time - 1);
   feed_time_ = std::max(feed_time_, time);
   Count bursts = 0;
   for (const StridedRuns& strided : all_runs) bursts += count_bursts(strided);
   ensure(bursts > 0, "a DDR request is empty");
-  if (way != way_) {
-    way_ = way;
-    since_turnaround_ = 0;
-  }
+  const Count all_queues = reach_ * spec_.channels;
+  if (way != way_) unsettled_ = std::max(unsettled_, kQueuesFromTurnaround * all_queues);
+  if (of_others != of_others_) unsettled_ = kQueuesFromOtherMaster * all_queues;
+  way_ = way;
+  of_others_ = of_others;
   const Owner owner{requests_.open(way, bursts), way};
   for (const StridedRuns& strided : all_runs) {
     for (Count run = 0; run < strided.runs; ++run) {
@@ -87,8 +91,8 @@ void DdrController::feed_run(Count first, Count end, Owner owner) {
   if (first != streak_end_ && first != streak_end_ - 1) streak_first_ = first;
   streak_end_ = end;
   const Count all_queues = reach_ * spec_.channels;
-  const Count settled = first + kQueuesFromTurnaround * all_queues - since_turnaround_;
-  since_turnaround_ += end - first;
+  const Count settled = first + unsettled_;
+  unsettled_ = std::max<Count>(unsettled_ - (end - first), 0);
   const bool is_long =
       end - streak_first_ >= all_queues && reach_ > 0 && end - first >= map_.interleave().value();
   if (!is_long || settled > first) {

@@ -22,7 +22,8 @@ class DdrController {
   DdrController& operator=(const DdrController&) = delete;
 
   /// Feeds a request of at least one byte that arrives at `time`, and returns its number.
-  unsigned accept(std::span<const StridedRuns> all_runs, Direction way, DdrCycle time);
+  unsigned accept(std::span<const StridedRuns> all_runs, Direction way, DdrCycle time,
+                  bool of_others = false);
   /// When the last burst so far found room.
   DdrCycle feed_time() const { return feed_time_; }
 
@@ -74,11 +75,13 @@ class DdrController {
 
   /// The bursts that a channel's queue holds; zero if no run may be fast-forwarded.
   Count reach_;
-  /// The consecutive bursts that the feed has just seen, and how many have gone the same way.
+  /// The consecutive bursts that the feed has just seen.
   Count streak_first_ = 0;
   Count streak_end_ = 0;
   Direction way_ = kRead;
-  Count since_turnaround_ = 0;
+  bool of_others_ = false;
+  /// The bursts that must still go step by step, after a change of direction or of master.
+  Count unsettled_;
 };
 
 }  // namespace cimsim

@@ -10,8 +10,8 @@ DdrActions Ddr::background() { return controller_.background(clock_.cycle_at(cur
 
 sc_core::sc_time Ddr::on_request(MemoryRequest& request, const sc_core::sc_time& time) {
   const DdrCycle arrival = clock_.cycle_from(to_tick(time));
-  const std::size_t number =
-      controller_.accept(request.runs, request.is_write() ? kWrite : kRead, arrival);
+  const std::size_t number = controller_.accept(request.runs, request.is_write() ? kWrite : kRead,
+                                                arrival, request.of_others);
   if (number >= unserved_.size()) unserved_.resize(number + 1);
   unserved_[number] = &request;
   request.posted = request.is_write();

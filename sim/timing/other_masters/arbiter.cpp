@@ -34,9 +34,14 @@ void Arbiter::run() {
 }
 
 Arbiter::Inlet& Arbiter::choose() {
-  if (favoured_->waiting.empty() || patient_->waiting.empty()) {
+  if (favoured_->waiting.empty()) {
     passed_over_ = Bytes(0);
-    return favoured_->waiting.empty() ? *patient_ : *favoured_;
+    return *patient_;
+  }
+  if (patient_->waiting.empty()) {
+    // A request that comes now has to wait for this one.
+    passed_over_ = favoured_->waiting.front()->bytes();
+    return *favoured_;
   }
   const Bytes enough = patient_->waiting.front()->bytes() * patience_;
   if (passed_over_ >= enough) {

@@ -9,12 +9,12 @@ namespace cimsim {
 namespace {
 
 // Both lie far from the network's tensors, which start at address 0. Streams of equal rates that
-// started in the same bank would stay in one bank for good, so the writes are half a round ahead.
+// started in one bank would meet there for good, so the three start a third of the banks apart.
 std::array<Count, 2> stream_starts(const DdrSpec& ddr) {
   const Count rows = ddr.capacity().value() / ddr.row_size.value();
-  const Count round = ddr.channels * ddr.bank_groups * ddr.banks_per_group;
-  return {rows / 2 * ddr.row_size.value(),
-          (rows / 4 * 3 + round / 2) % rows * ddr.row_size.value()};
+  const Count banks = ddr.channels * ddr.bank_groups * ddr.banks_per_group;
+  const auto address = [&](Count row) { return row % rows * ddr.row_size.value(); };
+  return {address(rows / 2 + banks / 3), address(rows / 4 * 3 + 2 * banks / 3)};
 }
 
 }  // namespace

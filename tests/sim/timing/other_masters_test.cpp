@@ -113,9 +113,11 @@ TEST_CASE("the writes of other masters turn the bus round, and their rows close 
 }
 
 TEST_CASE("the fast-forward agrees with stepping beside other masters") {
-  const Arch arch =
-      load_arch("edge", others_with({"rate=6GB/s", GENERATE(as<std::string>(), "read_share=1",
-                                                            "read_share=0.7", "chunk=256B")}));
+  const std::string preset = GENERATE("lpddr4x-4266", "lpddr5-6400");
+  const std::string key = GENERATE("read_share=1", "rate=0.5GB/s", "rate=2GB/s", "chunk=16KiB");
+  INFO(preset << " with " << key);
+  const Arch arch = load_arch("edge", others_with({"rate=6GB/s", "read_share=0.7", key},
+                                                  {"ddr.preset=" + preset, "dma.ports=4"}));
   const Counters stepped = long_load(arch, {.memory = [&arch](Simulation& simulation) {
                                        return make_memory(simulation, arch.ddr, FastForward::off);
                                      }});
