@@ -57,28 +57,31 @@ Table figures_table(const SavedRun& a, const SavedRun& b) {
 
 Row input_row(const char* part, const std::string& key, const Value& a, const Value& b) {
   Row row;
-  row.add("part", part, "`option`, `chip`, `network` or `mapping`");
+  row.add("part", part, "`option`, `chip`, `task`, `network` or `mapping`");
   row.add("key", key, "A column of the summary, a key of the file, or an operator");
   row.add("a", a, "Its value in the first folder; empty if that has none");
   row.add("b", b, "Likewise in the second");
   return row;
 }
 
-/// A scenario's tasks may have operators of the same name.
-std::string row_name(const NamedValues& row, const std::string& key) {
-  return (key != "task" && row.contains("task") ? to_text(row["task"]) + ": " : "") +
-         to_text(row[key]);
-}
-
 NamedValues operators_of(const SavedRun& run) {
   NamedValues operators;
   for (const NamedValues& op : run.rows("ops")) {
     operators.set(
-        row_name(op, "op"),
+        to_text(op["op"]),
         fmt::format("{} {}, {} MACs, {} + {} B", to_text(op["type"]), to_text(op["output_shape"]),
                     to_text(op["macs"]), to_text(op["weight_bytes"]), to_text(op["output_bytes"])));
   }
   return operators;
+}
+
+NamedValues tasks_of(const SavedRun& run) {
+  NamedValues settings;
+  for (const NamedValues& task : run.rows("tasks")) {
+    for (const char* key : {"workload", "fps", "deadline_ms", "priority"})
+      settings.set(to_text(task["task"]) + "." + key, task[key]);
+  }
+  return settings;
 }
 
 Table inputs_table(const SavedRun& a, const SavedRun& b) {
@@ -98,6 +101,7 @@ Table inputs_table(const SavedRun& a, const SavedRun& b) {
   });
   if (a.chip && b.chip)
     add("chip", *a.chip, *b.chip, [](const std::string& key) { return key != "name"; });
+  add("task", tasks_of(a), tasks_of(b), all);
   if (!a.rows("ops").empty() && !b.rows("ops").empty())
     add("network", operators_of(a), operators_of(b), all);
   if (a.mapping && b.mapping) add("mapping", *a.mapping, *b.mapping, all);
@@ -120,7 +124,7 @@ Measured measured(const SavedRun& run, const Breakdown& breakdown) {
     NamedValues& column = values[measure];
     for (const NamedValues& row : run.rows(breakdown.table)) {
       if (row.contains(breakdown.key) && row.contains(measure))
-        column.set(row_name(row, breakdown.key), row[measure]);
+        column.set(to_text(row[breakdown.key]), row[measure]);
     }
   }
   return values;

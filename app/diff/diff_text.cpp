@@ -16,28 +16,14 @@ constexpr std::size_t kMostInputs = 12;
 constexpr std::size_t kMostRows = 6;
 
 /// What a design is judged by. Small counts change by larger factors, and would crowd these out.
-constexpr std::array<std::string_view, 22> kMainFigures{"latency_ms",
-                                                        "inferences_per_s",
-                                                        "energy_uj",
-                                                        "ddr_total_bytes",
-                                                        "area_mm2",
-                                                        "power_at_fps_w",
-                                                        "system_tops_per_w",
-                                                        "bound",
-                                                        "meets_fps",
-                                                        "meets_deadline",
-                                                        "meets_deadlines",
-                                                        "buildable",
-                                                        "ttft_ms",
-                                                        "tokens_per_s",
-                                                        "energy_per_token_mj",
-                                                        "total_time_ms",
-                                                        "total_energy_mj",
-                                                        "top1_percent",
-                                                        "agreement_percent",
-                                                        "peak_tops",
-                                                        "macro_peak_tops_per_w",
-                                                        "macs"};
+constexpr std::array kMainFigures{
+    // Of a run or a chip
+    "latency_ms", "inferences_per_s", "energy_uj", "ddr_total_bytes", "area_mm2", "power_at_fps_w",
+    "system_tops_per_w", "macs", "bound", "meets_fps", "meets_deadline", "buildable", "peak_tops",
+    "macro_peak_tops_per_w",
+    // Of the other commands
+    "meets_deadlines", "missed_deadlines", "die_power_w", "ttft_ms", "tokens_per_s",
+    "energy_per_token_mj", "total_time_ms", "total_energy_mj", "top1_percent", "agreement_percent"};
 
 std::string cell_text(const Value& value) {
   if (const auto number = number_in(value))

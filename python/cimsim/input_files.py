@@ -79,7 +79,8 @@ class InputFiles:
         for key, item in value.items():
             if key == "example" or item is None and key in _PATH_KEYS:
                 continue
-            item = self.name_for(key, item, value.get("example"))
+            if key in DOCUMENT_KEYS:
+                item = self.name_for(key, item, value.get("example"))
             is_path = isinstance(item, (str, os.PathLike)) and str(key).endswith(_PATH_KEYS)
             entries[key] = (os.path.abspath(item) if is_path and os.path.exists(item)
                             else self._with_files(item))

@@ -41,9 +41,11 @@ class Commands(PackageTest):
     def test_keywords_give_what_the_options_do(self) -> None:
         result = cimsim.run(Path("small.yaml"), "edge", set={"sram": {"size": "1 MiB"}},
                             keep_on_chip=False, input={"x": (1, 16, 6, 6)}, batch=None,
-                            fps=numpy.float32(60), label="-[a,b] $HOME", outputs=["norm"])
+                            fps=numpy.float32(60), label="-[a,b] $HOME", outputs=["norm"],
+                            override={"co*": {"weight_bits": 4}})
         words = ("--workload", "small.yaml", "--set", "sram.size=1 MiB", "--keep-on-chip", "no",
-                 "--input", "x=1x16x6x6", "--fps", "60", "--label=-[a,b] $HOME", "--outputs=norm")
+                 "--input", "x=1x16x6x6", "--fps", "60", "--label=-[a,b] $HOME", "--outputs=norm",
+                 "--override", "co*:weight_bits=4")
         self.assertEqual([result.summary], self.json_rows(*words))
         self.assertEqual(list(result.ops), self.json_rows(*words, "--table", "ops"))
         self.assertEqual(result.text, self.cimsim(*words).stdout)
@@ -97,6 +99,16 @@ class Commands(PackageTest):
         changes = cimsim.diff(cimsim.run(SMALL), "-b")
         self.assertEqual(changes.to_pandas().set_index("column").ratio["ddr_write_bytes"], 3)
         self.assertIn("a: small on edge\n", changes.text)
+
+    def test_a_scenario_holds_dicts_and_paths_and_two_can_be_compared(self) -> None:
+        tasks = [{"name": "inline", "workload": SMALL, "fps": 1000},
+                 {"name": "on_disk", "workload": Path("small.yaml"), "fps": 500}]
+        scenario = {"arch": {"extends": "edge", "name": "mine"}, "tasks": tasks}
+        slow = cimsim.scenario(scenario)
+        self.assertEqual((slow.summary["arch"], slow.tasks["fps"]), ("mine", [1000, 500]))
+        fast = cimsim.scenario(scenario, task={"on_disk": {"fps": 1000}})
+        self.assertIn({"part": "task", "key": "on_disk.fps", "a": 500, "b": 1000},
+                      cimsim.diff(slow, fast).inputs)
 
     def test_a_sweep_gives_its_points_its_groups_and_the_best(self) -> None:
         study = cimsim.sweep(SMALL, vary={"batch": range(1, 3), "sram.size": "64KiB..128KiB:x2"},
