@@ -7,6 +7,7 @@
 #include "app/report/scenario/scenario_report.h"
 #include "app/report/scenario/scenario_tables.h"
 #include "app/report/scenario/scenario_warnings.h"
+#include "arch/file/hardware_file.h"
 
 namespace cimsim {
 namespace {
@@ -21,6 +22,19 @@ ScenarioResult run_with_progress(const Scenario& scenario) {
       scenario, [&progress](std::string_view what, double done) { progress.show(what, done); });
 }
 
+// A sweep's best.yaml, for one, may hold another value of a key that the file sets.
+void note_changes_to_given_chip(const Scenario& scenario, const RunOptions& options) {
+  if (options.arch.empty() || scenario.common.options.settings == options.settings) return;
+  const std::string used = arch_to_yaml(scenario.common.chip->arch());
+  try {
+    if (arch_to_yaml(load_arch(options.arch, options.settings)) == used) return;
+  } catch (const InputError&) {
+    return;  // it is no whole chip without them
+  }
+  tell("note", {"the scenario's set also changes the chip of --arch, so that it runs with " +
+                overrides_text(scenario.common.options)});
+}
+
 int run_tasks(const Arguments& arguments) {
   RunOptions options = read_run_options(arguments);
   options.scenario = arguments.at("FILE").text();
@@ -32,6 +46,7 @@ int run_tasks(const Arguments& arguments) {
   const Chip& chip = *scenario.common.chip;
   Output output(arguments, scenario_table_names(), scenario.common.files);
   check_arch_file(output, chip.arch());
+  note_changes_to_given_chip(scenario, options);
   tell("note", scenario.notes());
   const ScenarioResult result = run_with_progress(scenario);
   tell("warning", scenario_warnings(result));

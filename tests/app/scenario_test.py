@@ -235,6 +235,11 @@ class Files(ScenarioTest):
         self.assertEqual([task[name] for name in ("ddr_total_bytes", "fps", "cores", "sram_bytes")],
                          ["1000", "60", "3", "65536"])
 
+    def test_a_note_says_if_the_file_changes_a_given_chip(self) -> None:
+        file = self.scenario("workload: small.yaml", head="set: {sram.size: 64 KiB}")
+        self.assertEqual(self.cimsim("scenario", file, "--arch", "link.yaml").stderr, "")
+        self.assertIn("sram.size=64 KiB", self.cimsim("scenario", file, "--arch", "edge").stderr)
+
     def test_no_output_replaces_an_input(self) -> None:
         self.write("out/report.json", "tasks: [{workload: ds_cnn}]\n")
         self.assert_refused(["scenario", "out/report.json", "--out", "out"], "report.json")

@@ -59,7 +59,7 @@ function drawTimeline([from, to]) {
   drawChart('timeline', {type: 'bar', data: {labels: names, datasets}, options: {
     indexAxis: 'y',
     scales: {
-      x: axis(`Time (${unit.name})`, {min: from / unit.size, max: to / unit.size, ticks: {maxRotation: 0, includeBounds: false}}),
+      x: axis(`Time (${unit.name})`, {min: from / unit.size, max: (to + (to - from) / 100) / unit.size, ticks: {maxRotation: 0, includeBounds: false}}),
       y: namesAxis({stacked: false}),
     },
     plugins: {tooltip: {callbacks}},
@@ -97,7 +97,7 @@ function showTotals() {
     ['DDR', `${digits(summary.ddr_total_gb_per_s)} GB/s`, `${digits(summary.ddr_busy_gb_per_s)} GB/s while it has work`],
     others > 0 && ['Other masters', `${digits(others)} GB/s`, `${watts('other_traffic_power_w')} more`, !summary.other_traffic_meets_rate],
     ['Power', watts('power_w'), `die ${watts('die_power_w')}, DDR ${watts('ddr_power_w')}`],
-    ['Switches', inUnit(trafficUnit, summary.switch_bytes), `saved and restored, in ${time(summary.switch_time_ms)}`],
+    ['Switches', inUnit(trafficUnit, summary.switch_bytes), summary.switch_bytes > 0 ? `saved and restored, in ${time(summary.switch_time_ms)}` : 'bytes saved or restored'],
     ['Area', `${digits(summary.area_mm2)} mm²`, summary.buildable ? '' : 'it cannot be built', !summary.buildable],
   ]);
   fillLines(byId('warnings'), summary.warnings.split(' | '));
