@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/options/yaml_leaves.h"
 #include "app/sweep/sweep_keys.h"
 #include "common/text.h"
 
@@ -10,31 +11,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Leaves = std::vector<std::pair<std::string, YamlNode>>;
-
-/// `sram: {size: ...}` means the same as `sram.size: ...`.
-void collect_leaves(const YamlNode& map, const std::string& prefix, Leaves& leaves) {
-  for (const auto& [name, value] : map.entries()) {
-    if (value.is_map()) {
-      collect_leaves(value, prefix + name + ".", leaves);
-    } else {
-      leaves.emplace_back(prefix + name, value);
-    }
-  }
-}
+using Leaves = YamlNode::Entries;
 
 Leaves leaves_of(const YamlNode& document, std::string_view section, const std::string& prefix) {
-  Leaves leaves;
-  if (const auto map = document.find(section)) collect_leaves(*map, prefix, leaves);
-  return leaves;
-}
-
-/// A list, such as an address mapping, is spelt as on the command line.
-std::string one_value(const YamlNode& node) {
-  if (!node.is_list()) return node.text();
-  std::string text;
-  for (const YamlNode& item : node.items()) text += (text.empty() ? "" : ", ") + item.text();
-  return "[" + text + "]";
+  const std::optional<YamlNode> map = document.find(section);
+  return map ? dotted_leaves(*map, prefix) : Leaves{};
 }
 
 void read_fixed(const YamlNode& document, const fs::path& folder, SweepSpec& spec) {

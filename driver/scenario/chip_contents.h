@@ -46,7 +46,7 @@ class ChipContents {
   void find_preloads(int task);
   Bits excess(int task, Count memory) const;
   Cause cause_of_reload(int task, TensorId tensor) const;
-  void change_buffer(Holdings& own, const Command& command);
+  static void change_buffer(Holdings& own, const Command& command);
   /// Marks the slots as the task's, and tells whether they all were.
   bool claim(int task, const MacroSlots& place);
 

@@ -22,13 +22,16 @@ class ScenarioSweep(ProgramTest):
         self.assertEqual(len(rows), 4)
         for row in rows:
             alone = self.row("scenario", "s.yaml", "--set", f"core.count={row['core_count']}",
-                             "--task", "*.fusion=pattern", "--task", f"big.fps={row['task_big_fps']}")
+                             "--task", "*.fusion=pattern",
+                             "--task", f"big.fps={row['task_big_fps']}")
             self.assertEqual({name: row[name] for name in alone}, alone)
 
     def test_the_best_chip_meets_the_deadlines_and_the_requirements(self) -> None:
-        vary = ("--vary", "clock=20MHz,500MHz", "--vary", "core.count=1,2,8", "--best", "min:area_mm2")
+        vary = ("--vary", "clock=20MHz,500MHz", "--vary", "core.count=1,2,8",
+                "--best", "min:area_mm2")
         rows = self.rows(*SWEEP, *vary)
-        self.assertEqual([row["feasible"] for row in rows], [row["meets_deadlines"] for row in rows])
+        self.assertEqual([row["feasible"] for row in rows],
+                         [row["meets_deadlines"] for row in rows])
         self.assertEqual([rows[0]["feasible"], rows[3]["feasible"]], ["false", "true"])
         for column in ("area_mm2", "power_w"):
             limit = (float(rows[3][column]) + float(rows[5][column])) / 2
@@ -46,10 +49,10 @@ class ScenarioSweep(ProgramTest):
         self.write("s.yaml", "# a comment\n" + SCENARIO)
         self.assertEqual(points_run(), "0")
         for name, old, new in (("s.yaml", "priority: 1", "priority: -1"), ("s.yaml", "128", "64"),
-                               ("s.yaml", "fps: 4000", "fps: 4000, cores: 1"),
+                               ("s.yaml", "fps: 4000", "fps: 4000, deadline: 1 ms"),
                                ("s.yaml", "tasks:", "duration: 1 ms\ntasks:"),
                                ("small.yaml", "kernel: 3", "kernel: 1")):
-            self.write(name, self.read(name).replace(old, new).replace("cores: 1", "deadline: 1 ms"))
+            self.write(name, self.read(name).replace(old, new))
             self.assertEqual(points_run(), "2", new)
 
     def test_a_sweep_file_names_scenarios_beside_it_and_a_point_may_fail(self) -> None:
@@ -69,7 +72,8 @@ class ScenarioSweep(ProgramTest):
         for words, message in ((["--workload", "ds_cnn"], "use task.NAME.workload"),
                                (["--replicas", "2"], "a task takes no replicas"),
                                (["--vary", "task.bog.fps=1,2"], "did you mean big?"),
-                               (["--vary", "task.big.fps=1,fast"], "fps"), (["--groups"], "--groups")):
+                               (["--vary", "task.big.fps=1,fast"], "fps"),
+                               (["--groups"], "--groups")):
             self.assert_refused([*SWEEP, *vary, *words], message)
         self.assert_refused(["sweep", "--command", "scenario", *vary], "--scenario is missing")
         self.assert_refused(["sweep", "--workload", "ds_cnn", "--task", "a.fps=1", *vary],

@@ -58,9 +58,11 @@ class OneTask(ScenarioTest):
         for head, chip, keys, words in (
                 ("", "", "", ""),
                 ("arch: rram_resident", "--arch rram_resident", "fps: 500", "--fps 500"),
-                ("", "", "warm: yes, batch: 2, weight_bits: 4", "--warm yes --batch 2 --weight-bits 4"),
+                ("", "", "warm: yes, batch: 2, weight_bits: 4",
+                 "--warm yes --batch 2 --weight-bits 4"),
                 ("", "", "fusion: none, deadline: 60 us", "--fusion none --deadline 60us"),
-                ("set: {ddr.other_traffic.rate: 6 GB/s}", "--set ddr.other_traffic.rate=6GB/s", "", "")):
+                ("set: {ddr.other_traffic.rate: 6 GB/s}",
+                 "--set ddr.other_traffic.rate=6GB/s", "", "")):
             with self.subTest(head=head, keys=keys):
                 run = self.row("--workload", "ds_cnn", *chip.split(), *words.split())
                 summary, [task] = self.play(f"workload: ds_cnn, {keys}", head=head)
@@ -87,6 +89,17 @@ class OneTask(ScenarioTest):
         self.assert_near(summary["other_traffic_gb_per_s"], 6, 0.02)
         self.assert_near(summary["total_power_w"],
                          float(summary["power_w"]) + float(summary["other_traffic_power_w"]))
+
+    def test_a_burst_of_a_trace_slows_only_the_frame_that_it_meets(self) -> None:
+        # 100,000 bytes take the link for 0.1 ms, just as the third frame arrives.
+        self.write("burst.csv",
+                   "time_ns,op,address,run_bytes,runs,stride_bytes\n1999990,R,0,100000,1,0\n")
+        summary, _ = self.play("workload: linear.yaml, fps: 1000", head=(
+            "arch: link.yaml\nduration: 4 ms\n"
+            "set: {ddr.other_traffic: {trace: burst.csv, period: 4 ms}}"))
+        first, *later = (float(frame["latency_ms"]) for frame in self.table("frames"))
+        self.assertEqual([round(latency - first, 2) for latency in later], [0, 0.1, 0])
+        self.assertEqual(summary["other_traffic_read_bytes"], "100000")
 
 
 class Deadlines(ScenarioTest):
@@ -126,8 +139,8 @@ class Deadlines(ScenarioTest):
     def test_a_backlog_that_grows_fails_before_any_deadline_does(self) -> None:
         fps = 1100 / self.latency("small.yaml")
         summary, _ = self.play(f"workload: small.yaml, fps: {fps}, deadline: 1 s")
-        self.assertEqual([summary[name] for name in ("missed_deadlines", "keeps_up", "meets_deadlines")],
-                         ["0", "false", "false"])
+        self.assertEqual(summary["missed_deadlines"], "0")
+        self.assertEqual([summary["keeps_up"], summary["meets_deadlines"]], ["false", "false"])
         self.assertIn("does not keep up", summary["warnings"])
 
     def test_an_overdue_frame_is_dropped_for_a_newer_one(self) -> None:
@@ -147,7 +160,8 @@ class Switches(ScenarioTest):
                          head=f"arch: link.yaml\nduration: {1.5 * period} ms\n{more}")
 
     def test_a_waiting_result_is_saved_and_restored_as_far_as_room_is_short(self) -> None:
-        urgent = self.row("--workload", "relu.yaml", "--arch", "link.yaml", "--mapping", "whole.yaml")
+        urgent = self.row("--workload", "relu.yaml", "--arch", "link.yaml",
+                          "--mapping", "whole.yaml")
         self.assertEqual(urgent["sram_peak_bytes"], "48000")
         summary, [pair, _] = self.interrupt("workload: relu.yaml, mapping: whole.yaml",
                                             float(urgent["latency_ms"]))
@@ -162,7 +176,8 @@ class Switches(ScenarioTest):
         for turn in (turns[2], turns[4]):
             self.assert_near(float(turn["end_ms"]) - float(turn["start_ms"]),
                              (evicted + 100) * 1e-6, 0.005)
-        alone = self.row("--workload", "pair.yaml", "--arch", "link.yaml", "--mapping", "pair_plan.yaml")
+        alone = self.row("--workload", "pair.yaml", "--arch", "link.yaml",
+                         "--mapping", "pair_plan.yaml")
         self.assertEqual(int(pair["ddr_total_bytes"]), int(alone["ddr_total_bytes"]) + 2 * evicted)
         self.assertGreater(float(pair["energy_uj"]), float(alone["energy_uj"]))
 
@@ -202,9 +217,9 @@ class SideBySide(ScenarioTest):
     def test_tasks_on_their_own_cores_run_at_once_and_share_the_ddr(self) -> None:
         alone = self.latency("linear.yaml", "--arch", "link.yaml", "--set", "core.count=2",
                              "--set", "sram.size=32KiB")
-        summary, [low, high] = self.play("name: low, workload: linear.yaml, cores: 2",
-                                         "name: high, workload: linear.yaml, cores: 50%, priority: 1",
-                                         head="arch: link.yaml")
+        summary, [low, high] = self.play(
+            "name: low, workload: linear.yaml, cores: 2",
+            "name: high, workload: linear.yaml, cores: 50%, priority: 1", head="arch: link.yaml")
         self.assertEqual([frame["start_ms"] for frame in self.table("frames")], ["0", "0"])
         self.assert_near(low["alone_latency_ms"], alone)
         self.assert_near(high["latency_ms"], alone, 0.05)
@@ -214,14 +229,16 @@ class SideBySide(ScenarioTest):
     def test_the_others_take_turns_on_what_is_left(self) -> None:
         _, tasks = self.play("workload: small.yaml, cores: 1, sram: 56 KiB", "workload: pair.yaml",
                              "workload: relu.yaml")
-        self.assertEqual([(task["cores"], task["sram_bytes"], task["takes_turns"]) for task in tasks],
+        self.assertEqual([(task["cores"], task["sram_bytes"], task["takes_turns"])
+                          for task in tasks],
                          [("1", "57344", "false"), *2 * [("3", "204800", "true")]])
 
     def test_the_tasks_and_the_gaps_make_up_the_energy(self) -> None:
         summary, tasks = self.play("workload: ds_cnn, cores: 2", "workload: pair.yaml",
                                    "workload: relu.yaml, fps: 60")
         gaps = float(summary["idle_power_w"]) * (1 - float(summary["busy_fraction"]))
-        self.assert_near(summary["power_w"], gaps + sum(float(task["power_w"]) for task in tasks), 0.01)
+        self.assert_near(summary["power_w"],
+                         gaps + sum(float(task["power_w"]) for task in tasks), 0.01)
 
 
 class Files(ScenarioTest):

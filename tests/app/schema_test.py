@@ -49,7 +49,8 @@ FAULTS = {
     "sweep": [("sample", "sampel"), ("sample: 3", "sample: 0"), ("channels", "channel"),
               ("banks: 4", "banks: many"), ("sram.size:", "sram.sise:"), ("1MiB,2MiB", "[1, 2]"),
               ("auto", "best"), ("bits: 4", "bits: [4, 8]"), ("[8, 12]", "[8, big]")],
-    "scenario": [("duration", "time"), ("1 ms", "1"), ("2000", "fast"), ("priority: 1", "replicas: 2"),
+    "scenario": [("duration", "time"), ("1 ms", "1"), ("2000", "fast"),
+                 ("priority: 1", "replicas: 2"),
                  ("25%", "0"), ("none", "all"), ("size: 8", "size: big"), ("size=6", "size"),
                  ("b, workload: small.yaml", "b")]}
 

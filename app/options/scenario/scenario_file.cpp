@@ -76,7 +76,7 @@ void read_chip_keys(const YamlNode& document, const fs::path& folder, RunOptions
     const bool is_beside = key.ends_with(".trace") && fs::exists(folder / value.text());
     const std::string text = is_beside ? (folder / value.text()).string() : value.text();
     check_setting(key, text, value.place());
-    chip.settings.push_back(key + "=" + text);
+    chip.settings.push_back(fmt::format("{}={}", key, text));
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "app/options/option_key.h"
 #include "app/options/scenario/scenario_keys.h"
+#include "app/options/yaml_leaves.h"
 #include "arch/file/amount.h"
 #include "common/bundled.h"
 #include "common/text.h"
@@ -14,7 +15,8 @@ namespace cimsim {
 namespace {
 
 void check_task_key(const std::string& key, const std::string& place) {
-  if (const RunOption* option = option_of_run(key); option && !why_not_for_task(*option).empty())
+  if (const RunOption* option = option_of_run(key);
+      option != nullptr && !why_not_for_task(*option).empty())
     throw InputError(place, fmt::format("a task takes no {}: {}", key, why_not_for_task(*option)));
   const std::vector<FileKey> keys = task_keys();
   if (std::ranges::count(keys, key, &FileKey::name) > 0) return;
@@ -75,18 +77,8 @@ void check_task(const Task& task) {
 YamlNode::Entries assignments_in(const YamlNode& node) {
   YamlNode::Entries found;
   if (node.is_map()) {
-    for (const auto& [name, value] : node.entries()) {
-      if (value.is_map()) {
-        for (const auto& [rest, leaf] : assignments_in(value))
-          found.emplace_back(name + "." + rest, leaf);
-      } else if (value.is_list()) {
-        std::string text;
-        for (const YamlNode& item : value.items()) text += (text.empty() ? "" : ", ") + item.text();
-        found.emplace_back(name, YamlNode::scalar("[" + text + "]", value.place(), value.key()));
-      } else {
-        found.emplace_back(name, value);
-      }
-    }
+    for (const auto& [name, value] : dotted_leaves(node))
+      found.emplace_back(name, YamlNode::scalar(one_value(value), value.place(), value.key()));
     return found;
   }
   for (const YamlNode& item : node.is_list() ? node.items() : std::vector{node}) {
