@@ -49,7 +49,7 @@ int compare(const Arguments& arguments) {
   refuse_throughput(inputs.options, "compare");
   Output output(arguments, run_table_names({"verdict"}), inputs.files);
   check_arch_file(output, inputs.chip->arch());
-  tell("note", inputs.graph->notes);
+  tell("note", inputs.notes());
   tell("warning", chip_warnings(*inputs.chip));
   std::vector<Table> tables;
   ReportPage page;

@@ -72,7 +72,7 @@ int explain_run(const Arguments& arguments) {
   refuse_throughput(inputs.options, "explain");
   Output output(arguments, explain_tables(), inputs.files);
   check_arch_file(output, inputs.chip->arch());
-  tell("note", inputs.graph->notes);
+  tell("note", inputs.notes());
   tell("warning", chip_warnings(*inputs.chip));
   const Explanation explanation = explain_chosen(inputs, arguments);
   const std::vector<Table> tables = explanation_tables(explanation);

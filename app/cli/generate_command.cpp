@@ -24,7 +24,7 @@ int generate_tokens(const Arguments& arguments) {
   const RunInputs inputs = load_inputs(options);
   Output output(arguments, generation_table_names(), inputs.files);
   check_arch_file(output, inputs.chip->arch());
-  tell("note", inputs.graph->notes);
+  tell("note", inputs.notes());
   const Generation generation = generate_with_progress(inputs);
   tell("warning", generation_warnings(generation));
   const std::vector<Table> tables = generation_tables(generation);

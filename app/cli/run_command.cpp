@@ -20,7 +20,7 @@ int run_once(const Arguments& arguments) {
   const HostUsage reading = host_usage_since({});
   Output output(arguments, run_table_names(), inputs.files);
   check_arch_file(output, inputs.chip->arch());
-  tell("note", inputs.graph->notes);
+  tell("note", inputs.notes());
   const RunResult result = run(inputs, open_traces(arguments, output));
   tell("warning", run_warnings(result));
   if (arguments.has("--timings")) {

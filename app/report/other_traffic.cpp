@@ -33,7 +33,7 @@ void add_other_traffic(Row& row, const OtherPrice& others) {
           "What they wrote");
   row.add("other_traffic_gb_per_s", rate_of(others) / 1e9, "The rate that they got");
   row.add("other_traffic_meets_rate", others.gets_rate(),
-          "Whether that is within 2% of what they asked for; true without any");
+          "Whether they are behind by no more than 2% plus four chunks; true without any");
   row.add("other_traffic_longest_wait_us", others.longest_wait.value() * 1e6,
           "The longest that a request of theirs took, from when it was due");
   row.add("other_traffic_energy_uj", others.energy.value() * 1e6,

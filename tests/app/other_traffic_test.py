@@ -126,6 +126,13 @@ class OtherTraffic(ProgramTest):
             self.assertAlmostEqual(float(self.row(*run, *pace)["other_traffic_gb_per_s"]), 2,
                                    delta=0.15)
 
+    def test_a_rate_overrides_the_times_with_a_note(self) -> None:
+        result = self.cimsim("--workload", "layer.yaml", "--arch", "chips/camera.yaml",
+                             "--format", "csv", *others(rate="1GB/s"))
+        self.assertIn("isp.csv: ddr.other_traffic.rate sets its pace", result.stderr)
+        self.assertAlmostEqual(float(parse_csv(result.stdout)[0]["other_traffic_gb_per_s"]), 1,
+                               delta=0.05)
+
     def test_bad_traces_are_refused(self) -> None:
         self.write("bad.csv", TRACE.replace("W,", "X,"))
         for keys, message in [

@@ -35,7 +35,7 @@ DdrController::DdrController(const DdrSpec& spec, FastForward fast_forward)
       reach_(fast_forward == FastForward::on && runs_fill_the_bus(spec, map_)
                  ? std::max(spec.read_queue, spec.write_queue)
                  : 0),
- unsettled_(kQueuesFromTurnaround * reach_ * spec.channels) {
+      unsettled_(kQueuesFromTurnaround * reach_ * spec.channels) {
   channels_.reserve(static_cast<std::size_t>(spec.channels));
   for (Count i = 0; i < spec.channels; ++i) {
     channels_.push_back({DdrScheduler(spec, requests_), DdrFastForward(spec, requests_)});
