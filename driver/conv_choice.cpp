@@ -95,7 +95,8 @@ Score rank_of(const RunResult& result) {
 
 // Layers compete for macros and SRAM, so what wins alone may lose in the network. The network is
 // therefore run with all the winners, then with the better half of them, and so on.
-RunResult run_with_best_methods(const RunInputs& inputs) {
+RunResult run_with_best_methods(const RunInputs& inputs,
+                                const std::function<RunResult(const RunInputs&)>& run) {
   const Seconds start = host_time();
   const std::shared_ptr<const Graph> written =
       inputs.graph->original ? inputs.graph->original : inputs.graph;

@@ -77,7 +77,8 @@ RunResult complete(RunResult result, Finalist chosen, std::optional<SteadyState>
 
 RunResult search_and_run(const RunInputs& inputs, const Traces& traces, SharedWork* shared) {
   if (inputs.graph->has_open_methods) {
-    RunResult best = run_with_best_methods(inputs);
+    RunResult best =
+        run_with_best_methods(inputs, [](const RunInputs& trial) { return run(trial); });
     return traces.any() ? run(best.inputs, traces) : best;
   }
   const Seconds start = host_time();

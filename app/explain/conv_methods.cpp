@@ -4,6 +4,7 @@
 
 #include "app/explain/wording.h"
 #include "driver/conv_choice.h"
+#include "driver/run.h"
 
 namespace cimsim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "driver/run.h"
+#include "driver/run_result.h"
 
 namespace cimsim {
 

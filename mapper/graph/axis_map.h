@@ -23,6 +23,8 @@ struct AxisMap {
   Count tap_step = 1;  ///< between the indices that are read from `first` to `last`: a dilation
   Count divisor = 1;
   Count block = 1;
+  /// The operator's reduction goes over the indices of each block, as in a grouped conv.
+  bool reduces_blocks = false;
 
   static AxisMap follows(int axis) { return {.source = axis}; }
   static AxisMap all(Count extent) { return {.source = kFixed, .last = extent - 1}; }
@@ -42,6 +44,14 @@ struct AxisMap {
       high = floor_div(high, divisor);
     }
     return intersect({low * block, (high + 1) * block}, {0, extent});
+  }
+
+  /// Likewise for the outputs `work`, and a part of the reduction.
+  Interval needs(const Box& work, Interval reduction, Count extent) const {
+    if (source == kFixed || source == kReduction) return needs(reduction, extent);
+    const Interval blocks = needs(work[source], extent);
+    if (!reduces_blocks || blocks.empty()) return blocks;
+    return {blocks.begin + reduction.begin, blocks.end - block + reduction.end};
   }
 
   friend bool operator==(const AxisMap&, const AxisMap&) = default;

@@ -138,7 +138,7 @@ struct Operator {
   std::vector<Access> access;  ///< for each input
   /// Output axes that one step computes whole, as a softmax does its row. One for each axis.
   PerAxis<bool> whole_axes;
-  /// The extent of the reduction that maps call kReduction; 1 if it cannot be split. An ungrouped
+  /// The extent of the reduction that maps call kReduction; 1 if it cannot be split. A
   /// contraction splits `Contraction::reduction`, and a sum, mean or maximum one reduced axis.
   Count reduction_extent = 1;
   /// Vector-unit operations for each output element. A contraction's MACs are not among them.

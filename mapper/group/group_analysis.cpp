@@ -106,6 +106,20 @@ void propagate_demands(GroupGraph& group) {
   }
 }
 
+// An input that is on chip, or has other readers, is there in whole blocks anyway.
+void follow_grouped_reduction(GroupGraph& group) {
+  const Stage& stage = group.stages.back();
+  if (group.reduction_extent == 1 || !stage.is_contraction()) return;
+  const Stage::Operand& operand = stage.operands[stage.moving];
+  GroupValue& input = group.values[operand.value];
+  const int axis = input.axis_of(group.channel_loop);
+  if (axis == kNone || !(*operand.access)[axis].reduces_blocks || input.link_count > 1 ||
+      input.origin != GroupValue::Origin::outside || input.on_chip)
+    return;
+  input.loop_axes[kReductionLoop] = axis;
+  input.reduced_block = (*operand.access)[axis].block;
+}
+
 bool reads_element_by_element(const Stage& stage, const Stage::Operand& operand) {
   if (operand.shape != stage.shape || operand.bits != stage.result_bits) return false;
   for (int axis = 0; axis < stage.shape.rank(); ++axis) {
@@ -181,6 +195,7 @@ void analyse_group(GroupGraph& group) {
   find_readers(group);
   allow_key_blocks(group);
   propagate_demands(group);
+  follow_grouped_reduction(group);
   find_key_mask(group);
 
   group.needs_whole = PerAxis<OpId>(group.loop_extents.rank(), kNone);

@@ -56,8 +56,12 @@ struct GroupValue {
 
   /// The axis that each loop moves over, if any. The value then follows that loop.
   std::array<int, kLoopCount> loop_axes{};
+  /// If it is not zero, the channel loop picks a block of this size, and the reduction loop moves
+  /// within it: the value is the input of a grouped conv.
+  Count reduced_block = 0;
   int axis_of(int loop) const { return loop_axes[static_cast<std::size_t>(loop)]; }
   bool follows(int loop) const { return axis_of(loop) != kNone; }
+  bool moves_in_block(int loop) const { return loop == kReductionLoop && reduced_block > 0; }
 };
 
 /// One step of a group: a kernel, with its operands and its result among the group's values.

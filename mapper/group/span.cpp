@@ -16,11 +16,8 @@ Box bounds(const Region& region) {
 
 Box needed_box(const Access& access, const Shape& input, const Box& work, Interval reduction) {
   Box box;
-  for (int axis = 0; axis < input.rank(); ++axis) {
-    const AxisMap& map = access[axis];
-    const bool by_output = map.source != AxisMap::kFixed && map.source != AxisMap::kReduction;
-    box.push_back(map.needs(by_output ? work[map.source] : reduction, input[axis]));
-  }
+  for (int axis = 0; axis < input.rank(); ++axis)
+    box.push_back(access[axis].needs(work, reduction, input[axis]));
   return box;
 }
 

@@ -52,7 +52,10 @@ Box Tile::box(int value, const Choose& choose) const {
   for (int depth = 0; depth < indices_.count(); ++depth) {
     const TiledLoop& loop = *nest_->loops()[depth];
     const int axis = subject.axis_of(loop.loop());
-    if (axis != kNone) box[axis] = intersect(box[axis], choose(loop, windows_[depth][value]));
+    if (axis == kNone) continue;
+    const Interval chosen = choose(loop, windows_[depth][value]);
+    const Count origin = subject.moves_in_block(loop.loop()) ? box[axis].begin : 0;
+    box[axis] = intersect(box[axis], {origin + chosen.begin, origin + chosen.end});
   }
   return box;
 }

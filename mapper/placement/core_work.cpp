@@ -106,8 +106,12 @@ OperandFeed::OperandFeed(const Stage::Operand& operand, const Shape& extents, Co
     const AxisMap& map = (*operand.access)[axis];
     const bool by_output = map.source != AxisMap::kFixed && map.source != AxisMap::kReduction;
     const Count work = by_output ? extents[map.source] : reduction;
-    const Count needed = indices_needed(map, work, operand.shape[axis]);
-    const Count each = by_output ? indices_needed(map, 1, operand.shape[axis]) : needed;
+    const auto indices = [&](Count sources) {
+      const Count all = indices_needed(map, sources, operand.shape[axis]);
+      return map.reduces_blocks ? all / map.block * reduction : all;
+    };
+    const Count needed = indices(work);
+    const Count each = by_output ? indices(1) : needed;
     const bool slides = by_output && map.block == 1 && each > 1;
     elements *= needed;
     reads *= slides ? std::max(needed, work * each) : needed;

@@ -120,12 +120,6 @@ VectorShare MatrixTile::share(const Shape& positions) const {
   if (const Count width = positions[positions.rank() - 1]; pixels_ > 1 && width > 0)
     share.vectors = share.outputs / width * ceil_div(width, pixels_);
   share.feed = OperandFeed(stage.operands[stage.moving], positions, 1);
-  if (stage.op->reduction_extent == 1) {
-    // The feed then has all of a group's input channels.
-    share.feed.elements = ceil_div(share.feed.elements, contraction.reduction);
-    share.feed.reads = ceil_div(share.feed.reads, contraction.reduction);
-    share.feed.window = ceil_div(share.feed.window, contraction.reduction);
-  }
   for (int i = stage.reduced_operands; i < stage.operands.count(); ++i) {
     const Stage::Operand& operand = stage.operands[i];
     const bool by_column = std::ranges::any_of(

@@ -37,6 +37,13 @@ void GroupSchedule::require(const Schedule& schedule) {
         "axis untiled, or end the group before that operator",
         to_string(schedule.tile), excerpt(graph.op(obstacle).name)));
   }
+  if (nest_.reduces_several_blocks()) {
+    throw InputError(
+        fmt::format("the tile {} spans several groups of channels, so it cannot split the "
+                    "reduction; leave that whole, or "
+                    "keep the tile within one group",
+                    to_string(schedule.tile)));
+  }
   if (const int value = recomputed_kept_value(); value != kNone) {
     throw InputError(fmt::format(
         "{} cannot stay on chip, because the tile {} computes parts of it twice; keep the halos, "

@@ -57,7 +57,8 @@ class GroupSchedule {
   Shape held_extents(const Stage& stage) const;
   /// Whether the loops split nothing that must be whole, and compute no result on chip twice.
   bool loops_are_legal() const {
-    return nest_.obstacle() == kNone && recomputed_kept_value() == kNone;
+    return nest_.obstacle() == kNone && !nest_.reduces_several_blocks() &&
+           recomputed_kept_value() == kNone;
   }
   /// Whether this tensor on chip is given back, or filled, as the outermost loop advances.
   bool moves_with_outer_loop(const GroupValue& value) const;

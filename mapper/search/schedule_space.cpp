@@ -85,6 +85,12 @@ bool ScheduleSpace::input_outweighs_result() const {
              scheduled_->nest().extent(stage.result).most_present * stage.result_bits;
 }
 
+bool ScheduleSpace::spans_groups(Count channels) const {
+  const Stage& stage = group_->stages.back();
+  return stage.is_contraction() && stage.op->contraction->groups > 1 &&
+         channels * stage.op->contraction->groups > group_->loop_extents[group_->channel_loop];
+}
+
 // False if finer tiles are not worth trying.
 bool ScheduleSpace::try_tile(Count channels, bool outermost, Descent& family) {
   schedule_.tile[group_->channel_loop] = channels;
@@ -94,7 +100,8 @@ bool ScheduleSpace::try_tile(Count channels, bool outermost, Descent& family) {
   const bool promising = try_loops(whole);
   Descent reductions = descent(kReductionPatience);
   reductions.add(whole);
-  if (promising && !schedule_.keep_halos && !outermost && input_outweighs_result()) {
+  if (promising && !schedule_.keep_halos && !outermost && input_outweighs_result() &&
+      !spans_groups(channels)) {
     for (const Count size : reduction_tiles_) {
       schedule_.reduction_tile = size;
       Showing shown;

@@ -56,6 +56,8 @@ class ScheduleSpace {
   bool try_tile(Count channels, bool outermost, Descent& family);
 
   bool input_outweighs_result() const;
+  /// Whether a tile of so many channels has several groups of the last conv.
+  bool spans_groups(Count channels) const;
   void try_channel_tiles(const Shape& positions, Descent& family);
   void try_resources();
   bool try_homes(bool use_vector, WeightHome home, const std::vector<bool>& held = {});

@@ -139,6 +139,10 @@ inline LoopNest::Extent LoopNest::measure(int id) const {
     tiles *= loop->tiles();
     if (value.follows(loop->loop())) {
       const TiledLoop::Totals& totals = loop->totals(id);
+      if (value.moves_in_block(loop->loop())) {
+        for (Count* size : {&extent.most_present, &extent.most_made, &extent.total_made})
+          *size = ceil_div(*size, value.reduced_block);
+      }
       extent.depth = depth;
       extent.most_present *= totals.most_present;
       extent.most_made *= totals.most_made;
@@ -172,6 +176,14 @@ OpId LoopNest::obstacle() const {
       return group_->stages[stage].kernel->main;
   }
   return kNone;
+}
+
+bool LoopNest::reduces_several_blocks() const {
+  const int input = group_->stages.back().operands.front().value;
+  const Count block = group_->values[input].reduced_block;
+  if (block == 0 || !splits_reduction()) return false;
+  const auto channels = std::ranges::find(loops_, group_->channel_loop, &TiledLoop::loop);
+  return channels == loops_.end() || (*channels)->totals(input).most_present > block;
 }
 
 bool LoopNest::moves_matrix(const Stage& stage, const TiledLoop& loop) const {

@@ -89,6 +89,8 @@ class LoopNest {
   Course course(int value) const;
   /// An operator that needs an axis, or a group of channels, that the tile splits.
   OpId obstacle() const;
+  /// Whether it splits the reduction of several channel groups at once. Their inputs are no box.
+  bool reduces_several_blocks() const;
 
   /// The depth at which the stage runs.
   int stage_depth(const Stage& stage) const {

@@ -37,12 +37,13 @@ LoopReach::LoopReach(const GroupGraph& group, int loop)
     const GroupValue& value = group.values[id];
     if (!value.follows(loop)) continue;
     add_demands(group, value);
-    const Count length = value.shape[value.axis_of(loop)];
+    const bool in_block = value.moves_in_block(loop);
+    const Count length = in_block ? value.reduced_block : value.shape[value.axis_of(loop)];
     const bool moves_on_chip = value.on_chip && (value.dies || value.producer != kNone);
     followers_.push_back(
         {.value = id,
          .length = length,
-         .span = value.span[value.axis_of(loop)],
+         .span = in_block ? Range{0, length} : value.span[value.axis_of(loop)],
          .computed = value.origin == GroupValue::Origin::computed,
          .unread = value.link_count == 0,
          .dies = value.dies,
@@ -63,7 +64,11 @@ void LoopReach::add_demands(const GroupGraph& group, const GroupValue& value) {
   for (const Link& link : value.sources) {
     const GroupValue& source = group.values[link.value];
     const int axis = source.axis_of(loop_);
-    if (axis != kNone) demands_.push_back({link.value, source.shape[axis], (*link.access)[axis]});
+    if (source.moves_in_block(loop_)) {
+      demands_.push_back({link.value, source.reduced_block, AxisMap::follows(AxisMap::kReduction)});
+    } else if (axis != kNone) {
+      demands_.push_back({link.value, source.shape[axis], (*link.access)[axis]});
+    }
   }
 }
 

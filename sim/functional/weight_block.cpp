@@ -189,10 +189,8 @@ Box needed_part(const Graph& graph, const Operator& op, int input, const Box& ou
                 Interval reduction) {
   const Shape& shape = graph.tensor(op.inputs[to_index(input)]).shape;
   Box box;
-  for (const AxisMap& map : op.access[to_index(input)]) {
-    const Interval work = follows_output(map) ? outputs[map.source] : reduction;
-    box.push_back(map.needs(work, shape[box.rank()]));
-  }
+  for (const AxisMap& map : op.access[to_index(input)])
+    box.push_back(map.needs(outputs, reduction, shape[box.rank()]));
   return box;
 }
 

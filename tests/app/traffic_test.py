@@ -24,6 +24,29 @@ class Case(ProgramTest):
         return int(self.figures(*words)[column])
 
 
+class GroupedConvs(Case):
+    def test_a_tile_within_one_group_can_split_its_reduction(self) -> None:
+        self.network(IMAGE, conv("c", ", groups: 2"))
+        for channels, passes in ((32, 1), (16, 2)):
+            tile = f"{{n: 1, c: {channels}, h: 56, w: 56, reduction: 12}}"
+            self.write("map.yaml", f"groups: [{{ops: [c], tile: {tile}}}]")
+            row = self.row("verify", "--workload", "net.yaml", "--mapping", "map.yaml", *AMPLE)
+            read = [int(row[f"read_{cause}_bytes"]) for cause in ("input", "reread", "halo")]
+            self.assertEqual(read, [T, (passes - 1) * T, 0])
+        self.write("map.yaml", "groups: [{ops: [c], tile: {c: 64, reduction: 12}}]")
+        self.assert_refused(["--workload", "net.yaml", "--mapping", "map.yaml"],
+                            "spans several groups of channels")
+
+    def test_two_groups_move_what_two_plain_convs_do(self) -> None:
+        moved = []
+        for groups in (1, 2):
+            self.network(f"{{name: x, shape: [4, {192 * groups}, 13, 13], bits: 16}}",
+                         f"{{type: conv, out_channels: {192 * groups}, kernel: 3, pad: 1, "
+                         f"groups: {groups}, bits: 16, weight_bits: 16}}")
+            moved.append(self.count("ddr_total_bytes", "--arch", "eyeriss", "--objective", "ddr"))
+        self.assertEqual(moved[1], 2 * moved[0])
+
+
 class Traffic(Case):
     def assert_traffic(self, mode: str, written: int, data_read: int) -> None:
         row = self.figures("--fusion", mode, *AMPLE)

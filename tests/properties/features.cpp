@@ -58,6 +58,8 @@ void note_features(const GroupSchedule& schedule, std::set<std::string>& found) 
   note(found, nest.splits_reduction(), "tiled reductions");
   for (int id = 0; id < schedule.group().values.count(); ++id) {
     const GroupValue& value = schedule.group().values[id];
+    note(found, value.reduced_block > 0 && nest.splits_reduction(),
+         "tiled reductions in a group of channels");
     note(found, nest.extent(id).rolls, "rolling buffers");
     note(found, value.on_chip && value.producer != kNone, "results kept on chip");
     note(found, value.on_chip && !value.warm_in && value.is_matrix && value.readers.size() > 1,

@@ -7,7 +7,7 @@
 
 namespace cimsim {
 
-inline constexpr std::size_t kFeatureCount = 40;
+inline constexpr std::size_t kFeatureCount = 41;
 
 /// Which of the things that plans and programs can do this one does.
 std::set<std::string> features_of(const MappedNetwork& network);

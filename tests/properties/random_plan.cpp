@@ -29,6 +29,7 @@ Schedule random_schedule(Dice& dice, const Storage& storage, const Residency& re
   Schedule schedule;
   Count reduction = 1;
   Count sparse_run = 1;
+  Count group_columns = 0;
   const bool holds_all = dice.one_in(3);
   for (const OpId id : group.ops) {
     if (storage.is_view(id)) continue;
@@ -36,6 +37,8 @@ Schedule random_schedule(Dice& dice, const Storage& storage, const Residency& re
     schedule.tile = graph.tensor(op.output).shape;
     reduction = std::max(reduction, op.reduction_extent);
     if (!op.contraction) continue;
+    if (op.contraction->groups > 1 && op.reduction_extent > 1)
+      group_columns = schedule.tile[1] / op.contraction->groups;
     sparse_run = op.contraction->sparsity.among;
     const Tensor& matrix =
         graph.tensor(op.inputs[static_cast<std::size_t>(op.contraction->stationary)]);
@@ -49,7 +52,9 @@ Schedule random_schedule(Dice& dice, const Storage& storage, const Residency& re
   for (Count& extent : schedule.tile) {
     if (dice.one_in(2)) extent = dice.between(1, extent);
   }
-  if (dice.one_in(3) || has_softmax_of_scores(graph, group) || sparse_run > 1)
+  if (group_columns > 0 && schedule.tile.rank() > 1)
+    schedule.tile[1] = std::min(schedule.tile[1], dice.divisor_of(group_columns));
+  if (dice.one_in(3) || has_softmax_of_scores(graph, group) || sparse_run > 1 || group_columns > 0)
     schedule.reduction_tile = dice.between(0, (reduction - 1) / sparse_run) * sparse_run;
   schedule.channels_outermost = dice.one_in(2);
   schedule.keep_halos = dice.one_in(2);

@@ -82,11 +82,12 @@ void infer_any_conv(Inference& in, bool transposed) {
 
   Access data{AxisMap::follows(0), AxisMap::follows(AxisMap::kReduction)};
   Access filters{AxisMap::follows(1), AxisMap::follows(AxisMap::kReduction)};
-  if (groups == 1) {
-    in.op.reduction_extent = x[1];
-  } else {
-    data[1] = {.source = 1, .divisor = weight[0] / groups, .block = weight[1]};
-    filters[1] = AxisMap::all(weight[1]);
+  in.op.reduction_extent = weight[1];
+  if (groups > 1) {
+    data[1] = {.source = 1,
+               .divisor = weight[0] / groups,
+               .block = weight[1],
+               .reduces_blocks = weight[1] > 1};
   }
   SlidingWindow window(in, kernel, Counts(kernel.rank(), 1));
   if (transposed) {

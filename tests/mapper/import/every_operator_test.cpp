@@ -35,7 +35,7 @@ Block claimed_block(const Graph& graph, const SourceValues& sources, std::size_t
     Interval work = map.source == AxisMap::kReduction ? reduction : Interval{0, 1};
     if (map.source >= 0 && map.source < outputs.rank()) work = outputs[map.source];
     taps.push_back(claimed(map, work, shape[box.rank()]));
-    box.push_back(map.needs(work, shape[box.rank()]));
+    box.push_back(map.needs(outputs, reduction, shape[box.rank()]));
   }
   if (elements(box) == 0) return {};
   Block block = sources.of(op.inputs[input], to_region(box));
