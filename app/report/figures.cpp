@@ -8,6 +8,7 @@
 #include "app/report/run_warnings.h"
 #include "driver/deadline.h"
 #include "driver/roofline.h"
+#include "mapper/graph/conv_transform.h"
 
 namespace cimsim {
 namespace {
@@ -60,12 +61,16 @@ Figures::Figures(const RunResult& result, std::size_t group)
 
 void Figures::add_operator(OpId id) {
   const Graph& graph = *result_.inputs.graph;
+  const Operator& op = graph.op(id);
   ++op_count_;
-  macs_ += macs(graph.op(id));
-  if (result_.counters.ops.at(static_cast<std::size_t>(id)).actions.macro.cycles > 0) {
-    macro_macs_ += macs(graph.op(id));
-    time_at_peak_ += time_at_array_peak(graph, graph.op(id), *result_.inputs.chip);
-  }
+  macs_ += nominal_macs(op);
+  const OpTally& tally = result_.counters.ops.at(to_index(id));
+  if (tally.actions.macro.cycles == 0) return;
+  macro_macs_ += nominal_macs(op);
+  // What masks and zeros let the macros skip keeps none of them busy.
+  const double done = ratio(static_cast<double>(tally.executed_macs - tally.recomputed_macs),
+                            static_cast<double>(macs(op)));
+  time_at_peak_ += time_at_array_peak(graph, op, *result_.inputs.chip) * std::min(done, 1.0);
 }
 
 void Figures::add_estimate(const GroupEstimate& estimate) {
@@ -76,7 +81,7 @@ void Figures::add_estimate(const GroupEstimate& estimate) {
 
 void Figures::add_columns(Row& row) const {
   row.add("op_count", op_count_, "Operators");
-  row.add("macs", macs_, "Multiply-accumulates, without recomputation");
+  row.add("macs", macs_, "Multiply-accumulates of the network as it is written");
   if (whole_run_) {
     row.add("warning_count", std::ssize(run_warnings(result_)), "Warnings on standard error");
   }
@@ -97,7 +102,8 @@ void Figures::add_columns(Row& row) const {
   row.add("chip_energy_uj", price_.chip_energy.value() * 1e6,
           "Energy for one batch, without the DDR's");
   row.add("executed_macs", tally_.executed_macs,
-          "`macs`, with those repeated for halos and without those that a mask lets it skip");
+          "Those that were done: with halos repeated, and without what a mask, a transform or "
+          "skipped zeros save");
   if (!whole_run_) return;
   row.add("meets_deadline", meets_deadline(result_.inputs, tally_.cycles),
           "Whether the latency is within `--deadline`; true without one");
@@ -107,6 +113,9 @@ void Figures::add_columns(Row& row) const {
   add_other_traffic(row, result_.price.other_traffic);
   row.add("other_traffic_power_at_fps_w", result_.price.other_power_at_fps.value(),
           "Their mean power at `fps`, with the gaps between frames");
+  row.add("transformed_convs",
+          Count{std::ranges::count(result_.inputs.graph->ops, kOutputTransform, &Operator::type)},
+          "Convs that ran by Winograd's method or an FFT");
 }
 
 void Figures::add_power(Row& row) const {

@@ -95,6 +95,14 @@ std::string warmth(const Table& summary) {
                      with_prefix(summary.number(0, "warm_sram_bytes"), "B"));
 }
 
+std::string transforms(const Table& summary) {
+  if (summary.number(0, "transformed_convs") == 0) return "";
+  return fmt::format(
+      "Convs by Winograd or FFT: {}. TOPS count the direct MACs, of which {} were executed.\n",
+      summary.text(0, "transformed_convs"),
+      percent(ratio(summary.number(0, "executed_macs"), summary.number(0, "macs"))));
+}
+
 std::string kinds_of_core(const Table& cores) {
   if (cores.rows.size() < 2) return "";
   TextRows rows = {{"Cores", "count", "macros", "busy", "MACs", "energy", "area"}};
@@ -194,7 +202,8 @@ std::string run_headline(const Table& summary, const Table& groups, const Table&
                      summary.text(0, "fusion"), summary.text(0, "tiling"),
                      summary.text(0, "objective"), overview(summary, arch), traffic(summary, arch),
                      kinds_of_core(cores) + costliest_groups(summary, groups),
-                     warmth(summary) + residency(summary, chip) + macro_cost_basis(chip).sentence);
+                     warmth(summary) + transforms(summary) + residency(summary, chip) +
+                         macro_cost_basis(chip).sentence);
 }
 
 }  // namespace cimsim

@@ -43,6 +43,7 @@ class Methods(RewriteTest):
             row = self.layer("--param", "channels=32", "--param", "size=24", "--conv", method)
             self.assertEqual(int(row["macs"]), 24 * 24 * 9 * products)
             self.assertEqual(int(row["executed_macs"]), each * products)
+            self.assertEqual(row["transformed_convs"], "0" if method == "direct" else "1")
 
     def test_transformed_weights_and_tiles_are_larger_and_wider(self) -> None:
         sizes = {"winograd": (16, 36, 10, 12, 14), "winograd4": (36, 9, 15, 14, 24)}
@@ -55,9 +56,9 @@ class Methods(RewriteTest):
 
     def test_each_method_verifies_with_ragged_edges(self) -> None:
         for method in ("winograd", "winograd4", "fft"):
-            for more in ([], ["--fusion", "none"], ["--set", "sram.size=8KiB"],
-                         ["--param", "kernel=6"]):
-                self.cimsim("verify", "--workload", "chain.yaml", "--conv", method, *more)
+            for more in ("--fusion=auto", "--fusion=none", "--set=sram.size=8KiB",
+                         "--param=kernel=6"):
+                self.cimsim("verify", "--workload", "chain.yaml", "--conv", method, more)
 
     def test_a_conv_that_a_method_does_not_fit_stays_direct_with_a_note(self) -> None:
         words = ["--workload", "chain.yaml", "--conv", "winograd", "--param", "kernel=5"]
@@ -90,8 +91,8 @@ class Methods(RewriteTest):
         words = ["--workload", "layer.yaml", *WIDE]
         first = self.row(*words, "--conv", "auto", "--out", "run")
         self.assertLess(int(first["executed_macs"]), int(first["macs"]))
-        for more in ([], ["--conv", "auto"]):
-            again = self.row(*words, "--mapping", "run/mapping.yaml", *more)
+        for method in ("direct", "auto"):
+            again = self.row(*words, "--mapping", "run/mapping.yaml", "--conv", method)
             self.assertEqual(again["cycles"], first["cycles"])
         changes = ["--conv", "fft", "--override", "fc:sparsity=2:4", "--override", "b:bits=4"]
         self.cimsim("import", "chain.yaml", "-o", "saved.yaml", *changes)
@@ -181,8 +182,9 @@ class Overrides(RewriteTest):
         words = ["generate", "--workload", "llama3_1b", "--param", "layers=4", "--param",
                  "vocabulary=512", "--param", "hidden=512", "--prompt", "4", "--tokens", "1",
                  "--override", "*.3.*:weight_bits=2"]
-        self.assertAlmostEqual(float(self.row(*words)["total_energy_mj"])
-                               / float(self.row(*words, "--exact")["total_energy_mj"]), 1, delta=0.01)
+        quick, exact = self.row(*words), self.row(*words, "--exact")
+        self.assertAlmostEqual(float(quick["total_energy_mj"]) / float(exact["total_energy_mj"]), 1,
+                               delta=0.01)
 
 
 class Manual(RewriteTest):
@@ -205,9 +207,10 @@ class Manual(RewriteTest):
                                       [("executed_macs", 1e-9, "G"), *self.FIGURES])
 
     def test_the_table_of_sparse_weights_is_what_runs_give(self) -> None:
-        for weights, override in (("Dense", []), ("2:4", Sparsity.SPARSE)):
-            for macros, setting in (("Plain", []), ("With selectors", Sparsity.SKIPS)):
+        for weights, pattern in (("Dense", "none"), ("2:4", "2:4")):
+            for macros, skipped in (("Plain", "none"), ("With selectors", "2:4")):
                 with self.subTest(weights=weights, macros=macros):
-                    row = self.row("--workload", "resnet18", *override, *setting)
+                    row = self.row("--workload", "resnet18", "--override", f"*:sparsity={pattern}",
+                                   "--set", f"macro.structured_sparsity={skipped}")
                     self.assert_row_shown(f"{weights} | {macros}", row,
                                           [*self.FIGURES, ("area_mm2", 1, "mm²")])

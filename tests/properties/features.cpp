@@ -58,8 +58,6 @@ void note_features(const GroupSchedule& schedule, std::set<std::string>& found) 
   note(found, nest.splits_reduction(), "tiled reductions");
   for (int id = 0; id < schedule.group().values.count(); ++id) {
     const GroupValue& value = schedule.group().values[id];
-    note(found, value.reduced_block > 0 && nest.splits_reduction(),
-         "tiled reductions in a group of channels");
     note(found, nest.extent(id).rolls, "rolling buffers");
     note(found, value.on_chip && value.producer != kNone, "results kept on chip");
     note(found, value.on_chip && !value.warm_in && value.is_matrix && value.readers.size() > 1,
@@ -108,6 +106,10 @@ std::set<std::string> rewrite_features_of(const MappedNetwork& network) {
   for (const MappedGroup& group : network.groups()) {
     for (int index = 0; index < group.graph.stages.count(); ++index) {
       const Stage& stage = group.graph.stages[index];
+      note(found,
+           group.graph.values[stage.operands[0].value].reduced_block > 0 &&
+               group.schedule->nest().splits_reduction(),
+           "tiled reductions in a group of channels");
       if (stage.op->type == kOutputTransform) {
         const ConvTransform transform = ConvTransform::of_operator(*stage.op);
         found.insert(method_name(transform.method));

@@ -7,7 +7,7 @@
 
 namespace cimsim {
 
-inline constexpr std::size_t kFeatureCount = 41;
+inline constexpr std::size_t kFeatureCount = 40;
 
 /// Which of the things that plans and programs can do this one does.
 std::set<std::string> features_of(const MappedNetwork& network);
@@ -17,9 +17,9 @@ inline constexpr std::size_t kLanguageFeatureCount = 6;
 /// The same, of the things that only language models have.
 std::set<std::string> language_features_of(const MappedNetwork& network);
 
-inline constexpr std::size_t kRewriteFeatureCount = 9;
+inline constexpr std::size_t kRewriteFeatureCount = 10;
 
-/// The same, of transformed convs and sparse weights.
+/// The same, of transformed, sparse and grouped convs.
 std::set<std::string> rewrite_features_of(const MappedNetwork& network);
 
 }  // namespace cimsim

@@ -136,7 +136,7 @@ class Grower : public RandomBuilder {
                           {"kernel", dice().between(1, 3)},
                           {"stride", small(4, 2)},
                           {"pad", "same"},
-                          {"groups", small(6, 2)},
+                          {"groups", small(3, 2)},
                           {"sparsity", pattern}}),
                      1);
   }

@@ -171,6 +171,11 @@ class Trial {
       plan_ = plan_from(groups_, options_);
       scrambled_ = true;
       scramble(dice_, storage_, chip_, plan_);
+    } else if (mix_ == Mix::rewrites && dice_.one_in(3)) {
+      // Only a lone stage can split its reduction.
+      options_ = {.fusion = Fusion::none, .warm = false};
+      plan_ = make_plan(storage_, chip_, options_);
+      scramble(dice_, storage_, chip_, plan_);
     } else if (dice_.one_in(3)) {
       groups_ = random_groups(dice_, storage_);
       plan_ = plan_from(groups_, options_);
