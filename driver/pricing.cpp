@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "arch/cost/error_bands.h"
 #include "mapper/schedule/mapped_network.h"
 #include "sim/timing/ddr/replay.h"
 #include "sim/timing/simulate.h"
@@ -80,27 +79,6 @@ SplitPower mean_power(const Price& batch, Count replicas, double batches_per_sec
           power(batch.energy - batch.chip_energy, &SplitPower::ddr)};
 }
 
-// The parts' errors are taken to go the same way, as they share a process and a design team.
-void add_band(const Chip& chip, const Tally& total, RunPrice& run) {
-  const auto add = [&run](Joules energy, Band band) {
-    run.energy_low += energy * band.low;
-    run.energy_high += energy * band.high;
-  };
-  const Chip stated = chip.as_stated();
-  const Joules given = price(stated, total).chip_energy;
-  add(given, {});
-  Joules rest_of_chip = run.total.chip_energy - given;
-  for (int kind = 0; kind < std::ssize(total.kinds); ++kind) {
-    const MacroActions& done = total.kinds[to_index(kind)].actions.macro;
-    const Joules blind = (chip.core(kind).energy_of(done) - stated.core(kind).energy_of(done)) /
-                         static_cast<double>(total.replicas);
-    add(blind, blind_band(chip.core(kind).macro()));
-    rest_of_chip -= blind;
-  }
-  add(rest_of_chip, kChipBand);
-  add(run.total.energy - run.total.chip_energy, kDdrBand);
-}
-
 void add_other_traffic(const Chip& chip, const Counters& counters, double busy_share,
                        RunPrice& run) {
   if (!chip.arch().ddr.other_traffic.any()) return;
@@ -158,6 +136,26 @@ Price price(const Chip& chip, const Tally& tally) {
   return sum;
 }
 
+// The parts' errors are taken to go the same way, as they share a process and a design team.
+EnergyBand energy_band(const Chip& chip, const Tally& total) {
+  const Price all = price(chip, total);
+  EnergyBand sum;
+  const Chip stated = chip.as_stated();
+  const Joules given = price(stated, total).chip_energy;
+  sum.add(given, {});
+  Joules rest_of_chip = all.chip_energy - given;
+  for (int kind = 0; kind < std::ssize(total.kinds); ++kind) {
+    const MacroActions& done = total.kinds[to_index(kind)].actions.macro;
+    const Joules blind = (chip.core(kind).energy_of(done) - stated.core(kind).energy_of(done)) /
+                         static_cast<double>(total.replicas);
+    sum.add(blind, blind_band(chip.core(kind).macro()));
+    rest_of_chip -= blind;
+  }
+  sum.add(rest_of_chip, kChipBand);
+  sum.add(all.energy - all.chip_energy, kDdrBand);
+  return sum;
+}
+
 RunPrice price_run(const MappedNetwork& network, const Counters& counters, const Pace& pace) {
   return price_run(network, network.chip(), counters, pace);
 }
@@ -180,7 +178,9 @@ RunPrice price_run(const MappedNetwork& network, const Chip& chip, const Counter
   run.idle_power = idle.asleep().total();
   run.power_at_fps =
       mean_power(run.total, total.replicas, batches_per_second / std::max(busy_share, 1.0), idle);
-  add_band(chip, total, run);
+  const EnergyBand band = energy_band(chip, total);
+  run.energy_low = band.low;
+  run.energy_high = band.high;
   add_other_traffic(chip, counters, std::min(busy_share, 1.0), run);
   run.lifetime_days = lifetime_days(network, counters.total, pace.fps);
   return run;

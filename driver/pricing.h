@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "arch/cost/error_bands.h"
 #include "arch/cost/idle.h"
 #include "sim/timing/counters.h"
 
@@ -25,6 +26,19 @@ struct Price {
 };
 
 Price price(const Chip& chip, const Tally& tally);
+
+/// The ends of an 80% band around an energy.
+struct EnergyBand {
+  Joules low;
+  Joules high;
+
+  void add(Joules energy, Band band) {
+    low += energy * band.low;
+    high += energy * band.high;
+  }
+};
+
+EnergyBand energy_band(const Chip& chip, const Tally& total);
 
 /// Of the cores of one kind, for one batch.
 struct KindPrice {

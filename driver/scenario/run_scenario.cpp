@@ -58,7 +58,7 @@ Tally lasting(Tally tally, double cycles, const Tally& whole) {
   return tally;
 }
 
-IdleModel idle_model_of(const ScenarioResult& result) {
+IdleModel idle_model_of(const ScenarioResult& result, const Chip& chip) {
   List<KindAtRest> kinds;
   for (const KindTally& kind : result.counters.total.kinds) kinds.push_back({kind.unused});
   bool sram_holds_data = false;
@@ -71,23 +71,35 @@ IdleModel idle_model_of(const ScenarioResult& result) {
       kind.local_sram_holds_data |= residency.warm_size(own) > Bits(0);
     }
   }
-  return IdleModel(result.chip(), kinds, sram_holds_data);
+  return IdleModel(chip, kinds, sram_holds_data);
+}
+
+void price_gaps(ScenarioResult& result) {
+  const IdleModel idle = idle_model_of(result, result.chip());
+  const IdleModel stated = idle_model_of(result, result.chip().as_stated());
+  result.idle_power = idle.asleep().total();
+  for (const Cycles cycles : result.timeline.gaps) {
+    const Seconds gap = result.seconds(cycles);
+    const SplitPower power = idle.over(gap);
+    result.power.die += power.die * (gap / result.duration);
+    result.power.ddr += power.ddr * (gap / result.duration);
+    const Watts given = stated.over(gap).die;
+    result.energy.add(given * gap, {});
+    result.energy.add((power.die - given) * gap, kChipBand);
+    result.energy.add(power.ddr * gap, kDdrBand);
+  }
 }
 
 void price_scenario(ScenarioResult& result) {
   const Tally& total = result.counters.total;
-  const IdleModel idle = idle_model_of(result);
-  result.duration = result.seconds(std::max(result.timeline.end, Cycles(1)));
-  result.idle_power = idle.asleep().total();
   Cycles busy = result.timeline.end;
-  for (const Cycles gap : result.timeline.gaps) {
-    const SplitPower power = idle.over(result.seconds(gap));
-    result.power.die += power.die * (result.seconds(gap) / result.duration);
-    result.power.ddr += power.ddr * (result.seconds(gap) / result.duration);
-    busy -= gap;
-  }
+  for (const Cycles gap : result.timeline.gaps) busy -= gap;
   result.busy_time = result.seconds(busy);
-  const Price at_work = price(result.chip(), lasting(total, busy.real(), total));
+  result.duration = result.seconds(std::max(result.timeline.end, Cycles(1)));
+  const Tally awake = lasting(total, busy.real(), total);
+  result.energy = energy_band(result.chip(), awake);
+  price_gaps(result);
+  const Price at_work = price(result.chip(), awake);
   result.power.die += at_work.chip_energy / result.duration;
   result.power.ddr += (at_work.energy - at_work.chip_energy) / result.duration;
   for (int task = 0; task < result.tasks.count(); ++task) {

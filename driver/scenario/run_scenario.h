@@ -33,6 +33,7 @@ struct ScenarioResult {
   Seconds duration;
   Seconds busy_time;  ///< in which any task has work
   SplitPower power;   ///< the mean, with the gaps; without the other masters' transfers
+  EnergyBand energy;  ///< around that power's, in the whole duration
   Watts idle_power;
   OtherPrice other_traffic;
 

@@ -100,6 +100,7 @@ std::optional<Cycles> TaskDispatcher::dispatch(Cycles simulated, ProgramQueues& 
     return std::nullopt;
   }
   count_awake_time(simulated + skipped_);
+  if (pattern_end_ < now_) check_pattern_end();
   for (auto& [number, team] : teams_) close_turn(team);
   const Cycles gap_end = next_event().value_or(cycles(timeline_.arrival_time));
   if (!any_has_work() && gap_end > now_) {
@@ -112,7 +113,9 @@ std::optional<Cycles> TaskDispatcher::dispatch(Cycles simulated, ProgramQueues& 
   check_pattern_end();
   for (const int task : ranking_) admit_frames(task);
   for (auto& [number, team] : teams_) steer(team);
-  const std::optional<Cycles> next = next_event();
+  // Nothing interrupts a lone task. An alarm would only shuffle the events within a cycle, and so
+  // make it differ from its run.
+  const std::optional<Cycles> next = tasks_.count() == 1 ? std::nullopt : next_event();
   return next ? std::optional(*next - skipped_) : std::nullopt;
 }
 

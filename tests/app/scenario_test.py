@@ -74,6 +74,12 @@ class OneTask(ScenarioTest):
                 self.assertEqual([summary[name] for name in ("area_mm2", "meets_deadlines")],
                                  [run["area_mm2"], run["meets_deadline"]])
 
+    def test_without_gaps_its_band_is_that_of_the_run(self) -> None:
+        run = self.row("--workload", "small.yaml")
+        summary, _ = self.play("workload: small.yaml", head="duration: 1 ns")
+        for column in ("energy_uj", "energy_low_uj", "energy_high_uj"):
+            self.assert_near(summary[column], run[column])
+
     def test_a_stated_time_holds_its_frames_however_far_apart(self) -> None:
         run = self.row("--workload", "small.yaml", "--fps", "0.001")
         summary, [task] = self.play("workload: small.yaml, fps: 0.001", head="duration: 5000 s")

@@ -29,6 +29,9 @@ std::string verdict(const Table& summary) {
 std::string chip_totals(const Table& summary) {
   const auto figure = [&summary](std::string_view column) { return summary.number(0, column); };
   const auto watts = [&](std::string_view column) { return with_prefix(figure(column), "W"); };
+  const auto likely = [&](std::string_view energy) {
+    return with_prefix(figure(energy) / figure("duration_ms") / 1e3, "W");
+  };
   const double others = figure("other_traffic_gb_per_s");
   return aligned(
       {{"Deadlines", verdict(summary),
@@ -38,10 +41,9 @@ std::string chip_totals(const Table& summary) {
             "on average, and {} while it has work{}", rounded(figure("ddr_busy_gb_per_s")),
             others > 0 ? fmt::format("; other masters move {} more", rounded(others)) : "")},
        {"Power", watts("power_w"),
-        fmt::format("die {}, DDR {}{}", watts("die_power_w"), watts("ddr_power_w"),
-                    others > 0
-                        ? "; " + watts("total_power_w") + " with the other masters' transfers"
-                        : "")},
+        fmt::format("likely {} to {}; die {}, DDR {}{}", likely("energy_low_uj"),
+                    likely("energy_high_uj"), watts("die_power_w"), watts("ddr_power_w"),
+                    others > 0 ? "; " + watts("total_power_w") + " with the other masters" : "")},
        {"Switches", with_prefix(figure("switch_bytes"), "B"),
         fmt::format("saved and restored, in {}", with_prefix(figure("switch_time_ms") / 1e3, "s"))},
        {"Area", rounded(figure("area_mm2")) + " mm2",

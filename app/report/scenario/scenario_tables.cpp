@@ -80,7 +80,10 @@ void add_mean_power(Row& row, const ScenarioResult& result) {
   const Joules energy = power * result.duration;
   row.add("energy_uj", energy.value() * 1e6,
           "Of the die and the DDR in the whole duration, without the other masters' transfers");
-  row.add("power_w", power.value(), "That energy / duration");
+  row.add("energy_low_uj", result.energy.low.value() * 1e6,
+          "The low end of an 80% band around `energy_uj`");
+  row.add("energy_high_uj", result.energy.high.value() * 1e6, "Its high end");
+  row.add("power_w", power.value(), "`energy_uj` / duration");
   row.add("die_power_w", result.power.die.value(), "The die's part of `power_w`");
   row.add("ddr_power_w", result.power.ddr.value(), "The DDR's part of it");
   row.add("total_power_w", (power + result.other_traffic.energy / result.duration).value(),
