@@ -24,9 +24,7 @@ install(EXPORT cimsimTargets DESTINATION ${package_folder})
 install(DIRECTORY arch common driver mapper sim compat/ DESTINATION include/cimsim
         FILES_MATCHING PATTERN *.h)
 
-configure_package_config_file(cmake/cimsimConfig.cmake.in package/cimsimConfig.cmake
-                              INSTALL_DESTINATION ${package_folder}
-                              NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+configure_file(cmake/cimsimConfig.cmake.in package/cimsimConfig.cmake @ONLY)
 write_basic_package_version_file(package/cimsimConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/cimsimConfig.cmake
               ${PROJECT_BINARY_DIR}/package/cimsimConfigVersion.cmake

@@ -54,6 +54,16 @@ class Install(ProgramTest):
                                            "--format", "csv"))
         self.assertEqual((row["workload"], row["macs"]), ("installed", "4089184256"))
 
+    def check_package_through_debian_s_link(self, root: Path) -> None:
+        """With /bin before /usr/bin on PATH, CMake finds the package in /lib."""
+        (root / "lib").symlink_to("usr/lib")
+        build = self.folder / "example"
+        output("cmake", "-S", root / "usr/share/doc/cimsim/examples", "-B", build,
+               *build_settings(), "-DCMAKE_BUILD_TYPE=", f"-Dcimsim_DIR={root}/lib/cmake/cimsim",
+               "--no-warn-unused-cli")
+        output("cmake", "--build", build)
+        self.assertIn("flat memory", output(build / "other_memory", "ds_cnn", cwd="/"))
+
     def test_cmake_install(self) -> None:
         output("cmake", "--install", CIMSIM.parent, "--prefix", self.folder / "prefix")
         self.check_prefix(self.folder / "prefix")
@@ -94,7 +104,7 @@ class Install(ProgramTest):
         for line in output("dpkg-deb", "--contents", package).splitlines():
             self.assertRegex(line, r"^.{4}r-.r-. root/root .* \./usr/")
         output("dpkg-deb", "--extract", package, self.folder / "root")
-        self.assertTrue((self.folder / "root/usr/lib/cmake/cimsim/cimsimConfig.cmake").exists())
+        self.check_package_through_debian_s_link(self.folder / "root")
         self.check_prefix(self.folder / "root/usr")
 
     def test_build_from_a_clone_that_is_then_removed(self) -> None:
