@@ -78,7 +78,8 @@ NamedValues operators_of(const SavedRun& run) {
 NamedValues tasks_of(const SavedRun& run) {
   NamedValues settings;
   for (const NamedValues& task : run.rows("tasks")) {
-    for (const char* key : {"workload", "fps", "deadline_ms", "priority"})
+    for (const char* key : {"workload", "label", "fps", "deadline_ms", "priority", "takes_turns",
+                            "cores", "sram_bytes"})
       settings.set(to_text(task["task"]) + "." + key, task[key]);
   }
   return settings;
@@ -145,7 +146,8 @@ Row part_row(const Breakdown& breakdown, const std::string& name, const Measured
     row.add("b_" + measure, b.at(measure)[name], "Likewise in the second");
   }
   row.add_optional("change_fraction", change,
-                   "The largest `b` - `a` of these, as a share of the larger of its two totals");
+                   "The largest `b` - `a` of the first three figures that both runs have, as a "
+                   "share of the larger of its two totals");
   return row;
 }
 
@@ -153,17 +155,18 @@ Table breakdown_table(const Breakdown& breakdown, const SavedRun& first, const S
   const Measured a = measured(first, breakdown);
   const Measured b = measured(second, breakdown);
   NamedValues changes;
+  std::size_t shared = 0;
   for (const std::string& measure : breakdown.measures) {
     const NamedValues& from = a.at(measure);
     const NamedValues& to = b.at(measure);
     // A row that a run lacks counts as zero, but a column that its release lacked says nothing.
-    const bool is_shared = !from.empty() && !to.empty();
+    const bool counts = !from.empty() && !to.empty() && ++shared <= kMostMeasures;
     const double total = std::max(total_of(from), total_of(to));
     for (const std::string& name : from.names_with(to)) {
       if (!changes.contains(name)) changes.set(name, {});
       const double change =
           ratio(number_in(to[name]).value_or(0) - number_in(from[name]).value_or(0), total);
-      if (is_shared && std::abs(change) >= std::abs(number_in(changes[name]).value_or(0)))
+      if (counts && std::abs(change) >= std::abs(number_in(changes[name]).value_or(0)))
         changes.set(name, change);
     }
   }

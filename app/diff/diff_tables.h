@@ -4,6 +4,9 @@
 
 namespace cimsim {
 
+/// Of the figures that both runs have for a part, so many rank it and are shown.
+inline constexpr std::size_t kMostMeasures = 3;
+
 /// Whether a column of a summary repeats what the user asked for, and so is no result.
 bool is_input_column(std::string_view column);
 

@@ -52,9 +52,10 @@ std::string section(TextRows rows, std::string_view alignment, std::size_t most,
 
 std::string inputs_text(const Table& inputs, bool is_same_run) {
   if (inputs.rows.empty()) {
-    return is_same_run ? "\nThe inputs are the same.\n"
-                       : "\nThe inputs differ only in what the folders do not record, such as "
-                         "--deadline.\n";
+    return is_same_run
+               ? "\nThe inputs are the same.\n"
+               : "\nThe inputs differ only in what the folders do not record: the command, an "
+                 "option such as\n--deadline, or a file that was edited after its run.\n";
   }
   TextRows rows{{"Inputs", "", "a", "b"}};
   for (const std::vector<Value>& row : inputs.rows) {
@@ -81,15 +82,13 @@ std::string figures_text(const Table& summary, const SavedRun& first, const Save
          section(std::move(others), "lrrr", kMostRows, summary.name);
 }
 
-/// Shows the first three pairs of columns that both runs have.
 std::string breakdown_text(const Table& table, const std::string& heading) {
-  constexpr std::size_t kMostPairs = 3;
   const auto is_filled = [&table](std::size_t column) {
     return std::ranges::any_of(table.rows, [&](const auto& row) { return row[column] != Value(); });
   };
   TextRows rows{{heading}};
   std::vector<std::size_t> pairs;
-  for (std::size_t a = 1; a + 2 < table.columns.size() && pairs.size() < kMostPairs; a += 2) {
+  for (std::size_t a = 1; a + 2 < table.columns.size() && pairs.size() < kMostMeasures; a += 2) {
     if (!is_filled(a) || !is_filled(a + 1)) continue;
     pairs.push_back(a);
     rows[0].insert(rows[0].end(), {table.columns[a].name.substr(2) + ": a", "b", ""});

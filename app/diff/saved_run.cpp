@@ -120,17 +120,29 @@ void flatten(const YamlNode& node, const std::string& key, NamedValues& values) 
   }
 }
 
+/// The file may name a trace that is gone, or have the keys of a later release.
+YamlNode chip_with_defaults(const fs::path& file, SavedRun& run) {
+  YamlNode as_written = YamlNode::read_file(file);
+  run.files.add(file);
+  try {
+    const LoadedArch loaded = read_hardware_file(file, {});
+    for (const fs::path& path : loaded.files) run.files.add(path);
+    return YamlNode::parse(arch_to_yaml(loaded.arch), "arch.yaml");
+  } catch (const InputError& error) {
+    run.notes.push_back(fmt::format("the chip of {} is compared as its file spells it, since {}",
+                                    run.folder, error.what()));
+    return as_written;
+  }
+}
+
 void read_replay_files(const fs::path& folder, SavedRun& run) {
   const auto holds = [&](const char* name, std::string_view lost) {
     if (fs::exists(folder / name)) return true;
     run.notes.push_back(fmt::format("{} has no {}, so {} not compared", run.folder, name, lost));
     return false;
   };
-  if (!to_text(run.summary["arch"]).empty() && holds("arch.yaml", "the chips' keys are")) {
-    const LoadedArch loaded = read_hardware_file(folder / "arch.yaml", {});
-    for (const fs::path& path : loaded.files) run.files.add(path);
-    flatten(YamlNode::parse(arch_to_yaml(loaded.arch), "arch.yaml"), "", run.chip.emplace());
-  }
+  if (!to_text(run.summary["arch"]).empty() && holds("arch.yaml", "the chips' keys are"))
+    flatten(chip_with_defaults(folder / "arch.yaml", run), "", run.chip.emplace());
   if (to_text(run.summary["fusion"]) == "mapping" && holds("mapping.yaml", "the plans are")) {
     run.files.add(folder / "mapping.yaml");
     flatten(YamlNode::read_file(folder / "mapping.yaml"), "", run.mapping.emplace());

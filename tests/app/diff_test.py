@@ -71,6 +71,37 @@ class Diff(ProgramTest):
         self.assertEqual((conv["op"], conv["change_fraction"]), ("conv", most["change_fraction"]))
         self.assertEqual([op["change_fraction"] for op in rest], ["0", "0"])
 
+    def test_operators_are_ranked_by_the_figures_that_are_shown(self) -> None:
+        self.cimsim(*NETWORK, "--fusion", "none", "--out", "a")
+        self.cimsim(*NETWORK, "--fusion", "none", "--set", "core.vector_lanes=4", "--out", "b")
+        ops = self.table("ops")
+
+        def change(op: Row, figure: str) -> float:
+            total = max(sum(float(each[f"{run}_{figure}"]) for each in ops) for run in "ab")
+            return (float(op[f"b_{figure}"]) - float(op[f"a_{figure}"])) / total
+
+        for op in ops:
+            shown = [change(op, name) for name in ("latency_ms", "energy_uj", "ddr_total_bytes")]
+            self.assertAlmostEqual(float(op["change_fraction"]), max(shown, key=abs))
+        self.assertGreater(change(ops[0], "busy_cycles"), float(ops[0]["change_fraction"]))
+
+    def test_a_chip_is_compared_when_the_trace_that_it_names_is_gone(self) -> None:
+        self.write("isp.csv", "op,address,run_bytes,runs,stride_bytes,time_ns\n"
+                   "R,0,64,1,0,0\nR,64,64,1,0,900\n")
+        self.cimsim(*NETWORK, "--set", "ddr.other_traffic.trace=isp.csv", "--out", "b")
+        before = self.inputs()
+        self.assertIn("ddr.other_traffic.trace", [key for _, key, *_ in before])
+        (self.folder / "isp.csv").unlink()
+        self.assertEqual(self.inputs(), before)
+        self.assertRegex(self.cimsim("diff", "a", "b").stderr, "as its file spells it.*isp.csv")
+
+    def test_a_task_that_gets_cores_of_its_own_is_named(self) -> None:
+        self.write("one.yaml", "tasks: [{name: t, workload: small.yaml, fps: 1000}]")
+        self.cimsim("scenario", "one.yaml", "--out", "a")
+        self.write("one.yaml", "tasks: [{name: t, workload: small.yaml, fps: 1000, cores: 1}]")
+        self.cimsim("scenario", "one.yaml", "--out", "b")
+        self.assertIn(("task", "t.cores", "4", "1"), self.inputs())
+
     def test_a_folder_with_the_first_release_s_columns_and_chip_opens(self) -> None:
         chip = RELEASED / "mappings/auto/arch.yaml"
         self.cimsim(*NETWORK, "--arch", str(chip), "--out", "a")
