@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import re
 import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
@@ -11,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, TypeVar
 
-from .errors import CimsimWarning
+from .errors import CimsimWarning, InputError
 from .input_files import InputFiles
 from .options import option_words
 from .program import Outcome, execute
@@ -41,7 +40,7 @@ def _input_files() -> Iterator[InputFiles]:
 
 
 def _operand(name: Name) -> str:
-    text = os.fspath(name)
+    text = os.path.expanduser(name)
     return os.path.join(os.curdir, text) if text.startswith("-") else text
 
 
@@ -49,7 +48,7 @@ def _start(words: list[str], options: Mapping[str, Any], files: InputFiles) -> t
     """Runs a command, and gives the folder of its results too."""
     out = files.scratch / "out" if options.get("out") is None else options["out"]
     outcome = execute([*words, *option_words({**options, "out": out}, files)], files.scratch)
-    return outcome, Path(out)
+    return outcome, Path(os.path.expanduser(out))
 
 
 def _columns(path: Path) -> list[str]:
@@ -139,10 +138,14 @@ def sweep(workload: Workload | None = None, arch: Document | None = None, *,
     return _warned(report)
 
 
-def _folder_of(run: Report | Name, files: InputFiles) -> str:
-    if not isinstance(run, Report):
+def _folder_of(letter: str, run: Report | Name, files: InputFiles) -> str:
+    if isinstance(run, (str, os.PathLike)):
         return _operand(run)
-    folder = files.new_folder()
+    if not isinstance(run, Report) or isinstance(run, SweepResults):
+        raise InputError(f"{letter} must be the result or the folder of one run, "
+                         f"not {type(run).__name__}")
+    folder = files.new_folder() / letter
+    folder.mkdir()
     for name, content in run.files.items():
         (folder / name).write_bytes(content)
     return str(folder)
@@ -151,7 +154,6 @@ def _folder_of(run: Report | Name, files: InputFiles) -> str:
 def diff(a: Report | Name, b: Report | Name, **options: Any) -> Results:
     """What differs between two results or `out` folders. Tables: summary, inputs, energy, ops..."""
     with _input_files() as files:
-        folders = [_folder_of(run, files) for run in (a, b)]
+        folders = [_folder_of("a", a, files), _folder_of("b", b, files)]
         report = _report(Results, ["diff", *folders], options, files)
-        report.text = re.sub(re.escape(f"{files.scratch}/") + r"\d+, ", "", report.text)
     return _warned(report)

@@ -14,12 +14,24 @@ from .errors import InputError
 DOCUMENT_KEYS = ("workload", "arch", "mapping", "extends", "scenario")
 #: Those whose value names a file of samples.
 ARRAY_KEYS = ("data", "labels", "calibration")
-_PATH_KEYS = (*DOCUMENT_KEYS, "routing_trace", "trace")
+#: Those that name any file or folder. A key such as routing_trace counts by its last word.
+_PATH_KEYS = (*DOCUMENT_KEYS, *ARRAY_KEYS, "trace", "out", "timeline", "vcd")
 
 
 def is_torch_module(value: object) -> bool:
     """Whoever has a module has imported torch, which takes seconds."""
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].nn.Module)
+
+
+def is_path(key: object, value: object) -> bool:
+    return isinstance(value, (str, os.PathLike)) and re.split("[._]", str(key))[-1] in _PATH_KEYS
+
+
+def _from_current_folder(name: str | os.PathLike[str]) -> str:
+    """What is no file may be a bundled name, such as "edge" beside a folder of results."""
+    path = os.path.abspath(os.path.expanduser(name))
+    is_own = any(os.path.isfile(path + ending) for ending in ("", "/config.json"))
+    return path if is_own else str(name)
 
 
 def _plain(value: Any) -> Any:
@@ -45,24 +57,24 @@ class InputFiles:
         folder.mkdir()
         return folder
 
-    def name_for(self, key: str, value: Any, example: Any = None) -> Any:
-        """The file that holds `value`, or the value itself if it needs none."""
+    def name_for(self, key: str, value: Any, example: Any = None, suffix: str = "") -> Any:
+        """A file that holds `value`, with `suffix` in its name, or the value if it needs none."""
         if key == "workload" and is_torch_module(value):
-            return self._export(value, example)
+            return self._export(value, example, suffix)
         if key == "workload" and example is not None:
             raise InputError("example is only for a workload that is a torch.nn.Module")
         if key in DOCUMENT_KEYS and isinstance(value, Mapping):
-            return self._write_document(key, value)
+            return self._write_document(key, value, suffix)
         if key in ARRAY_KEYS and not isinstance(value, (str, os.PathLike)):
-            return self._write_array(key, value)
+            return self._write_array(key + suffix, value)
         if key in DOCUMENT_KEYS and not isinstance(value, (str, os.PathLike)):
             raise InputError(f"{key} must be a name, a path or a dict, not {type(value).__name__}")
         return value
 
-    def _write_document(self, key: str, document: Mapping[str, Any]) -> Path:
+    def _write_document(self, key: str, document: Mapping[str, Any], suffix: str) -> Path:
         # Hugging Face's configurations are told from workloads by the file's ending.
         is_configuration = key == "workload" and "model_type" in document
-        path = self.new_folder() / f"{key}.{'json' if is_configuration else 'yaml'}"
+        path = self.new_folder() / f"{key}{suffix}.{'json' if is_configuration else 'yaml'}"
         whole = document if key in ("workload", "mapping") else self._with_files(document)
         # JSON is YAML too.
         path.write_text(json.dumps(whole, indent=1, ensure_ascii=False, default=_plain),
@@ -81,24 +93,23 @@ class InputFiles:
                 continue
             if key in DOCUMENT_KEYS:
                 item = self.name_for(key, item, value.get("example"))
-            is_path = isinstance(item, (str, os.PathLike)) and str(key).endswith(_PATH_KEYS)
-            entries[key] = (os.path.abspath(item) if is_path and os.path.exists(item)
+            entries[key] = (_from_current_folder(item) if is_path(key, item)
                             else self._with_files(item))
         return entries
 
-    def _write_array(self, key: str, samples: Any) -> Path:
+    def _write_array(self, name: str, samples: Any) -> Path:
         import numpy
 
-        path = self.new_folder() / f"{key}.npy"
+        path = self.new_folder() / f"{name}.npy"
         on_host = samples.detach().cpu() if hasattr(samples, "detach") else samples
         numpy.save(path, numpy.asarray(on_host, order="C"), allow_pickle=False)
         return path
 
-    def _export(self, module: Any, example: Any) -> Path:
+    def _export(self, module: Any, example: Any, suffix: str) -> Path:
         if example is None:
             raise InputError("a torch.nn.Module needs an input to trace, as in "
                              "example=torch.zeros(1, 3, 224, 224)")
-        path = self.new_folder() / (re.sub(r"\W", "_", type(module).__name__) + ".onnx")
+        path = self.new_folder() / (re.sub(r"\W", "_", type(module).__name__) + f"{suffix}.onnx")
         # The exporter would leave every part in the mode of the whole.
         modes = [(part, part.training) for part in module.modules()]
         try:

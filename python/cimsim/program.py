@@ -53,8 +53,8 @@ class Outcome:
 
 
 def execute(words: Sequence[str], scratch: Path) -> Outcome:
-    """Messages name a file in `scratch` after the argument that it was written from."""
-    scratch_file = re.compile(re.escape(f"{scratch}/") + r"\d+/([\w-]+)\.\w+(:\d+)*")
+    """What it prints names a file in `scratch` after the argument that it was written from."""
+    scratch_file = re.compile(re.escape(f"{scratch}/") + r"\d+/([\w-]+)(\.\w+(:\d+)*)?")
     messages = []
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as output, \
             subprocess.Popen([find_program(), *words], stdin=subprocess.DEVNULL, stdout=output,
@@ -70,4 +70,4 @@ def execute(words: Sequence[str], scratch: Path) -> Outcome:
             process.wait()
             raise
         output.seek(0)
-        return Outcome(status, output.read(), messages)
+        return Outcome(status, scratch_file.sub(r"<\1>", output.read()), messages)

@@ -39,7 +39,8 @@ class PackageTest(ProgramTest):
 
 class Commands(PackageTest):
     def test_keywords_give_what_the_options_do(self) -> None:
-        result = cimsim.run(Path("small.yaml"), "edge", set={"sram": {"size": "1 MiB"}},
+        result = cimsim.run(Path("small.yaml"), "edge",
+                            set={"sram": {"size": "1 MiB", "banks": None}},
                             keep_on_chip=False, input={"x": (1, 16, 6, 6)}, batch=None,
                             fps=numpy.float32(60), label="-[a,b] $HOME", outputs=["norm"],
                             override={"co*": {"weight_bits": 4}})
@@ -71,6 +72,17 @@ class Commands(PackageTest):
         core = yaml.safe_load(self.read("out/arch.yaml"))["core"]
         self.assertEqual((core["count"], core["macros"]), (2, 3))
 
+    def test_a_folder_of_results_hides_no_bundled_name(self) -> None:
+        cimsim.inspect(out="edge")
+        self.assertEqual(cimsim.inspect(arch={"extends": "edge"}).summary["peak_tops"], 8.192)
+
+    def test_a_tilde_is_the_home_folder(self) -> None:
+        os.environ["HOME"] = str(self.folder / "home")
+        cimsim.run(SMALL, out="~/a")
+        cimsim.run(SMALL, {"extends": "~/a/arch.yaml"}, mapping="~/a/mapping.yaml", out=Path("~/b"))
+        self.assertIn("fusion", cimsim.diff("~/a", "~/b").inputs["key"])
+        self.assertCountEqual(os.listdir(), ["small.yaml", "home"])
+
     def test_the_other_commands_on_one_network(self) -> None:
         self.assertEqual(cimsim.compare(SMALL).summary["fusion"],
                          ["none", "pairs", "pattern", "naive", "auto"])
@@ -98,7 +110,11 @@ class Commands(PackageTest):
         cimsim.run(SMALL, fusion="none", out="-b")
         changes = cimsim.diff(cimsim.run(SMALL), "-b")
         self.assertEqual(changes.to_pandas().set_index("column").ratio["ddr_write_bytes"], 3)
-        self.assertIn("a: small on edge\n", changes.text)
+        self.assertIn("a: <a>, small on edge\n", changes.text)
+        with self.assertRaisesRegex(cimsim.InputError, "^<b>: holds no summary"):
+            cimsim.diff("-b", cimsim.explain(SMALL))
+        with self.assertRaisesRegex(cimsim.InputError, "a must be .* one run, not SweepResults"):
+            cimsim.diff(cimsim.sweep(SMALL, vary={"batch": [1]}), "-b")
 
     def test_a_scenario_holds_dicts_and_paths_and_two_can_be_compared(self) -> None:
         tasks = [{"name": "inline", "workload": SMALL, "fps": 1000},
@@ -116,6 +132,23 @@ class Commands(PackageTest):
         self.assertEqual(study.summary["macs"], [SMALL_MACS] * 2 + [2 * SMALL_MACS] * 2)
         self.assertEqual(study.best, study.summary[2])
         self.assertEqual(study.groups["cycles"], study.summary["cycles"])
+
+    def test_varied_dicts_are_numbered_so_that_each_network_has_its_own_front(self) -> None:
+        networks = [{"inputs": [{"name": "x", "shape": [1, size]}], "ops": [{"type": "relu"}]}
+                    for size in (10, 10000)]
+        points = cimsim.sweep(vary={"workload": networks}, pareto="min:latency_ms,min:energy_uj")
+        self.assertEqual(points.summary["workload"], ["workload_0", "workload_1"])
+        self.assertEqual(points.summary["workload_file"], ["<workload_0>", "<workload_1>"])
+        self.assertEqual(points.summary["pareto"], [True, True])
+
+    def test_each_item_of_vary_is_one_point(self) -> None:
+        study = cimsim.sweep(SMALL, vary={"override": {"conv": {"weight_bits": [4, 8]}}})
+        self.assertEqual(study.summary["overrides"], ["conv:weight_bits=4", "conv:weight_bits=8"])
+        study = cimsim.sweep(SMALL, command="accuracy", vary={"ideal": [["adc", "read"], "all"]},
+                             samples=1)
+        self.assertEqual(study.summary["ideal"], ["adc+read", "all"])
+        with self.assertRaisesRegex(cimsim.InputError, "would cut the value 'adc,read'"):
+            cimsim.sweep(SMALL, command="accuracy", vary={"ideal": ["adc,read"]})
 
     def test_a_failed_point_is_a_row_and_a_warning(self) -> None:
         chips = [{"extends": "edge", "sram": {"size": size}} for size in ("1 B", "1 MiB")]
