@@ -16,6 +16,10 @@ struct MethodGain {
   OpId conv = kNone;
   ConvMethod method = ConvMethod::direct;
   double gain = 0;
+
+  bool is_same_choice(const MethodGain& other) const {
+    return conv == other.conv && method == other.method;
+  }
 };
 
 bool is_in_time(const RunResult& result) {
@@ -25,7 +29,7 @@ bool is_in_time(const RunResult& result) {
 /// Sets each method against the others on one layer at a time, by the estimate.
 class LayerTrials {
  public:
-  explicit LayerTrials(const RunResult& direct)
+  LayerTrials(const RunResult& direct, Count replicas)
       : chip_(*direct.inputs.chip),
         options_(direct.inputs.options.planning),
         objective_{is_in_time(direct) ? options_.objective : Objective::latency,
@@ -33,7 +37,7 @@ class LayerTrials {
     options_.warm = options_.is_warm();
     options_.objective =
         objective_.kind == Objective::throughput ? Objective::latency : objective_.kind;
-    options_.replicas = direct.network->replicas();
+    options_.replicas = replicas;
     options_.mapping.reset();
   }
 
@@ -91,6 +95,18 @@ Score rank_of(const RunResult& result) {
   return Criterion{objective}.score({total.traffic.total(), time, result.price.total.energy});
 }
 
+/// Where replicas are chosen too, a method may be better off with the whole chip than with the
+/// share that the direct convs took.
+std::vector<std::vector<MethodGain>> rival_gains(const RunResult& direct, const Graph& written) {
+  const Count replicas = direct.network->replicas();
+  std::vector rivals(1, LayerTrials(direct, replicas).gains(written));
+  if (replicas == 1 || direct.inputs.options.planning.replicas == replicas) return rivals;
+  std::vector<MethodGain> alone = LayerTrials(direct, 1).gains(written);
+  if (!std::ranges::is_permutation(alone, rivals.front(), &MethodGain::is_same_choice))
+    rivals.push_back(std::move(alone));
+  return rivals;
+}
+
 }  // namespace
 
 // Layers compete for macros and SRAM, so what wins alone may lose in the network. The network is
@@ -108,17 +124,18 @@ RunResult run_with_best_methods(const RunInputs& inputs,
     return run(trial);
   };
   RunResult best = run_with({});
-  const std::vector<MethodGain> gains = LayerTrials(best).gains(*written);
-  bool has_improved = false;
-  for (std::size_t count = gains.size(); count > 0; count /= 2) {
-    try {
-      RunResult other = run_with(std::span(gains).first(count));
-      const bool is_better = rank_of(other) < rank_of(best);
-      if (!is_better && has_improved) break;
-      if (is_better) best = std::move(other);
-      has_improved = is_better;
-    } catch (const UnmappableError&) {
-      continue;  // together, the larger weights or tiles do not fit
+  for (const std::vector<MethodGain>& gains : rival_gains(best, *written)) {
+    bool has_improved = false;
+    for (std::size_t count = gains.size(); count > 0; count /= 2) {
+      try {
+        RunResult other = run_with(std::span(gains).first(count));
+        const bool is_better = rank_of(other) < rank_of(best);
+        if (!is_better && has_improved) break;
+        if (is_better) best = std::move(other);
+        has_improved = is_better;
+      } catch (const UnmappableError&) {
+        continue;  // together, the larger weights or tiles do not fit
+      }
     }
   }
   best.planning = host_usage_since(start + best.simulating.time);

@@ -117,7 +117,9 @@ class ConvRewriter {
     shape[0] = elements(transform_.points());
     shape.push_back(input_[1]);
     shape.push_back(output_[1] * transform_.parts());
-    return add_tensor({.name = filters.name + "." + method_name(transform_.method),
+    // Shared filters may have FFTs of several sizes, which a mapping file must tell apart.
+    const std::string size = transform_.is_fft() ? "_" + to_string(transform_.patch()) : "";
+    return add_tensor({.name = filters.name + "." + method_name(transform_.method) + size,
                        .shape = shape,
                        .bits = filters.bits + costs_.weight_growth,
                        .role = TensorRole::weight,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "mapper/graph/builder.h"
 #include "mapper/graph/conv_transform.h"
@@ -12,8 +13,6 @@
 
 namespace cimsim {
 namespace {
-
-using ResultWidths = std::map<OpId, Count>;
 
 Count read_width(const YamlNode& value, const std::string& text) {
   const Count bits = parse_integer(text).value_or(0);
@@ -32,29 +31,82 @@ TensorId weights_of(const Graph& graph, const Operator& op) {
   return kNone;
 }
 
-/// Those of the glob's operators that the change is for.
-std::vector<OpId> targets_of(const Graph& graph, const OpNames& names, const Override& change,
-                             bool may_be_none) {
-  const std::string place = "--override " + excerpt(change.text);
-  const std::vector<OpId> named = may_be_none
-                                      ? names.matching(change.glob)
-                                      : names.read(YamlNode::scalar(change.glob, place, "it"));
-  std::vector<OpId> ops = named;
+std::string place_of(const Override& change) { return "--override " + excerpt(change.text); }
+
+std::vector<OpId> those_with_key(const Graph& graph, std::vector<OpId> ops,
+                                 const Override& change) {
   std::erase_if(ops, [&](OpId id) {
     const Operator& op = graph.op(id);
     if (change.method) return op.type != "conv";
     if (change.bits) return op.kind == OpKind::layout;
     return weights_of(graph, op) == kNone || (change.sparsity && !op.contraction);
   });
+  return ops;
+}
+
+/// Those of the glob's operators that the change is for.
+std::vector<OpId> targets_of(const Graph& graph, const OpNames& names, const Override& change,
+                             bool may_be_none) {
+  std::vector<OpId> named = may_be_none
+                                ? names.matching(change.glob)
+                                : names.read(YamlNode::scalar(change.glob, place_of(change), "it"));
+  std::vector<OpId> ops = those_with_key(graph, named, change);
   // A layout operator follows its data, unless it is all that the glob names.
   if (ops.empty() && change.bits) return named;
+  // The last part of `experts` has the name of the whole.
+  if (ops.empty()) ops = those_with_key(graph, names.matching(change.glob + ".*"), change);
   if (ops.empty() && !may_be_none) {
-    throw InputError(place, fmt::format("none of the operators that it names, such as {}, {}",
-                                        excerpt(graph.op(named.front()).name),
-                                        change.method ? "is a conv" : "has a matrix of weights"));
+    throw InputError(place_of(change),
+                     fmt::format("none of the operators that it names, such as {}, {}",
+                                 excerpt(graph.op(named.front()).name),
+                                 change.method ? "is a conv" : "has a matrix of weights"));
   }
   return ops;
 }
+
+/// The operators whose results are written to a cache or other state, as they are or through views.
+/// A slice is the last of them, since the rest of its source may be the queries.
+std::set<OpId> state_writers(const Graph& graph) {
+  std::set<OpId> writers;
+  for (OpId id = graph.op_count() - 1; id >= 0; --id) {
+    const Tensor& result = graph.tensor(graph.op(id).output);
+    const auto passes_it_on = [&](OpId reader) {
+      const std::optional<View>& view = graph.op(reader).view;
+      return writers.contains(reader) && view && view->kind != View::Kind::slice;
+    };
+    if (result.role == TensorRole::state || std::ranges::any_of(result.consumers, passes_it_on))
+      writers.insert(id);
+  }
+  return writers;
+}
+
+/// The result widths that the overrides ask for. State keeps its width, since the next inference
+/// reads it at that one.
+class AskedWidths {
+ public:
+  explicit AskedWidths(const Graph& graph) : graph_(graph), writers_(state_writers(graph)) {}
+
+  void add(const Override& change, const std::vector<OpId>& ops) {
+    if (!ops.empty() && std::ranges::all_of(ops, [this](OpId id) { return is_fixed(id); })) {
+      throw InputError(place_of(change),
+                       fmt::format("{} writes state, which is read at the same width; set both "
+                                   "with --kv-bits",
+                                   excerpt(graph_.op(ops.front()).name)));
+    }
+    for (const OpId id : ops) widths_[id] = *change.bits;
+  }
+
+  std::optional<Count> of(OpId id) const {
+    return widths_.contains(id) ? std::optional(widths_.at(id)) : std::nullopt;
+  }
+  bool is_fixed(OpId id) const { return writers_.contains(id); }
+  bool empty() const { return widths_.empty(); }
+
+ private:
+  const Graph& graph_;
+  std::set<OpId> writers_;
+  std::map<OpId, Count> widths_;
+};
 
 bool changes_width(const Graph& graph, const Operator& op) {
   return std::ranges::any_of(op.inputs, [&](TensorId input) {
@@ -62,14 +114,17 @@ bool changes_width(const Graph& graph, const Operator& op) {
   });
 }
 
-void set_result_widths(Graph& graph, const ResultWidths& widths, NoteList& notes) {
+void set_result_widths(Graph& graph, const AskedWidths& widths, NoteList& notes) {
   if (widths.empty()) return;
   const Graph before = graph;
   for (OpId id = 0; id < graph.op_count(); ++id) {
     Operator& op = graph.ops[to_index(id)];
     Count& bits = graph.tensors[to_index(op.output)].bits;
-    if (widths.contains(id)) {
-      bits = widths.at(id);
+    if (widths.is_fixed(id)) {
+      if (widths.of(id).value_or(bits) != bits)
+        notes.add("--kv-bits sets the width of state, so --override leaves these as they are", op);
+    } else if (const std::optional<Count> asked = widths.of(id)) {
+      bits = *asked;
     } else if (op.kind == OpKind::layout && bits == default_result_bits(before, op)) {
       bits = default_result_bits(graph, op);
     }
@@ -96,15 +151,15 @@ const Operator* next_in_chain(const Graph& graph, const Operator& op) {
 
 // Imported models often widen a result on its way, so a file's own widths count only for the
 // contractions that it has narrowed.
-void note_undone_widths(const Graph& graph, const ResultWidths& widths, NoteList& notes) {
+void note_undone_widths(const Graph& graph, const AskedWidths& widths, NoteList& notes) {
   for (OpId id = 0; id < graph.op_count(); ++id) {
     const Operator& op = graph.op(id);
     const Count bits = graph.tensor(op.output).bits;
     const Operator* next = next_in_chain(graph, op);
-    if (next == nullptr) continue;
+    if (next == nullptr || widths.is_fixed(graph.tensor(next->output).producer)) continue;
     const Count later = graph.tensor(next->output).bits;
     const bool is_narrowed = op.contraction && bits < std::min(later, graph.activation_bits);
-    if (!is_narrowed && (!widths.contains(id) || later == bits)) continue;
+    if (!is_narrowed && (!widths.of(id) || later == bits)) continue;
     notes.add(fmt::format("a width of {} bits is undone by the {} after it, which gives {}; once "
                           "fused, only a chain's last result is stored, so set that one too",
                           bits, next->type, later),
@@ -144,11 +199,12 @@ Override read_override(const YamlNode& value) {
 }
 
 void apply_overrides(Graph& graph, const RewriteOptions& options) {
-  ResultWidths widths;
+  AskedWidths widths(graph);
   for (const Override& change : options.overrides) {
-    for (const OpId id : targets_of(graph, OpNames(graph), change, options.is_excerpt)) {
+    const std::vector<OpId> ops = targets_of(graph, OpNames(graph), change, options.is_excerpt);
+    if (change.bits) widths.add(change, ops);
+    for (const OpId id : ops) {
       Operator& op = graph.ops[to_index(id)];
-      if (change.bits) widths[id] = *change.bits;
       if (change.weight_bits)
         graph.tensors[to_index(weights_of(graph, op))].bits = *change.weight_bits;
       if (change.sparsity) op.attributes["sparsity"] = change.sparsity->text();

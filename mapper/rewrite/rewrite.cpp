@@ -26,6 +26,8 @@ ConvMethod method_in_mapping(const Operator& conv, const std::set<std::string>& 
 void state_methods(Graph& graph, ConvMethod usual, const std::set<std::string>& named) {
   NoteList notes;
   for (Operator& op : graph.ops) {
+    if (op.type == "conv_transpose" && is_transform(usual))
+      notes.add(method_name(usual) + " fits no transposed conv, so these stay direct", op);
     if (op.type != "conv") continue;
     ConvMethod method = method_of(op).value_or(usual);
     if (!named.empty() &&

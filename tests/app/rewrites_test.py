@@ -18,6 +18,17 @@ ops:
   - {name: flat, type: flatten}
   - {name: fc, type: linear, out_features: 5}
 """
+SHARED = """\
+inputs: [{name: x, shape: [1, 32, 8, 8]}]
+constants: [{name: w, shape: [32, 32, 3, 3]}]
+ops:
+  - {name: a, type: conv, inputs: [x, w], pad: 1}
+  - {name: p, type: maxpool, input: x, kernel: 2}
+  - {name: b, type: conv, inputs: [p, w], pad: 1}
+  - {name: q, type: maxpool, input: p, kernel: 2}
+  - {name: c, type: conv, inputs: [q, w], pad: 1}
+outputs: [a, b, c]
+"""
 WIDE = ["--set", "sram.size=16MiB", "--activation-bits", "16", "--weight-bits", "16"]
 
 
@@ -99,6 +110,25 @@ class Methods(RewriteTest):
         self.assertEqual(self.row("--workload", "saved.yaml")["energy_uj"],
                          self.row("--workload", "chain.yaml", *changes)["energy_uj"])
 
+    def test_a_saved_mapping_tells_the_ffts_of_shared_filters_apart(self) -> None:
+        self.write("shared.yaml", SHARED)
+        first = self.row("--workload", "shared.yaml", "--conv", "fft", "--out", "run")
+        again = self.row("--workload", "shared.yaml", "--mapping", "run/mapping.yaml")
+        self.assertEqual([again["cycles"], again["ddr_total_bytes"]],
+                         [first["cycles"], first["ddr_total_bytes"]])
+
+    def test_auto_finds_a_method_that_wins_with_fewer_replicas(self) -> None:
+        rates = {method: float(self.layer(*WIDE, "--param", "size=28", "--objective", "throughput",
+                                          "--conv", method)["inferences_per_s"])
+                 for method in ("direct", "winograd", "winograd4", "auto")}
+        self.assertEqual(rates["auto"], max(rates.values()))
+
+    def test_a_transposed_conv_stays_direct_with_a_note(self) -> None:
+        self.write("up.yaml", "inputs: [{name: x, shape: [1, 4, 6, 6]}]\n"
+                              "ops: [{name: up, type: conv_transpose, out_channels: 4, kernel: 3}]")
+        self.assertIn("fft fits no transposed conv, so these stay direct: 'up'",
+                      self.cimsim("--workload", "up.yaml", "--conv", "fft").stderr)
+
     def test_accuracy_refuses_what_it_does_not_model(self) -> None:
         words = ["accuracy", "--workload", "small.yaml"]
         self.assert_refused([*words, "--conv", "fft"], "use the method direct")
@@ -163,6 +193,24 @@ class Overrides(RewriteTest):
                       self.cimsim(*words, "conv:bits=4").stderr)
         self.assertEqual(self.cimsim(*words, "*:bits=4").stderr, "")
         self.assertEqual(self.row(*words, "*:bits=4")["write_output_bytes"], "1152")
+
+    def test_a_cache_is_written_at_the_width_at_which_it_is_read(self) -> None:
+        words = ["--workload", "llama3_1b", "--param", "layers=1", "--param", "vocabulary=512",
+                 "--param", "hidden=512", "--param", "past=255", "--override"]
+        token = 2 * 8 * 64
+        for more, bits in ((["*:bits=4"], 8), (["*:bits=16", "--kv-bits", "4"], 4)):
+            row = self.row(*words, *more)
+            self.assertEqual([int(row["read_state_bytes"]), int(row["write_state_bytes"])],
+                             [255 * token * bits // 8, token * bits // 8])
+            self.assertEqual(row["write_activation_bytes"], "0")
+        self.assertIn("--kv-bits sets the width of state", self.cimsim(*words, "*:bits=4").stderr)
+        self.assert_refused([*words, "*.new_keys:bits=4"], "set both with --kv-bits")
+
+    def test_the_name_of_experts_stands_for_their_matrices(self) -> None:
+        self.write("moe.yaml", "inputs: [{name: x, shape: [1, 1, 64]}]\n"
+                               "ops: [{name: m, type: experts, experts: 4, active: 2, hidden: 8}]")
+        row = self.row("--workload", "moe.yaml", "--override", "m:weight_bits=4")
+        self.assertEqual(int(row["read_weight_bytes"]), (64 * 4 + 2 * 3 * 64 * 8) // 2)
 
     def test_bad_overrides_name_their_cause(self) -> None:
         for text, message in (("cnv:bits=4", "did you mean conv?"), ("x*:bits=4", "no operator"),
