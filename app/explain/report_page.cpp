@@ -39,6 +39,7 @@ Json chip_json(const RunInputs& inputs) {
   const Arch& arch = inputs.chip->arch();
   return {{"sram", arch.sram.size.value()},
           {"ddrPeak", arch.ddr.peak_bytes_per_second()},
+          {"ddrLeft", arch.ddr.peak_bytes_per_second() * arch.ddr.share_left()},
           {"ridge", ridge_point(*inputs.graph, *inputs.chip)},
           {"basis", macro_cost_basis(*inputs.chip).sentence}};
 }

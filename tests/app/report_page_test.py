@@ -92,6 +92,13 @@ class Figures(PageTest):
             before = page.evaluate(f"byId('bandwidth').scrollIntoView(); {top}")
             self.assertAlmostEqual(page.evaluate(f"{buttons}[0].click(); {top}"), before, delta=1)
 
+    def test_a_comparison_without_excess_opens_on_auto(self) -> None:
+        with self.report("compare", "--workload", "kws_conv1d", "--set", "core.count=1") as page:
+            self.assertEqual(page.evaluate("runs.map((run) => most(run.groups.map("
+                                           "(group) => group.excess_bytes)))"), [0] * 5)
+            self.assertEqual(page.evaluate("document.querySelector('[aria-pressed=true]')"
+                                           ".textContent"), "auto")
+
     def test_the_area_under_the_bandwidth_is_the_traffic(self) -> None:
         with self.report("--workload", "small.yaml", "--param", "size=6") as page:
             curves = page.evaluate("Chart.getChart('bandwidth').data.datasets.map((s) => s.data)")
@@ -103,8 +110,41 @@ class Figures(PageTest):
             area = sum(a["y"] * (b["x"] - a["x"]) for a, b in zip(points, points[1:]))
             self.assertAlmostEqual(area, int(row[column]), places=3)
 
+    def test_other_masters_lower_only_the_slope_of_the_roof(self) -> None:
+        roof = "Chart.getChart('roofline').data.datasets.at(-1).data"
+        with self.report("--workload", "small.yaml") as page:
+            first, _, last = page.evaluate(roof)
+            self.assertNotIn("Other masters", page.evaluate("byId('figures').innerText"))
+        with self.report("--workload", "small.yaml",
+                         "--set", "ddr.other_traffic.rate=4GB/s") as page:
+            shared_first, _, shared_last = page.evaluate(roof)
+            self.assertRegex(page.evaluate("byId('figures').innerText"),
+                             r"Other masters\n[\d.]+ GB/s\nthey get their rate")
+        self.assertAlmostEqual(shared_last["y"], last["y"])
+        self.assertAlmostEqual(first["y"] / first["x"] - shared_first["y"] / shared_first["x"],
+                               4e9 / 1e12)
+
+    def test_the_last_window_of_a_stream_is_a_whole_one(self) -> None:
+        with self.report("--workload", "ds_cnn", "--arch", "rram_resident",
+                         "--objective", "throughput") as page:
+            read, written = page.evaluate(
+                "Chart.getChart('bandwidth').data.datasets.map((s) => s.data.map(({y}) => y))")
+            cards = page.evaluate("byId('figures').innerText")
+        [row] = self.table("summary")
+        self.assert_close(max(a + b for a, b in zip(read, written)),
+                          row["ddr_peak_window_gb_per_s"])
+        self.assertIn(f"in a stream with {row['inferences_in_flight']} batches in flight", cards)
+
+    def test_a_comparison_counts_the_transformed_convs(self) -> None:
+        with self.report("compare", "--workload", "small.yaml", "--conv", "winograd") as page:
+            self.assertEqual(page.evaluate("byId('modes').rows[1].cells[2].textContent"), "1")
+            # 16 products give four results, in place of 36.
+            self.assertIn("of which 44.4% were executed",
+                          page.evaluate("byId('figures').innerText"))
+
     def test_a_generation_plots_each_token_against_its_context(self) -> None:
-        with self.report(*GENERATE, "--label", MARKUP) as page:
+        with self.report(*GENERATE, "--label", MARKUP,
+                         "--set", "ddr.other_traffic.rate=1GB/s") as page:
             steps = self.table("steps")
             for chart, column in (("time", "time_ms"), ("energy", "energy_mj")):
                 self.assertEqual(page.evaluate(f"Chart.getChart('{chart}').data.datasets[1].data"),
@@ -115,7 +155,8 @@ class Figures(PageTest):
             self.assert_close(total(page, "phase-traffic"), summary["ddr_total_bytes"])
             self.assert_drawn(page, 5)
             printed = page.printed_text()
-            for text in ("First token", "macros compute", "Simulated steps", MARKUP):
+            for text in ("First token", "macros compute", "Simulated steps", "Other masters",
+                         MARKUP):
                 self.assertIn(text, printed)
 
     def test_an_accuracy_run_shows_each_layer_and_each_source_of_error(self) -> None:

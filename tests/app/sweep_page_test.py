@@ -95,7 +95,7 @@ class SweepPage(ProgramTest):
         for point, row, (across, up) in zip(self.points, saved, drawn, strict=True):
             low, high = float(point["energy_low_uj"]), float(point["energy_high_uj"])
             operations = 2 * 12 * 12 * 16 * 144
-            for found, expected in zip([*across, *up, float(row["energy_uj_low"])],
+            for found, expected in zip([*across, *up, float(row["low_energy_uj"])],
                                        [low, high, operations / high / 1e6, operations / low / 1e6,
                                         low], strict=True):
                 self.assertAlmostEqual(found / expected, 1, places=6)
@@ -111,6 +111,29 @@ class SweepPage(ProgramTest):
                      "For each workload, the feasible points", last_setting,
                      "39 kws_conv1d 20 batch < 3 (has 20)"):
             self.assertIn(text, printed)
+
+    def test_a_sample_on_one_chip_is_named_and_spread_over_the_chart(self) -> None:
+        with self.small("--vary", "batch=1..9", "--vary", "run_overhead=1ns,2us",
+                        "--vary", "launch_overhead=1cycles,2cycles", "--sample", "3") as page:
+            self.assertIn("1 ns, 2 µs\nlaunch_overhead = 1 cycles, 2 cycles",
+                          page.evaluate("byId('setup').innerText"))
+            self.assertIn("Not every combination", page.evaluate("byId('counts').innerText"))
+            self.assertEqual(page.evaluate("byId('heading').innerText"),
+                             "inferences_per_s against system_tops_per_w")
+
+    def test_a_near_miss_shows_enough_digits(self) -> None:
+        with self.small("--vary", "fps=30,30.001", "--require", "fps <= 30") as page:
+            self.assertEqual(cells(page, "missing")[0][-1], "fps <= 30 (has 30.001)")
+            self.assertNotIn("Not every", page.evaluate("byId('counts').innerText"))
+
+    def test_a_scenario_s_own_settings_are_fixed_ones(self) -> None:
+        self.write("s.yaml", "set: {sram.size: 1MiB, core.count: 8}\n"
+                   "tasks: [{workload: small.yaml, fps: 10000}]\n")
+        with self.sweep("--command", "scenario", "--scenario", "s.yaml",
+                        "--vary", "core.count=1,2") as page:
+            self.assertIn("s.yaml · sram.size = 1MiB\n", page.evaluate("byId('setup').innerText"))
+            self.assertIn(["sram.size", "256 KiB", "1 MiB", "fixed"], cells(page, "chips"))
+            self.assertEqual(page.complaints(), [])
 
     def test_other_commands_and_several_chips(self) -> None:
         with self.sweep("--command", "generate", "--workload", "llama3_1b", "--param", "layers=1",

@@ -26,19 +26,20 @@ function plot(id, quantity, column) {
 
 function showHeadline() {
   const figure = (column) => amount(column, summary[column], digits);
-  setTitle(`${summary.workload} on ${summary.arch}`, summary.label, summary.overrides);
+  setTitle(`${summary.workload} on ${summary.arch}`, ...detailsOf(summary));
   byId('setup').textContent = [...setupOf(summary), `fusion ${summary.fusion}`].filter(Boolean).join(' · ');
   fillCards(byId('figures'), [
     ['First token', figure('ttft_ms'), `for a prompt of ${shown(summary.prompt)}, at ${figure('prefill_tokens_per_s')} tokens/s`],
-    ['Decoding', `${digits(summary.tokens_per_s)} tokens/s`, `for ${counted(summary.tokens, 'token')}`],
+    ['Decoding', `${digits(summary.tokens_per_s)} tokens/s`, `for ${counted(summary.tokens, 'token')}${summary.batch > 1 ? `, of ${summary.batch} sequences together` : ''}`],
     ['Energy for a token', figure('energy_per_token_mj'), 'while decoding'],
     ['Power', figure('decode_power_w'), 'while decoding, with the DDR'],
     ['Time in all', figure('total_time_ms'), `with ${figure('ddr_total_bytes')} of DDR traffic`],
     ['Energy in all', figure('total_energy_mj'), `80% band ${figure('total_energy_low_mj')} to ${figure('total_energy_high_mj')}`],
     ['Cache', inUnit(trafficUnit, summary.kv_cache_bytes), 'after the last token'],
     areaCard(summary),
+    otherMastersCard(summary),
   ]);
-  fillLines(byId('caveats'), [...data.caveats.split('\n'), summary.warnings && `Warning: ${summary.warnings}.`]);
+  fillLines(byId('caveats'), [...data.caveats.split('\n'), ...warningsOf(summary.warnings).map((text) => `Warning: ${text}.`)]);
   byId('origin').textContent = originOf(summary);
 }
 

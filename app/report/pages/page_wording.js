@@ -11,6 +11,9 @@ const percent = (fraction) => fraction > 0.999 && fraction < 1 ? 'over 99.9%' : 
 const words = (name) => name.replaceAll('_', ' ');
 const counted = (count, noun) => `${shown(count)} ${noun}${count === 1 ? '' : 's'}`;
 
+/** Of the column `warnings`. */
+const warningsOf = (text) => text ? text.split(' | ') : [];
+
 function shown(value) {
   if (typeof value !== 'number') return String(value ?? '');
   return Number.isInteger(value) ? allDigits(value) : fourDigits(value);
@@ -53,11 +56,13 @@ const COLUMN_UNITS = [
   [/^(read_.*|write_.*|other_traffic_.*|switch)_bytes$/, trafficUnit],
   [/_bytes$/, capacityUnit],
   [/_ms$/, timeUnit],
+  [/_ns$/, (ns) => unitFor(ns, ['ns', 'µs', 'ms', 's'])],
+  [/(timing_.*|overhead|latency)_cycles$/, fixedUnit('cycles')],
   [/_uj$/, energyUnit],
   [/_mj$/, (mj) => unitFor(mj, ['pJ', 'nJ', 'µJ', 'mJ', 'J'], 1000, 1e-9)],
   [/_w$/, powerUnit],
   [/_mhz$/, (mhz) => unitFor(mhz, ['kHz', 'MHz', 'GHz'], 1000, 1e-3)],
-  ...Object.entries({mm2: 'mm²', v: 'V', nm: 'nm', ns: 'ns', us: 'µs', pj: 'pJ', mw: 'mW', c: '°C', ohm: 'Ω', s: 's', db: 'dB', percent: '%', days: 'days'})
+  ...Object.entries({mm2: 'mm²', v: 'V', nm: 'nm', us: 'µs', pj: 'pJ', mw: 'mW', c: '°C', ohm: 'Ω', s: 's', db: 'dB', percent: '%', days: 'days'})
       .map(([suffix, name]) => [new RegExp(`_${suffix}$`), fixedUnit(name)]),
 ];
 const unitOfColumn = (column) => COLUMN_UNITS.find(([pattern]) => pattern.test(column))?.[1];

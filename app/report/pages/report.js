@@ -17,12 +17,17 @@ function listCores({cores}) {
   }, cores);
 }
 
+function rateOf(run) {
+  const inFlight = run.inferences_in_flight > 1 && `with ${run.inferences_in_flight} batches in flight`;
+  return [`${digits(run.inferences_per_s)} inferences/s`, run.replicas > 1 && `on ${run.replicas} replicas`,
+          run.inferences > 1 && 'in a stream', inFlight].filter(Boolean).join(' ');
+}
+
 function runCards(run) {
   const figure = (column) => amount(column, run[column], digits);
-  const rate = `${digits(run.inferences_per_s)} inferences/s${run.replicas > 1 ? ` on ${run.replicas} replicas` : ''}`;
   return [
     ['Latency', figure('latency_ms'),
-     `${rate}: ${run.meets_fps ? 'meets' : 'MISSES'} ${run.fps} fps${run.meets_deadline ? '' : '; MISSES its deadline'}`,
+     `${rateOf(run)}: ${run.meets_fps ? 'meets' : 'MISSES'} ${run.fps} fps${run.meets_deadline ? '' : '; MISSES its deadline'}`,
      !run.meets_fps || !run.meets_deadline],
     ['Throughput', digits(run.tops) + ' TOPS', `arrays at ${percent(run.array_utilization)} of peak`],
     ['DDR traffic', figure('ddr_total_bytes'), `the floor is ${figure('ddr_floor_bytes')}`],
@@ -31,6 +36,9 @@ function runCards(run) {
     [`Power ${busyState(run)}`, figure('power_w'), `${run.meets_fps ? `${figure('power_at_fps_w')} at ${run.fps} fps, ` : ''}${figure('idle_power_w')} idle`],
     ['System efficiency', figure('system_tops_per_w'), `chip ${digits(run.chip_tops_per_w)}, macros ${digits(run.macro_tops_per_w)}`],
     areaCard(run, figure('tops_per_mm2')),
+    otherMastersCard(run),
+    run.transformed_convs > 0 && ['By Winograd or FFT', counted(run.transformed_convs, 'conv'),
+                                  `TOPS count the direct MACs, of which ${percent(run.executed_macs / run.macs)} were executed`],
   ];
 }
 
@@ -86,7 +94,9 @@ function showComparison() {
   const late = rows.filter((row) => !row.meets_deadline).map((row) => row.fusion);
   if (late.length > 0) addVerdict('Past the deadline: ', late.join(', ') + '.', true);
   tabulate(byId('modes'), {
-    'Fusion': 'fusion', 'Groups': 'group_count', 'Read': 'ddr_read_bytes', 'Written': 'ddr_write_bytes',
+    'Fusion': 'fusion', 'Groups': 'group_count',
+    ...rows.some((row) => row.transformed_convs > 0) && {'Convs by Winograd or FFT': 'transformed_convs'},
+    'Read': 'ddr_read_bytes', 'Written': 'ddr_write_bytes',
     [`DDR at ${fps} fps`]: 'required_total_gb_per_s', 'Latency': 'latency_ms',
     [`${fps} fps`]: (row) => ({value: String(row.meets_fps), text: row.meets_fps ? 'meets' : 'MISSES', isBad: !row.meets_fps}),
     'Energy': 'energy_uj', 'Power': 'power_w', 'System TOPS/W': (row) => round(row.system_tops_per_w),
@@ -101,14 +111,14 @@ function showComparison() {
   byId('comparison').hidden = byId('choice').hidden = false;
 }
 
-/** The user's own mapping, or else the mode with the most to explain. */
+/** The user's own mapping, or else the mode with the most to explain; of equals, the last. */
 function firstShown() {
   const excess = (run) => sum(run.groups.map((group) => group.excess_bytes));
-  return runs.find((run) => run.summary.fusion === 'mapping') ?? runs.reduce((a, b) => excess(b) > excess(a) ? b : a);
+  return runs.find((run) => run.summary.fusion === 'mapping') ?? runs.reduce((a, b) => excess(b) >= excess(a) ? b : a);
 }
 
 const setup = runs[0].summary;
-setTitle(`${setup.workload} on ${setup.arch}`, setup.label, setup.overrides);
+setTitle(`${setup.workload} on ${setup.arch}`, ...detailsOf(setup));
 byId('setup').textContent = [
   ...setupOf(setup), `${amount('sram_bytes', data.chip.sram)} of SRAM`, runs.length === 1 && `${runs[0].subject}, tiling ${setup.tiling}`,
 ].filter(Boolean).join(' · ');

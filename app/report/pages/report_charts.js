@@ -19,10 +19,12 @@ function drawTimelines({summary, samples, subject}) {
   const time = timeUnit(summary.latency_ms);
   const parts = bins(samples, MOST_WINDOWS);
   const windowMs = (parts[0]?.length ?? 1) * summary.ddr_window_us / 1e3;
+  const isStream = summary.objective === 'throughput';
   const windows = parts.map((part, i) => {
-    // The last window ends with the run.
     const [start_ms, end_ms] = [i * windowMs, Math.min((i + 1) * windowMs, summary.latency_ms)];
-    const rate = (way) => sum(part.map((sample) => sample[way])) / (end_ms - start_ms) / 1e6;
+    // The last window ends with a run, but a stream goes on and fills it.
+    const length = isStream ? part.length * summary.ddr_window_us / 1e3 : end_ms - start_ms;
+    const rate = (way) => sum(part.map((sample) => sample[way])) / length / 1e6;
     return {start_ms, end_ms, read_gb_per_s: rate('read'), write_gb_per_s: rate('written'),
             sram_peak_bytes: most(part.map((sample) => sample.sram))};
   });
@@ -41,10 +43,12 @@ function drawTimelines({summary, samples, subject}) {
     const grid = () => gridOf(windows, ['start_ms', 'end_ms', ...series.map(([, column]) => column)]);
     drawChart(id, {type: 'line', data: {datasets}, options}, grid, subject);
   };
-  const peak = data.chip.ddrPeak / 1e9;
-  byId('window').textContent = `Useful bytes, averaged over windows of ${inUnit(timeUnit, windowMs)}.`;
+  const [peak, left] = [data.chip.ddrPeak / 1e9, data.chip.ddrLeft / 1e9];
+  const limits = [{y: peak, name: 'peak'}, ...left < peak ? [{y: left, name: 'left by others', dashed: true}] : []];
+  byId('window').textContent = `The chip's useful bytes${isStream ? ' in a stretch of the stream' : ''}, ` +
+      `averaged over windows of ${inUnit(timeUnit, windowMs)}.`;
   draw('bandwidth', [['read', 'read_gb_per_s', BLUE], ['written', 'write_gb_per_s', ORANGE]],
-       axis('Bandwidth (GB/s)', {stacked: true, min: 0, suggestedMax: 1.08 * peak}), 1, [{y: peak, name: 'peak'}]);
+       axis('Bandwidth (GB/s)', {stacked: true, min: 0, suggestedMax: 1.08 * peak}), 1, limits);
   const unit = capacityUnit(data.chip.sram);
   const capacity = data.chip.sram / unit.size;
   draw('occupancy', [['in use', 'sram_peak_bytes', SKY]], axis(`SRAM (${unit.name})`, {min: 0, suggestedMax: 1.08 * capacity}),
@@ -60,8 +64,8 @@ function decades(text, values) {
 }
 
 function drawRoofline({summary, groups, subject}) {
-  const {ridge, ddrPeak} = data.chip;
-  const roof = (intensity) => ({x: intensity, y: Math.min(intensity, ridge) * ddrPeak / 1e12});
+  const {ridge, ddrPeak, ddrLeft} = data.chip;
+  const roof = (intensity) => ({x: intensity, y: Math.min(intensity, ridge) * ddrLeft / 1e12});
   const points = (rows) => rows.filter((row) => row.tops > 0 && row.ddr_total_bytes > 0)
       .map((row) => ({x: 2 * row.macs / row.ddr_total_bytes, y: row.tops, row}));
   const drawn = points([summary, ...groups]);
@@ -81,8 +85,10 @@ function drawRoofline({summary, groups, subject}) {
     title: ([item]) => item?.raw.row.ops ? barTitle([item.raw.row]) : 'The whole run',
     label: ({raw}) => `${digits(raw.x)} operations a byte, ${digits(raw.y)} TOPS`,
   }};
-  byId('roof').textContent = `Left of ${digits(ridge)} operations a byte, the DDR sets the limit. ` +
-      'Prefetched weights can lift a group over the roof. Groups without MACs or traffic are left out.';
+  byId('roof').textContent = `Left of ${digits(ridge)} operations a byte, the DDR sets the limit` +
+      (ddrLeft < ddrPeak ? `, with the ${digits(ddrLeft / 1e9)} GB/s that other masters leave. ` : '. ') +
+      'Prefetched weights, narrower operands, transforms and skipped zeros can lift a group over the roof. ' +
+      'Groups without MACs or traffic are left out.';
   const options = {scales: {x, y}, interaction: {mode: 'nearest'}, plugins: {legend: {labels: {usePointStyle: true}}, tooltip}};
   const grid = () => [['group', 'op_names', 'operations_per_byte', 'tops'],
                       ...drawn.map(({x, y, row}) => [row.group ?? 'all', row.op_names, x, y])];

@@ -57,9 +57,11 @@ function drawGroupTraffic(bars, more) {
   });
 }
 
-function drawFootprints(bars, capacity, more) {
+function drawFootprints(bars, replicas, more) {
   const parts = Object.entries(FOOTPRINT_PARTS).map(([part, fill]) =>
     ({label: words(part), fill, values: totals(bars, (group) => group[`resident_${part}_bytes`])}));
+  const capacity = data.chip.sram / replicas;
+  byId('share').textContent = replicas > 1 ? `Each of the ${replicas} replicas has ${inUnit(capacityUnit, capacity)}.` : '';
   const lines = [{x: capacity, name: 'capacity'}, {x: 0.8 * capacity, name: '80%', dashed: true}];
   drawBars('resident', {names: namesOf(bars), parts, quantity: 'Footprint', unitOf: capacityUnit, lines, ...more});
 }
@@ -87,7 +89,7 @@ function drawGroups({summary, groups, subject}, view, follow) {
   drawTime('group-time', time, 'latency_ms', about(time, ['latency_ms', ...ACTIVITY_COLUMNS]));
   drawGroupEnergy(energy, about(energy, ['energy_uj', 'chip_energy_uj']));
   drawGroupTraffic(traffic, about(traffic, ['ddr_total_bytes', ...CAUSE_COLUMNS]));
-  drawFootprints(fullest, data.chip.sram / summary.replicas, about(fullest, ['resident_bytes', ...footprint]));
+  drawFootprints(fullest, summary.replicas, about(fullest, ['resident_bytes', ...footprint]));
   byId('largest').hidden = time[0].rows.length === 1;
   byId('printed-view').textContent = view.name && `The bars show ${view.name}.`;
 }

@@ -72,6 +72,16 @@ function drawArea(id, components) {
 const areaCard = (summary, remark = '') =>
   ['Area', inUnit(fixedUnit('mm²'), summary.area_mm2), summary.buildable ? remark : 'the chip is UNBUILDABLE', !summary.buildable];
 
+/** Nothing without other masters. Their power is in no other figure. */
+const otherMastersCard = (summary) => (summary.other_traffic_gb_per_s > 0 || !summary.other_traffic_meets_rate) && [
+  'Other masters', `${digits(summary.other_traffic_gb_per_s)} GB/s`,
+  `${summary.other_traffic_meets_rate ? 'they get' : 'they MISS'} their rate, and add ${inUnit(powerUnit, summary.other_traffic_power_w)} meanwhile`,
+  !summary.other_traffic_meets_rate,
+];
+
+/** What a saved picture says of its run. */
+const detailsOf = (summary) => [summary.label, summary.overrides, summary.batch > 1 && `batch ${summary.batch}`];
+
 /** The parts of the line under a page's title; some are empty. */
 const setupOf = (summary) => [
   summary.label, summary.overrides, `batch ${summary.batch}`, summary.warm && 'warm', summary.replicas > 1 && `${summary.replicas} replicas`,

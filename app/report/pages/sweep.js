@@ -14,6 +14,26 @@ function chipInBrief(settings) {
           [settings['ddr.preset'], settings['ddr.channels']].filter(Boolean).join(' × ')].join('; ');
 }
 
+const isChipSetting = ([key]) => sweep.baseChips.some((chip) => key in chip);
+
+/** What a scenario's own `set` changes in every point, unless the sweep changes it again. */
+function scenarioSettings() {
+  const taken = [...sweep.fixed.map(([key]) => key), ...sweep.varied.map(({name}) => name)];
+  const [first = [], ...others] = columnIndex.has('scenario') ? points.map((row) => cell(row, 'overrides').split(';')) : [];
+  return first.filter((change) => others.every((changes) => changes.includes(change)))
+      .map((change) => change.split(/=(.*)/s, 2)).filter((pair) => isChipSetting(pair) && !taken.includes(pair[0]));
+}
+const fixed = [...sweep.fixed, ...scenarioSettings()];
+
+function showCounts() {
+  const combinations = sweep.varied.reduce((product, {count}) => product * count, 1);
+  byId('counts').textContent = [
+    `${counted(sweep.points, 'point')}: ${shown(sweep.feasible)} feasible, ${shown(sweep.failed)} failed.`,
+    sweep.points < combinations && 'Not every combination of the varied values was run.',
+    sweep.rows.length < sweep.points && `This page holds ${shown(sweep.rows.length)}, with the whole front.`,
+  ].filter(Boolean).join(' ');
+}
+
 function showSetup() {
   // In a list, a comma between thousands would start another value.
   const listed = (column, value) => typeof value === 'number' ? amount(column, value).replaceAll(',', '') : value;
@@ -22,7 +42,7 @@ function showSetup() {
   const more = sweep.baseChipCount - sweep.baseChips.length;
   fillPairs(byId('setup'), [
     ['Base chip', [...sweep.baseChips.map((chip) => `${chip.name}: ${chipInBrief(chip)}`), ...more > 0 ? [`and ${shown(more)} more`] : []].join('\n')],
-    ['Fixed', sweep.fixed.map(([key, value]) => `${key} = ${value}`).join(' · ') || 'nothing but the defaults'],
+    ['Fixed', fixed.map(([key, value]) => `${key} = ${value}`).join(' · ') || 'nothing but the defaults'],
     ['Varied', sweep.varied.map((key) => `${key.name} = ${values(key)}`).join('\n') || 'nothing'],
   ]);
   const ran = sweep.points - sweep.failed;
@@ -67,14 +87,14 @@ function verdict() {
   const served = new Set(points.filter((row) => cell(row, 'pareto')).map((row) => cell(row, 'workload')));
   const unserved = distinct('workload').filter((workload) => !served.has(workload));
   return [`Among the feasible points${scope}, point ${sweep.best} has the ${inWords(sweep.bestGoal)}: ${label(name, cell(best, name))}.`,
-          settings && `It has ${settings}.`, cell(best, 'warnings') && `It warns: ${cell(best, 'warnings')}.`,
+          settings && `It has ${settings}.`, ...warningsOf(cell(best, 'warnings')).map((text) => `It warns: ${text}.`),
           unserved.length > 0 && `No point is feasible for ${unserved.join(', ')}.`];
 }
 
 function listChips() {
   const chips = [...sweep.baseChips.map((chip) => [`Base: ${chip.name}`, chip]), ...best ? [[`Point ${sweep.best}`, sweep.bestChip]] : []];
   const keys = [...new Set(chips.flatMap(([, settings]) => Object.keys(settings).filter((key) => settings[key] !== 'auto')))];
-  const role = (key) => sweep.varied.some(({name}) => name === key) ? 'varied' : sweep.fixed.some(([name]) => name === key) ? 'fixed' : '';
+  const role = (key) => sweep.varied.some(({name}) => name === key) ? 'varied' : fixed.some(([name]) => name === key) ? 'fixed' : '';
   fillTable(byId('chips'), ['Setting', ...chips.map(([name]) => clipped(name, 40)), 'In this sweep'],
             keys.map((key) => [key, ...chips.map(([, settings]) => settings[key]), role(key)]));
 }
@@ -84,10 +104,8 @@ function sweepTitle() {
   return points.length > 0 ? `Sweep of ${names('workload')} on ${names('arch')}` : 'Sweep of failed points';
 }
 
-const isChipSetting = ([key]) => sweep.baseChips.some((chip) => key in chip);
-setTitle(sweepTitle(), ...sweep.fixed.filter(isChipSetting).map((pair) => pair.join(' = ')));
-byId('counts').textContent = `${counted(sweep.points, 'point')}: ${shown(sweep.feasible)} feasible, ${shown(sweep.failed)} failed.` +
-    (sweep.rows.length < sweep.points ? ` This page holds ${shown(sweep.rows.length)}, with the whole front.` : '');
+setTitle(sweepTitle(), ...fixed.filter(isChipSetting).map((pair) => pair.join(' = ')));
+showCounts();
 showSetup();
 fillLines(byId('verdict'), verdict());
 if (best) showWinners();

@@ -139,7 +139,7 @@ function plotGrid(rows, names) {
   const banded = names.filter((name) => BANDS.has(name));
   const columns = [...new Set(['point', ...names, 'feasible', 'pareto'])];
   return [
-    [...columns, 'misses', ...banded.flatMap((name) => [`${name}_low`, `${name}_high`])],
+    [...columns, 'misses', ...banded.flatMap((name) => [`low_${name}`, `high_${name}`])],
     ...rows.map((row) => [...columns.map((name) => cell(row, name)), missesOf(row).join('; '),
                           ...banded.flatMap((name) => bandOf(row, name) ?? [null, null])]),
   ];
@@ -172,8 +172,9 @@ function drawPlot() {
 }
 
 function usualChoices() {
-  const others = ['latency_ms', 'area_mm2', 'point'].filter((name) => columnIndex.has(name));
-  const [x, y] = new Set([...sweep.goals.map(goalColumn), ...others]);
+  const names = [...sweep.goals.map(goalColumn), 'latency_ms', 'area_mm2', 'point'].filter((name) => columnIndex.has(name));
+  // A column of one value would put all points on a line.
+  const [x, y] = new Set([...names.filter((name) => knownValues(name).length > 1), ...names]);
   const isWide = (values) => values[0] > 0 && values.at(-1) / values[0] >= 30;
   const colour = distinct('workload').length > 1 ? 'workload' : varied.findLast((name) => name !== x && distinct(name).length > 1) ?? varied[0] ?? 'feasible';
   return {x, y, colour, 'log-x': isWide(knownValues(x)), 'log-y': isWide(knownValues(y)), 'bands': true};

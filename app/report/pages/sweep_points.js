@@ -15,8 +15,11 @@ const meaningOf = (name) => sweep.meanings[columnIndex.get(name)].replaceAll('`'
 /** A row ends with the numbers of the requirements that it misses. */
 const missesOf = (row) => row.at(-1).map((index) => {
   const {text, column} = sweep.requirements[index];
-  const reason = column === 'buildable' && cell(row, 'warnings');
-  return `${text} (${reason || `has ${amount(column, cell(row, column)) || 'none'}`})`;
+  const value = cell(row, column);
+  if (column === 'buildable' && cell(row, 'warnings')) return `${text} (${cell(row, 'warnings')})`;
+  if (typeof value === 'boolean') return text;
+  const roundsToLimit = amount(column, value) === amount(column, Number(text.split(/[<>=]/).at(-1)));
+  return `${text} (has ${amount(column, value, roundsToLimit ? allDigits : fourDigits) || 'none'})`;
 });
 
 /** The value times the ends of the band around `energy`, or over them where `power` is -1. */
