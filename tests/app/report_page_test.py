@@ -142,6 +142,20 @@ class Figures(PageTest):
             self.assertIn("of which 44.4% were executed",
                           page.evaluate("byId('figures').innerText"))
 
+    def test_a_comparison_says_when_its_modes_differ_in_their_methods(self) -> None:
+        self.write("wide.yaml", "inputs: [{name: x, shape: [1, 256, 56, 56]}]\n"
+                   "ops: [{name: c, type: conv, out_channels: 256, kernel: 3, pad: 1}]\n")
+        with self.report("compare", "--workload", "wide.yaml", "--conv", "auto", "--set",
+                         "sram.size=16MiB", "--activation-bits", "16",
+                         "--weight-bits", "16") as page:
+            self.assertIn("Not only the fusion", page.evaluate("byId('verdicts').innerText"))
+            for index, mode in enumerate(self.table("summary")):
+                page.evaluate(f"byId('choice').querySelectorAll('button')[{index}].click()")
+                self.assertEqual(page.evaluate("[...byId('groups').querySelectorAll('.expander')]"
+                                               ".some((name) => /winograd/.test(name.innerText))"),
+                                 mode["transformed_convs"] == "1")
+            self.assertEqual(page.complaints(), [])
+
     def test_a_generation_plots_each_token_against_its_context(self) -> None:
         with self.report(*GENERATE, "--label", MARKUP,
                          "--set", "ddr.other_traffic.rate=1GB/s") as page:

@@ -89,6 +89,9 @@ function showComparison() {
     addVerdict(`${fusion} moves ${change(row.ddr_total_ratio)} ${row.verdict === 'same' ? 'as' : 'than'} no fusion: `,
                `it reads ${change(row.ddr_read_ratio)} and writes ${change(row.ddr_write_ratio)}.`);
   }
+  if (new Set(rows.map((row) => row.transformed_convs)).size > 1) {
+    addVerdict('Not only the fusion differs: ', 'some modes run more convs by Winograd or FFT, which changes their weights and MACs.');
+  }
   const slow = rows.filter((row) => !row.meets_fps).map((row) => `${row.fusion} reaches ${digits(row.inferences_per_s)}`);
   if (slow.length > 0) addVerdict(`Too slow for ${fps} fps: `, slow.join(', ') + '.', true);
   const late = rows.filter((row) => !row.meets_deadline).map((row) => row.fusion);
