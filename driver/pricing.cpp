@@ -84,6 +84,8 @@ void add_other_traffic(const Chip& chip, const Counters& counters, double busy_s
   if (!chip.arch().ddr.other_traffic.any()) return;
   const OtherPrice beside = price(chip, counters.other_traffic);
   run.other_traffic = beside.over(run.total.time / static_cast<double>(counters.total.replicas));
+  // A run may have met a trace's burst or its pause, so it says little about their mean power.
+  if (chip.arch().ddr.other_traffic.follows_trace_times() && beside.gets_rate()) busy_share = 0;
   OtherPrice second = beside.over(Seconds(busy_share));
   second.add(other_traffic_alone(chip).over(Seconds(1 - busy_share)));
   run.other_power_at_fps = second.energy / Seconds(1);

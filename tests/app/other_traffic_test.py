@@ -126,6 +126,27 @@ class OtherTraffic(ProgramTest):
             self.assertAlmostEqual(float(self.row(*run, *pace)["other_traffic_gb_per_s"]), 2,
                                    delta=0.15)
 
+    def test_a_trace_may_start_late_and_list_one_master_after_another(self) -> None:
+        head = "op,address,run_bytes,runs,stride_bytes,time_ns\n"
+        lines = [("R", 0), ("W", 1000), ("R", 2000), ("W", 3000)]
+        for start, order in ((0, lines), (10**9, lines), (0, sorted(lines))):
+            self.write("t.csv", head + "".join(f"{op},{1 << 30},1000,1,0,{start + time}\n"
+                                               for op, time in order))
+            row = self.layer(*others(trace="t.csv"))
+            self.assertAlmostEqual(float(row["other_traffic_gb_per_s"]), 1, delta=0.02)
+            self.assertLess(float(row["other_traffic_longest_wait_us"]), 2)
+
+    def test_their_mean_power_does_not_depend_on_whether_the_run_meets_a_burst(self) -> None:
+        # 1 MB in every 10 ms, at 3 pJ a bit.
+        for time in (0, 9_000_000):
+            self.write("t.csv", "op,address,run_bytes,runs,stride_bytes,time_ns\n"
+                                f"R,0,1000000,1,0,{time}\n")
+            row = self.layer("--set", "ddr.preset=port", "--set", "ddr.rate=2GB/s", "--fps", "300",
+                             "--set", "ddr.energy.io_per_bit=3pJ",
+                             *others(trace="t.csv", period="10ms"))
+            self.assertAlmostEqual(float(row["other_traffic_power_at_fps_w"]), 1e8 * 8 * 3e-12,
+                                   delta=5e-5)
+
     def test_a_rate_overrides_the_times_with_a_note(self) -> None:
         result = self.cimsim("--workload", "layer.yaml", "--arch", "chips/camera.yaml",
                              "--format", "csv", *others(rate="1GB/s"))

@@ -12,6 +12,19 @@
 namespace cimsim {
 namespace {
 
+/// Puts the lines in the order of their times, since a file may list one master after another.
+/// Without a stated period they start at once, wherever the clock stood that recorded them.
+void follow_times(TrafficTrace& trace, Seconds stated_period, const std::string& source) {
+  std::vector<DdrAccess>& accesses = trace.accesses;
+  if (!std::ranges::is_sorted(accesses, {}, &DdrAccess::arrival)) {
+    std::ranges::stable_sort(accesses, {}, &DdrAccess::arrival);
+    trace.notes.push_back(source + ": its lines are taken in the order of their times");
+  }
+  if (stated_period > Seconds()) return;
+  const Seconds first = accesses.front().arrival;
+  for (DdrAccess& access : accesses) access.arrival -= first;
+}
+
 /// Without a stated period, the first line follows the last after the mean gap between lines.
 Seconds period_of(const std::vector<DdrAccess>& accesses, Seconds stated_period,
                   const StatedSettings& stated) {
@@ -22,21 +35,18 @@ Seconds period_of(const std::vector<DdrAccess>& accesses, Seconds stated_period,
         .node.fail(fmt::format("ends before the trace's last line, at {:g} ns; make it longer",
                                last.value() * 1e9));
   }
-  const Seconds span = last - accesses.front().arrival;
-  if (span == Seconds()) {
+  if (last == Seconds()) {
     stated.find(kOtherTraceKey)
         ->second.node.fail(
             "has no times that give it a pace; set ddr.other_traffic.rate or "
             "ddr.other_traffic.period");
   }
-  return last + span / static_cast<double>(accesses.size() - 1);
+  return last + last / static_cast<double>(accesses.size() - 1);
 }
 
 TrafficTrace summed(DdrTrace read) {
   TrafficTrace trace{.accesses = std::move(read.accesses), .notes = std::move(read.notes)};
-  Seconds latest;
-  for (DdrAccess& access : trace.accesses) {
-    access.arrival = latest = std::max(latest, access.arrival);
+  for (const DdrAccess& access : trace.accesses) {
     trace.bytes += access.runs.bytes();
     if (!access.write) trace.read_bytes += access.runs.bytes();
   }
@@ -59,8 +69,10 @@ void load_other_trace(DdrSpec& ddr, const StatedSettings& stated,
   TrafficTrace trace = summed(read_any_trace(text, source, ddr, Arrivals::where_given));
   for (const unsigned char byte : text) trace.digest = split_mix(trace.digest, byte);
   if (others.rate.value() == 0) {
+    follow_times(trace, others.period, source);
     trace.period = period_of(trace.accesses, others.period, stated);
-  } else if (others.period > Seconds() || trace.accesses.back().arrival > Seconds()) {
+  } else if (others.period > Seconds() ||
+             std::ranges::max(trace.accesses, {}, &DdrAccess::arrival).arrival > Seconds()) {
     trace.notes.push_back(source +
                           ": ddr.other_traffic.rate sets its pace, in place of times and a period");
   }
