@@ -17,9 +17,11 @@ std::vector<std::string_view> scenario_table_names() {
 }
 
 ScenarioResult run_with_progress(const Scenario& scenario) {
-  Progress progress;
-  return run_scenario(
-      scenario, [&progress](std::string_view what, double done) { progress.show(what, done); });
+  // It starts after the planning, which says nothing about how long the frames will take.
+  std::optional<Progress> progress;
+  return run_scenario(scenario, [&progress](std::string_view what, double done) {
+    (progress ? *progress : progress.emplace()).show(what, done);
+  });
 }
 
 // A sweep's best.yaml, for one, may hold another value of a key that the file sets.

@@ -26,13 +26,13 @@ const char* remedy_for(const DdrSpec& ddr) {
 
 }  // namespace
 
-void add_other_traffic(Row& row, const OtherPrice& others) {
+void add_other_traffic(Row& row, const OtherPrice& others, bool starve) {
   row.add("other_traffic_read_bytes", Count{std::llround(others.read_bytes)},
           "What other masters read from the DDR meanwhile; in no other column of bytes");
   row.add("other_traffic_write_bytes", Count{std::llround(others.written_bytes)},
           "What they wrote");
   row.add("other_traffic_gb_per_s", rate_of(others) / 1e9, "The rate that they got");
-  row.add("other_traffic_meets_rate", others.gets_rate(),
+  row.add("other_traffic_meets_rate", others.gets_rate() && !starve,
           "Whether they are behind by no more than 2% plus four chunks; true without any");
   row.add("other_traffic_longest_wait_us", others.longest_wait.value() * 1e6,
           "The longest that a request of theirs took, from when it was due");
@@ -43,12 +43,12 @@ void add_other_traffic(Row& row, const OtherPrice& others) {
 }
 
 void warn_of_other_traffic(std::vector<std::string>& warnings, const DdrSpec& ddr,
-                           const OtherPrice& others) {
+                           const OtherPrice& others, std::string_view when) {
   if (others.gets_rate()) return;
-  warnings.push_back(fmt::format("the other masters on the DDR do not get their rate: {} of {}; {}",
-                                 with_prefix(rate_of(others), "B/s"),
-                                 with_prefix(ddr.other_traffic.mean_rate().value(), "B/s"),
-                                 remedy_for(ddr)));
+  warnings.push_back(fmt::format(
+      "the other masters on the DDR do not get their rate: {} of {}{}; {}",
+      with_prefix(rate_of(others), "B/s"),
+      with_prefix(ddr.other_traffic.mean_rate().value(), "B/s"), when, remedy_for(ddr)));
 }
 
 }  // namespace cimsim

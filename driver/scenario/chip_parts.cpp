@@ -77,6 +77,9 @@ class ChipDivider {
       }
       part.cores[kind] = take(kind, wanted);
     }
+    if (part.core_count() > 0) return;
+    throw UnmappableError(task.where() +
+                          ": its share of the cores is less than one core; give it a larger one");
   }
 
   void share_out(int kind) {

@@ -1,6 +1,7 @@
 #include "driver/scenario/run_scenario.h"
 
 #include <algorithm>
+#include <map>
 
 #include "driver/scenario/arrivals.h"
 #include "driver/scenario/task_dispatcher.h"
@@ -20,6 +21,7 @@ void simulate_tasks(ScenarioResult& result, const ScenarioProgress& progress) {
     });
     result.counters = simulate(result.chip().arch(), dispatcher, options);
     result.timeline = dispatcher.timeline();
+    result.other_traffic_at_work = price(result.chip(), dispatcher.other_traffic_at_work());
   }
 }
 
@@ -46,6 +48,20 @@ TaskOutcome count_outcome(const ScenarioResult& result, int task) {
     outcome.work += result.counters.groups[to_index(group)];
   outcome.switches = result.counters.groups[to_index(planned.switch_group())];
   return outcome;
+}
+
+/// Whether the frames of some team need more than all of its time. A stated duration may end before
+/// the pattern of frames shows that.
+bool is_overloaded(const ScenarioResult& result) {
+  // A rate that is copied from a report has been rounded.
+  constexpr double kAllTheTime = 1 + 1e-6;
+  std::map<int, double> loads;
+  for (const Turn& turn : result.timeline.turns) {
+    const PlannedTask& planned = result.tasks[turn.task];
+    loads[planned.part.team] += result.seconds(turn.end - turn.start) / planned.task.period() /
+                                static_cast<double>(result.outcomes[turn.task].ended());
+  }
+  return std::ranges::any_of(loads, [](const auto& team) { return team.second > kAllTheTime; });
 }
 
 /// The same actions in this many cycles, with that share of the DDR's background in `whole`.
@@ -140,6 +156,7 @@ ScenarioResult run_scenario(const Scenario& scenario, const ScenarioProgress& pr
   simulate_tasks(result, progress);
   for (int task = 0; task < result.tasks.count(); ++task)
     result.outcomes.push_back(count_outcome(result, task));
+  if (is_overloaded(result)) result.timeline.keeps_up = false;
   price_scenario(result);
   return result;
 }

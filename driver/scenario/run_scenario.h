@@ -36,6 +36,8 @@ struct ScenarioResult {
   EnergyBand energy;  ///< around that power's, in the whole duration
   Watts idle_power;
   OtherPrice other_traffic;
+  /// While any task has work. Over the whole duration, the gaps would hide that they starve then.
+  OtherPrice other_traffic_at_work;
 
   const Chip& chip() const { return *scenario.common.chip; }
   Seconds seconds(Cycles cycles) const { return cycles / chip().arch().clock; }

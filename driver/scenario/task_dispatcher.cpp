@@ -5,7 +5,6 @@
 #include <numeric>
 #include <ranges>
 
-#include "arch/spec/ddr_access.h"
 #include "driver/scenario/arrivals.h"
 
 namespace cimsim {
@@ -13,10 +12,6 @@ namespace {
 
 // A chip that does not keep up never repeats itself. So many patterns show who falls behind.
 constexpr double kPatternsOfOverload = 4;
-
-bool has_timed_traffic(const DdrSpec& ddr) {
-  return ddr.other_traffic.trace && ddr.other_traffic.trace->period > Seconds(0);
-}
 
 }  // namespace
 
@@ -27,7 +22,7 @@ TaskDispatcher::TaskDispatcher(const Scenario& scenario, const List<PlannedTask>
       progress_(std::move(progress)),
       clock_(scenario.common.chip->arch().clock),
       is_timed_(scenario.duration.has_value()),
-      skips_gaps_(!has_timed_traffic(scenario.common.chip->arch().ddr)),
+      others_(scenario.common.chip->arch().ddr.other_traffic),
       ranking_(tasks.size()),
       states_(tasks.size()) {
   std::iota(ranking_.begin(), ranking_.end(), 0);
@@ -102,21 +97,30 @@ std::optional<Cycles> TaskDispatcher::dispatch(Cycles simulated, ProgramQueues& 
   count_awake_time(simulated + skipped_);
   if (pattern_end_ < now_) check_pattern_end();
   for (auto& [number, team] : teams_) close_turn(team);
-  const Cycles gap_end = next_event().value_or(cycles(timeline_.arrival_time));
-  if (!any_has_work() && gap_end > now_) {
-    timeline_.gaps.push_back(gap_end - now_);
-    if (!skips_gaps_) return gap_end;
-    skipped_ += gap_end - now_;
-    now_ = gap_end;
-  }
+  others_.follow(any_has_work(), queues);
+  if (const std::optional<Cycles> look = pass_gap()) return *look - skipped_;
   timeline_.end = now_;
   check_pattern_end();
   for (const int task : ranking_) admit_frames(task);
+  others_.follow(any_has_work(), queues);
   for (auto& [number, team] : teams_) steer(team);
   // Nothing interrupts a lone task. An alarm would only shuffle the events within a cycle, and so
   // make it differ from its run.
   const std::optional<Cycles> next = tasks_.count() == 1 ? std::nullopt : next_event();
   return next ? std::optional(*next - skipped_) : std::nullopt;
+}
+
+// Skips to the end of the gap, if there is one, or else says until when it must be simulated.
+std::optional<Cycles> TaskDispatcher::pass_gap() {
+  const std::optional<Cycles> next = next_event();
+  const Cycles end = next.value_or(cycles(timeline_.arrival_time));
+  if (any_has_work() || end <= now_) return std::nullopt;
+  if (std::exchange(gap_end_, end) != end) timeline_.gaps.push_back(end - now_);
+  const Seconds step = others_.to_simulate((end - now_) / clock_, !next, *queues_);
+  if (step > Seconds(0)) return std::clamp(now_ + cycles(step), now_ + Cycles(1), end);
+  skipped_ += end - now_;
+  now_ = end;
+  return std::nullopt;
 }
 
 void TaskDispatcher::ended(int queue, CommandId command) {

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "driver/scenario/frame_source.h"
+#include "driver/scenario/others_watch.h"
 #include "driver/scenario/timeline.h"
 #include "sim/timing/dispatcher.h"
 
@@ -10,8 +11,8 @@ namespace cimsim {
 
 /// Lets frames arrive, and gives each team's cores to its most urgent one: that of the highest
 /// priority, and among equals that with the earliest deadline. A frame gives way between two
-/// groups. The simulation's clock stands still while no task has work, so gaps cost the host
-/// nothing.
+/// groups. The simulation's clock stands still while no task has work, unless the other masters on
+/// the DDR need it.
 class TaskDispatcher : public Dispatcher {
  public:
   /// Is told the fraction of the frames that have ended.
@@ -26,6 +27,7 @@ class TaskDispatcher : public Dispatcher {
   void ended(int queue, CommandId command) override;
 
   const Timeline& timeline() const { return timeline_; }
+  OtherTally other_traffic_at_work() const { return others_.at_work(); }
   /// Tasks of a higher priority have lower queues, and so come first at the DMA.
   int task_of(int queue) const { return ranking_[queue / 2]; }
 
@@ -57,6 +59,7 @@ class TaskDispatcher : public Dispatcher {
   void let_frames_arrive_until(Seconds time);
   void count_awake_time(Cycles until);
   void close_turn(Team& team);
+  std::optional<Cycles> pass_gap();
   void check_pattern_end();
   void admit_frames(int task);
   void steer(Team& team);
@@ -67,8 +70,8 @@ class TaskDispatcher : public Dispatcher {
   ChipContents& contents_;
   Progress progress_;
   Hertz clock_;
-  bool is_timed_;    ///< the scenario states its duration
-  bool skips_gaps_;  ///< unless a trace of other masters has times, which the frames must meet
+  bool is_timed_;  ///< the scenario states its duration
+  OthersWatch others_;
   std::optional<Cycles> pattern_end_;  ///< until it has passed
   List<int> ranking_;
   List<TaskState> states_;
@@ -76,6 +79,7 @@ class TaskDispatcher : public Dispatcher {
   ProgramQueues* queues_ = nullptr;
   Cycles now_;
   Cycles skipped_;
+  Cycles gap_end_;  ///< of the latest
   Timeline timeline_;
 };
 

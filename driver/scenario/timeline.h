@@ -38,7 +38,7 @@ struct Timeline {
   List<double> awake;
   Seconds arrival_time;  ///< for which frames arrived
   Cycles end;            ///< of that time, or of the last frame if that is later
-  /// False if work was left over when the pattern of arrivals began again.
+  /// False if work piles up from frame to frame.
   bool keeps_up = true;
 };
 

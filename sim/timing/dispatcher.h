@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "mapper/program/command.h"
+#include "sim/timing/other_masters/other_tally.h"
 
 namespace cimsim {
 
@@ -22,6 +23,8 @@ class ProgramQueues {
   virtual bool is_at_rest(int queue) const = 0;
   /// It is at rest, and every command has ended.
   virtual bool has_finished(int queue) const = 0;
+  /// What the other masters on the DDR have done so far. The chip must have some.
+  virtual OtherTally other_traffic() const = 0;
 };
 
 /// Decides, while the simulation runs, which programs run when.

@@ -27,6 +27,7 @@ class Sequencer final : public Process, public CommandProgress, private ProgramQ
   /// Whether one of a dispatcher's queues waits only for its posted writes.
   bool is_flushing() const;
   std::function<void()> on_flushed;
+  std::function<OtherTally()> tally_others;
 
   /// Throws an InternalError that says who waits for what, unless every command has ended.
   void check_finished() const;
@@ -62,6 +63,7 @@ class Sequencer final : public Process, public CommandProgress, private ProgramQ
   bool has_finished(int queue) const override {
     return is_at_rest(queue) && queues_[queue].has_ended();
   }
+  OtherTally other_traffic() const override { return tally_others(); }
 
   void run() override;
   bool any_comes_to_rest();

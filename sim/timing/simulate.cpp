@@ -35,6 +35,7 @@ Counters simulate_work(const Arch& arch, Work& work, const SimulationOptions& op
   if (arch.ddr.other_traffic.any()) {
     others.emplace(machine.simulation, arch, dma, *memory, is_over);
     sequencer.on_flushed = [&others] { others->go_on(); };
+    sequencer.tally_others = [&others] { return others->tally(); };
   } else {
     dma.socket().bind(memory->socket());
   }

@@ -26,6 +26,11 @@ class ScenarioSweep(ProgramTest):
                              "--task", f"big.fps={row['task_big_fps']}")
             self.assertEqual({name: row[name] for name in alone}, alone)
 
+    def test_one_sweep_compares_taking_turns_with_cores_of_its_own(self) -> None:
+        turns, own = self.rows(*SWEEP, "--vary", "task.little.cores=none,1")
+        self.assertEqual(turns["energy_uj"], self.row("scenario", "s.yaml")["energy_uj"])
+        self.assertNotEqual(own["energy_uj"], turns["energy_uj"])
+
     def test_the_best_chip_meets_the_deadlines_and_the_requirements(self) -> None:
         vary = ("--vary", "clock=20MHz,500MHz", "--vary", "core.count=1,2,8",
                 "--best", "min:area_mm2")

@@ -107,6 +107,33 @@ class OneTask(ScenarioTest):
         self.assertEqual([round(latency - first, 2) for latency in later], [0, 0.1, 0])
         self.assertEqual(summary["other_traffic_read_bytes"], "100000")
 
+    def test_a_time_that_ends_within_a_period_or_a_trace_is_a_warning(self) -> None:
+        summary, _ = self.play("workload: small.yaml", head="duration: 40 ms")
+        self.assertIn("runs at 50.0 fps and not 30", summary["warnings"])
+        summary, _ = self.play("workload: small.yaml, fps: 29.97", head="duration: 200 ms")
+        self.assertEqual(summary["warnings"], "")
+        self.write("t.csv", "op,address,run_bytes,runs,stride_bytes\nR,0,1000,1,0\n")
+        summary, _ = self.play("workload: small.yaml",
+                               head="set: {ddr.other_traffic: {trace: t.csv, period: 1 s}}")
+        self.assertIn("only the first 33.3 ms", summary["warnings"])
+
+    def test_other_masters_starve_as_in_its_run_and_catch_up_in_the_gaps(self) -> None:
+        self.write("busy.yaml",
+                   "extends: link.yaml\nddr: {other_traffic: {rate: 0.5 GB/s, priority: low}}\n")
+        run = self.row("--workload", "linear.yaml", "--arch", "busy.yaml")
+        summary, _ = self.play("workload: linear.yaml", head="arch: busy.yaml\nduration: 200 ms")
+        self.assertEqual([row["other_traffic_meets_rate"] for row in (run, summary)], 2 * ["false"])
+        self.assertIn("of 500 MB/s while the chip has work", summary["warnings"])
+        self.assert_near(summary["other_traffic_longest_wait_us"],
+                         run["other_traffic_longest_wait_us"], 0.1)
+        self.assert_near(summary["busy_fraction"], float(run["latency_ms"]) * 30 / 1000, 0.05)
+
+    def test_gaps_are_skipped_if_other_masters_can_never_catch_up(self) -> None:
+        summary, _ = self.play("workload: linear.yaml, fps: 0.001", head=(
+            "arch: link.yaml\nduration: 3000 s\nset: {ddr.other_traffic.rate: 2 GB/s}"))
+        self.assert_near(summary["other_traffic_gb_per_s"], 1, 0.1)
+        self.assertEqual(summary["other_traffic_meets_rate"], "false")
+
 
 class Deadlines(ScenarioTest):
     def test_the_pattern_ends_when_all_frames_arrive_together_again(self) -> None:
@@ -135,12 +162,13 @@ class Deadlines(ScenarioTest):
                          float(early["latency_ms"]) + float(late["alone_latency_ms"]), 0.01)
 
     def test_an_urgent_frame_waits_for_the_group_that_runs(self) -> None:
-        summary, [long, urgent] = self.play(
-            "workload: linear.yaml, fps: 1000",
-            "workload: small.yaml, fps: 10000, priority: 1", head="arch: link.yaml")
-        self.assertEqual([long["preemptions"], long["missed_deadlines"]], ["0", "0"])
-        self.assertNotEqual(urgent["missed_deadlines"], "0")
-        self.assertIn("cannot interrupt a group of task linear", summary["warnings"])
+        for priority in (0, 1):
+            summary, [long, urgent] = self.play(
+                "workload: linear.yaml, fps: 1000",
+                f"workload: small.yaml, fps: 10000, priority: {priority}", head="arch: link.yaml")
+            self.assertEqual([long["preemptions"], long["missed_deadlines"]], ["0", "0"])
+            self.assertNotEqual(urgent["missed_deadlines"], "0")
+            self.assertIn("cannot interrupt a group of task linear", summary["warnings"])
 
     def test_a_backlog_that_grows_fails_before_any_deadline_does(self) -> None:
         fps = 1100 / self.latency("small.yaml")
@@ -149,9 +177,18 @@ class Deadlines(ScenarioTest):
         self.assertEqual([summary["keeps_up"], summary["meets_deadlines"]], ["false", "false"])
         self.assertIn("does not keep up", summary["warnings"])
 
+    def test_a_stated_time_shorter_than_the_pattern_still_shows_an_overload(self) -> None:
+        alone = self.latency("small.yaml")
+        for load, keeps_up in ((0.45, "true"), (0.55, "false")):
+            summary, _ = self.play(*(
+                f"name: {name}, workload: small.yaml, fps: {rate * load / alone}, deadline: 1 s"
+                for name, rate in (("a", 1000), ("b", 999))), head=f"duration: {10 * alone} ms")
+            self.assertEqual([summary["missed_deadlines"], summary["keeps_up"]], ["0", keeps_up])
+
     def test_an_overdue_frame_is_dropped_for_a_newer_one(self) -> None:
         fps = 2500 / self.latency("small.yaml", "--arch", "link.yaml")
-        self.play(f"workload: small.yaml, fps: {fps}", head="arch: link.yaml")
+        summary, _ = self.play(f"workload: small.yaml, fps: {fps}", head="arch: link.yaml")
+        self.assertIn("it drops 1;", summary["warnings"])
         # The first ends after 2.5 periods, and the third after 5.
         self.assertEqual([frame["outcome"] for frame in self.table("frames")],
                          ["late", "dropped", "late", "late"])
@@ -280,6 +317,7 @@ class Files(ScenarioTest):
                 ("name: relu", "two tasks are called 'relu'", 2),
                 ("param: {sise: 3}", "task small: ", 2), ("sram: 50%", "sram needs cores", 2),
                 ("cores: 120%", "at most 100%", 2), ("cores: {big: 1}", "no cores of kind", 2),
+                ("cores: 10%", "is less than one core", 3),
                 ("cores: 5", "only 4 of the chip's 4 are left", 3),
                 ("cores: 4", "task relu: no core is left for it", 3),
                 ("cores: 1, sram: 100%", "task relu: no SRAM is left for it", 3)):

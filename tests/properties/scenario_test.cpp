@@ -87,6 +87,7 @@ TEST_CASE("a random scenario of one task equals its run") {
                WithinRel(alone.price.total.energy.value(), 1e-9));
     CHECK_THAT(result.power.total().value(),
                WithinRel(alone.price.power_at_fps.total().value(), 1e-5));
+    CHECK(result.other_traffic_at_work.gets_rate() == alone.price.other_traffic.gets_rate());
     ++ran;
   }
   CHECK(ran > 0);

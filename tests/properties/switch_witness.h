@@ -41,6 +41,7 @@ class SwitchWitness final : public Dispatcher, private ProgramQueues {
   void resume(int queue) override { queues_->resume(queue); }
   bool is_at_rest(int queue) const override { return queues_->is_at_rest(queue); }
   bool has_finished(int queue) const override { return queues_->has_finished(queue); }
+  OtherTally other_traffic() const override { return queues_->other_traffic(); }
 
   void write(int task, const Command& command, bool believed, bool present);
   void check_reads(int task, const Command& command);

@@ -55,13 +55,12 @@ std::vector<FileKey> task_keys() {
        "From a frame's arrival to its end; by default until the next frame. One that is stated "
        "also guides the mapper, as `--deadline` does"},
       {"priority", Schema::whole(-largest, largest), "The larger goes first; 0 by default"},
-      {"cores", Schema::any_of({cores, Schema::map_of(cores)}),
+      {"cores", Schema::any_of({cores, Schema::matching("^none$"), Schema::map_of(cores)}),
        "Cores of its own: a number, a share such as `25%`, or a map with one of those for each "
-       "kind. Without any, it takes turns"},
+       "kind. With `none`, the default, it takes turns"},
       {"sram", Schema::string(),
        "With `cores`, its part of the shared SRAM: a size, or a share such as `50%`. By default "
-       "the "
-       "SRAM is divided as the cores are"}};
+       "the SRAM is divided as the cores are"}};
   for (const RunOption& option : run_option_table()) {
     const std::string name = key_of_option(option.name);
     if (!is_of_run(option) || !why_not_for_task(option).empty() ||

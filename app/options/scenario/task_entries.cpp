@@ -142,6 +142,7 @@ void TaskEntries::apply_to(Task& task) const {
     if (entry.key == "priority") {
       task.priority = read_priority(entry.value);
     } else if (entry.key == "cores") {
+      if (entry.name.empty() && entry.value.text() == "none") continue;
       task.cores[entry.name] = read_core_share(entry.value);
     } else if (entry.key == "sram") {
       task.sram = read_sram_share(entry.value);

@@ -91,12 +91,13 @@ function drawLatencies() {
 
 function showTotals() {
   const watts = (column) => inUnit(powerUnit, summary[column]);
+  const likely = (energy) => inUnit(powerUnit, summary[energy] / summary.duration_ms / 1e3);
   const others = summary.other_traffic_gb_per_s;
   fillCards(byId('figures'), [
     ['Deadlines', data.verdict, `the chip has work for ${percent(summary.busy_fraction)} of the time`, !summary.meets_deadlines],
     ['DDR', `${digits(summary.ddr_total_gb_per_s)} GB/s`, `${digits(summary.ddr_busy_gb_per_s)} GB/s while it has work`],
     others > 0 && ['Other masters', `${digits(others)} GB/s`, `${watts('other_traffic_power_w')} more`, !summary.other_traffic_meets_rate],
-    ['Power', watts('power_w'), `die ${watts('die_power_w')}, DDR ${watts('ddr_power_w')}`],
+    ['Power', watts('power_w'), `likely ${likely('energy_low_uj')} to ${likely('energy_high_uj')}; die ${watts('die_power_w')}, DDR ${watts('ddr_power_w')}`],
     ['Switches', inUnit(trafficUnit, summary.switch_bytes), summary.switch_bytes > 0 ? `saved and restored, in ${time(summary.switch_time_ms)}` : 'bytes saved or restored'],
     ['Area', `${digits(summary.area_mm2)} mm²`, summary.buildable ? '' : 'it cannot be built', !summary.buildable],
   ]);

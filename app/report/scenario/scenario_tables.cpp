@@ -34,8 +34,7 @@ void add_deadlines(Row& row, const ScenarioResult& result) {
   row.add("missed_deadlines", all.missed, "Frames that end late or are dropped");
   row.add("dropped_frames", all.dropped,
           "Overdue before they began, while a newer frame of their task waited");
-  row.add("keeps_up", result.timeline.keeps_up,
-          "False if work is left over when the pattern of frames begins again");
+  row.add("keeps_up", result.timeline.keeps_up, "False if work piles up from frame to frame");
   row.add("meets_deadlines", all.missed == 0 && result.timeline.keeps_up,
           "Whether it keeps up, and no frame misses its deadline");
   row.add("worst_deadline_fraction", tightest, "The largest latency of a frame over its deadline");
@@ -195,7 +194,7 @@ Row scenario_summary(const ScenarioResult& result) {
   add_deadlines(row, result);
   add_bandwidth(row, result);
   add_mean_power(row, result);
-  add_other_traffic(row, result.other_traffic);
+  add_other_traffic(row, result.other_traffic, !result.other_traffic_at_work.gets_rate());
   add_area(row, result.chip());
   add_macro_limits(row, result.chip());
   add_chip_in_brief(row, result.chip());
