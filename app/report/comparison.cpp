@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include <cmath>
 
 #include "app/report/headline.h"
@@ -96,8 +98,14 @@ Table verdict_table(const Table& summary) {
 std::string comparison_headline(const Table& summary, const Table& verdicts) {
   std::string text = title(summary) + "\n" + modes(summary);
   for (const std::string_view baseline : kBaselines) text += verdicts_against(verdicts, baseline);
-  return text + fmt::format("\nNo schedule can move less than {}.\n",
-                            with_prefix(summary.number(0, "ddr_floor_bytes"), "B"));
+  std::set<double> floors;
+  std::set<std::string> methods;
+  for (std::size_t row = 0; row < summary.rows.size(); ++row) {
+    floors.insert(summary.number(row, "ddr_floor_bytes"));
+    methods.insert(summary.text(row, "transformed_convs"));
+  }
+  if (methods.size() > 1) text += "\nThe modes chose other methods for their convs; see the column transformed_convs.\n";
+  return text + fmt::format("\nNo schedule can move less than {}.\n", with_prefix(*floors.begin(), "B"));
 }
 
 }  // namespace cimsim

@@ -1,6 +1,7 @@
 #include "mapper/estimate/group_cost.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "mapper/estimate/pipeline_step.h"
@@ -107,10 +108,17 @@ void GroupEstimator::add_stage(int index) {
   times.first_fetch = std::min(pace.time * own.first_weights.real(), times.fetch);
   times.early_fetch = pace.time * own.weights_ahead.real();
   // With no set to write ahead into, the cores also wait for what DDR takes beyond the writes.
+  const double jobs = times.fetch / times.first_fetch;
+  const double latency = ddr_->latency(bytes, std::max<Count>(std::llround(jobs * writes), 1));
   if (own.weights_ahead == Bytes(0)) {
-    const double jobs = times.fetch / times.first_fetch;
-    times.compute += std::max(times.fetch - times.first_fetch - own.first_write * jobs, 0.0);
+    times.compute += std::max(times.fetch - times.first_fetch - own.first_write * jobs, 0.0) +
+                     (jobs - 1) * latency;
+    return;
   }
+  // A job keeps its slots from its request to its end, so few sets cannot hide a long latency.
+  const double sets = 1 + own.weights_ahead / own.first_weights;
+  times.compute = std::max(
+      times.compute, (times.compute + times.fetch + std::max(jobs - sets, 0.0) * latency) / sets);
 }
 
 // Writes go among reads as long as there are any, if transfers overlap. The stores of the last two
@@ -152,12 +160,14 @@ GroupCost GroupEstimator::estimate(const PrefetchSlack& before) {
   times_.latency = std::max(
       ddr_->latency(cost_.ddr_bytes, nest.tile_count()) - ddr_->hidden_latency(tile_loads), 0.0);
   times_.least_step = schedule.pipelined() ? pipeline_step(*totals_) : 0;
+  times_.write_lead = before.duration;
   const Overlap result = overlap(times_, before.spare_ddr);
   // Weights that came early held up the group before, as far as it was using the NoC.
   cost_.time = std::max(result.time, bank_time_) + result.early_writes * before.noc_load +
                schedule.costs().arch().launch_overhead.real();
   cost_.energy += ddr_->upkeep() * cost_.time;
   cost_.ddr_time = ddr_time_;
+  cost_.slack.duration = cost_.time;
   cost_.slack.noc_load = std::min(noc_time_ / cost_.time, 1.0);
   cost_.slack.spare_ddr =
       schedule.rotates_weights() ? result.quiet_end : std::max(result.time - ddr_time_, 0.0);

@@ -10,6 +10,7 @@ namespace cimsim {
 struct PrefetchSlack {
   double spare_ddr = 0;  ///< cycles in which the DDR is idle
   double noc_load = 0;   ///< the share of the time in which the NoC is taken
+  double duration = 0;   ///< of the whole group, in cycles
 
   friend bool operator==(const PrefetchSlack&, const PrefetchSlack&) = default;
 };

@@ -151,7 +151,8 @@ class Clocks {
     early_writes_ += stage.write_feed * (1 - left);
     // Held weights share the NoC with the inputs of the stages before.
     step.noc += stage.write_feed * left;
-    written_[to_index(index)] = std::max(step.noc, begin + stage.write * left);
+    written_[to_index(index)] =
+        std::max(step.noc, begin + std::max(stage.write * left, stage.write - times_.write_lead));
     cores_ = std::max({cores_, written_[to_index(index)], stage.fetch > early ? ddr_ : 0});
   }
 

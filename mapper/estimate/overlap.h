@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <limits>
 
 #include "mapper/graph/region.h"
 #include "mapper/group/group_graph.h"
@@ -44,6 +45,8 @@ struct TileTimes {
   List<StageTimes> stages;
   double latency = 0;  ///< of a load from DDR
   double store_latency = 0;
+  /// The longest that held weights can have been written for before the launch.
+  double write_lead = std::numeric_limits<double>::infinity();
   double refresh_pause = 0;
   double refresh_period = 1;
   bool double_buffered = false;

@@ -145,17 +145,19 @@ int find_replaceable(const GroupGraph& group, int index) {
   const Stage& stage = group.stages[index];
   const GroupValue& result = group.values[stage.result];
   if (result.on_chip) return kNone;
+  const auto ends_here = [&](const Stage::Operand& operand) {
+    const GroupValue& value = group.values[operand.value];
+    return value.origin != GroupValue::Origin::view && !value.on_chip && !value.stored &&
+           value.readers.back() == index && value.loop_axes == result.loop_axes &&
+           value.span == result.span && count_paths(group, result.sources, operand.value) == 1;
+  };
   for (int i = stage.is_contraction() ? stage.reduced_operands : 0; i < stage.operands.count();
        ++i) {
     const Stage::Operand& operand = stage.operands[i];
-    const GroupValue& value = group.values[operand.value];
-    if (value.origin != GroupValue::Origin::view && !value.on_chip && !value.stored &&
-        value.readers.back() == index && value.loop_axes == result.loop_axes &&
-        value.span == result.span && reads_element_by_element(stage, operand) &&
-        count_paths(group, result.sources, operand.value) == 1) {
-      return operand.value;
-    }
+    if (ends_here(operand) && reads_element_by_element(stage, operand)) return operand.value;
   }
+  if (stage.filters_channels_alike() && ends_here(stage.operands[stage.moving]))
+    return stage.operands[stage.moving].value;
   return kNone;
 }
 

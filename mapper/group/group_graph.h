@@ -90,7 +90,8 @@ struct Stage {
   PerAxis<bool> matrix_axes;
   /// Vector-unit operations for each finished element.
   Count finishing_operations = 0;
-  /// A value, read only here and element by element, whose space the result may take over.
+  /// A value, read only here, element by element or channel by channel, whose space the result may
+  /// take over.
   int replaceable = kNone;
   bool has_constant_matrix = false;
   /// Its matrix can go from DDR to the macros without a buffer.
@@ -103,6 +104,12 @@ struct Stage {
   const Placement* resident = nullptr;
 
   bool is_contraction() const { return op->contraction.has_value(); }
+  bool replaces_moving_operand() const { return is_contraction() && replaceable == operands[moving].value; }
+  /// Whether it is a depthwise conv whose result is shaped like its input.
+  bool filters_channels_alike() const {
+    return is_contraction() && op->contraction->groups > 1 && op->contraction->groups == shape[1] &&
+           operands[moving].shape == shape && operands[moving].bits == result_bits;
+  }
   /// Whether it is a grouped conv with several output channels in each group.
   bool has_wide_groups() const {
     return is_contraction() && op->contraction->groups > 1 &&

@@ -74,7 +74,14 @@ void GroupLowering::open_buffers(Tile& tile) {
       }
       tile.buffers()[id] = machine_->sram.open(std::move(buffer));
     }
-    if (value.producer == kNone) load(tile, id);
+    if (value.producer == kNone && schedule_.buffer(id).load_stage == 0) load(tile, id);
+  }
+}
+
+void GroupLowering::load_late(Tile& tile, int stage) {
+  for (int id = 0; stage > 0 && id < group_.values.count(); ++id) {
+    const BufferSchedule& buffer = schedule_.buffer(id);
+    if (buffer.exists && buffer.load_stage == stage && group_.values[id].producer == kNone) load(tile, id);
   }
 }
 
@@ -224,6 +231,7 @@ bool GroupLowering::step() {
   for (; stage_ < group_.stages.count(); ++stage_) {
     Tile* tile = tile_at(step_ - schedule_.stage(stage_).lag);
     if (tile == nullptr) continue;
+    load_late(*tile, stage_);
     const int kind = group_.stages[stage_].core_kind;
     CommandId& on_kind = latest.try_emplace(kind, gate_).first->second;
     CommandId after = computed.back();

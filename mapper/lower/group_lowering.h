@@ -24,6 +24,7 @@ class GroupLowering {
  private:
   Tile* tile_at(Count number);
   void open_buffers(Tile& tile);
+  void load_late(Tile& tile, int stage);
   void load(Tile& tile, int id);
   ByteBudget weight_budget(const Tile& tile, const Stage& stage) const;
   std::vector<BufferId> used_up(Tile& tile, int stage) const;

@@ -128,9 +128,10 @@ Bits StageRunner::size_of(const Piece& piece, bool held) {
 std::optional<std::pair<Piece, Piece>> StageRunner::halve(const Piece& piece, int axis) const {
   std::pair halves(piece, piece);
   if (axis == kReductionLoop) {
-    if (piece.reduction.size() < 2) return std::nullopt;
+    const Count step = reduction_step(schedule_->costs().chip(), *stage_);
+    if (piece.reduction.size() <= step) return std::nullopt;
     halves.first.reduction.end = halves.second.reduction.begin =
-        piece.reduction.begin + ceil_div(piece.reduction.size(), 2);
+        piece.reduction.begin + ceil_div(piece.reduction.size(), 2 * step) * step;
     halves.first.role.finishes = halves.second.role.starts = halves.second.role.rescales = false;
     return halves;
   }

@@ -156,6 +156,19 @@ Count macs_of(const Stage& stage, const Box& outputs, Interval rows) {
   return total;
 }
 
+bool filters_whole_channels(const CoreSpec& core, const Stage& stage, const Shape& extents) {
+  // With fewer, the cores would not get even shares.
+  constexpr Count kChannelsForCore = 8;
+  if (!stage.filters_channels_alike() || stage.shape[1] < kChannelsForCore * core.count)
+    return false;
+  for (int axis = 2; axis < extents.rank(); ++axis) {
+    if (extents[axis] != stage.shape[axis]) return false;
+  }
+  const Stage::Operand& input = stage.operands[stage.moving];
+  const OperandFeed feed(input, extents, 1);
+  return feed.fetched(1, input.bits, core.input_buffer) == feed.elements;
+}
+
 Shape divisible_extents(const Stage& stage, const Shape& extents) {
   Shape divisible = extents;
   for (int axis = 0; axis < extents.rank(); ++axis) {

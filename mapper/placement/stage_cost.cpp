@@ -199,7 +199,10 @@ StageCost macro_cost(const MatrixTile& tile, const Placement& placement, StageSe
 VectorPlacement place_on_vector_units(const Chip& chip, const Stage& stage, const Shape& extents,
                                       Count cores, bool splits_reduction) {
   const CoreSpec& core = chip.core(stage.core_kind).spec();
-  VectorPlacement placement{.parts = split_evenly(divisible_extents(stage, extents), cores)};
+  Shape divisible = divisible_extents(stage, extents);
+  if (filters_whole_channels(core, stage, extents))
+    std::fill(divisible.begin() + 2, divisible.end(), 1);
+  VectorPlacement placement{.parts = split_evenly(divisible, cores)};
   const Bits sums(elements(largest_part(extents, placement.parts)) * core.accumulator_bits);
   placement.sums_in_sram =
       splits_reduction && (stage.follows_running_row || sums > to_bits(core.accumulator));

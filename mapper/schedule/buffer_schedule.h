@@ -20,6 +20,7 @@ struct BufferSchedule {
   bool exists = false;  ///< in an SRAM, for this group alone
   /// Used up within the tile that it is made for. Else it stays until it is made anew.
   bool transient = false;
+  int load_stage = 0;  ///< if it is loaded: the stage before which it gets its room
   int release_lag = 0;
   /// The stage after which it is released, or the number of stages for the end of the step.
   int release_stage = 0;

@@ -55,7 +55,7 @@ void Footprint::add_buffer(const GroupSchedule& schedule, int id) {
 
   if (buffer.extra_copies > 0) add_extra_copies(schedule, id, part);
   const Bits size(extent.most_present * value.bits);
-  const int made = std::max(value.producer, 0);
+  const int made = value.producer == kNone ? buffer.load_stage : value.producer;
   const int used_up = buffer.release_stage - (buffer.replaced ? 1 : 0);
   const bool varies = moments_.count() > stage_count_ && buffer.extra_copies == 0 &&
                       extent.depth == schedule.nest().innermost();

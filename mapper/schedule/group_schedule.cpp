@@ -7,6 +7,15 @@
 #include "common/text.h"
 
 namespace cimsim {
+namespace {
+
+bool splits_image(const LoopNest& nest, const Stage& stage) {
+  return std::ranges::any_of(nest.loops(), [&](const TiledLoop* loop) {
+    return nest.group().values[stage.result].axis_of(loop->loop()) > 1;
+  });
+}
+
+}  // namespace
 
 GroupSchedule::GroupSchedule(CostCache& costs, const GroupGraph& group, TilingCache* tilings)
     : costs_(&costs),
@@ -106,7 +115,7 @@ bool GroupSchedule::set_stages(const Schedule& schedule) {
 
 bool GroupSchedule::set_resources(const Schedule& schedule) {
   if (!set_stages(schedule)) return false;
-  schedule_buffers();
+  schedule_buffers(false);
   return true;
 }
 
@@ -117,16 +126,25 @@ void GroupSchedule::set_least_buffers(bool double_buffered) {
     stages_[index].lag = double_buffered ? 1 : 0;
     stages_[index].bypasses_sram = group().stages[index].can_bypass_sram;
   }
-  schedule_buffers();
+  schedule_buffers(true);
 }
 
-void GroupSchedule::schedule_buffers() {
+void GroupSchedule::schedule_buffers(bool any_home) {
   for (int id = 0; id < buffers_.count(); ++id) schedule_buffer(id);
   if (has_local_sram_) use_local_sram();
+  bool filters_in_place = false;
   for (int index = 0; index < stages_.count(); ++index) {
     const Stage& stage = group().stages[index];
     if (stages_[index].bypasses_sram) buffers_[stage.operands[stage.stationary].value] = {};
-    if (can_replace(index)) buffers_[stage.replaceable].replaced = true;
+    if (!can_replace(index, any_home)) continue;
+    buffers_[stage.replaceable].replaced = true;
+    filters_in_place = filters_in_place || stage.replaces_moving_operand();
+  }
+  // One whole image may then fill the SRAM, so what a later stage reads waits for room.
+  if (!filters_in_place || nest_.tile_count() > 1 || (double_buffered_ && !any_home)) return;
+  for (int id = 0; id < buffers_.count(); ++id) {
+    const GroupValue& value = group().values[id];
+    if (!value.readers.empty()) buffers_[id].load_stage = value.readers.front();
   }
 }
 
@@ -254,11 +272,17 @@ void GroupSchedule::schedule_buffer(int id) {
       static_cast<int>(std::min<Count>(buffer.release_lag - made_lag, extent.instances - 1));
 }
 
-bool GroupSchedule::can_replace(int index) const {
+bool GroupSchedule::can_replace(int index, bool any_home) const {
   const Stage& stage = group().stages[index];
   if (stage.replaceable == kNone || pipelined_ || nest_.splits_reduction_of(stage)) return false;
   const LoopNest::Extent& operand = nest_.extent(stage.replaceable);
   const LoopNest::Extent& result = nest_.extent(stage.result);
+  if (stage.replaces_moving_operand() &&
+      ((!any_home && stages_[index].on_macros()) ||
+       !filters_whole_channels(costs_->chip().core(stage.core_kind).spec(), stage,
+                               nest_.largest(stage.result)) ||
+       splits_image(nest_, stage)))
+    return false;
   // The operand covers the result in every tile, so equal totals mean equal regions.
   return buffers_[stage.replaceable].transient && !result.rolls &&
          buffers_[stage.replaceable].local == buffers_[stage.result].local &&

@@ -88,9 +88,10 @@ class GroupSchedule {
   const std::optional<Holding>& holding(int kind, bool rotates);
   std::optional<Holding> find_holding(int kind, bool rotates) const;
   void use_local_sram();
-  void schedule_buffers();
+  /// With `any_home`, the stages' homes are not yet chosen, and may be whichever take least room.
+  void schedule_buffers(bool any_home);
   void schedule_buffer(int id);
-  bool can_replace(int index) const;
+  bool can_replace(int index, bool any_home) const;
 
   CostCache* costs_;
   LoopNest nest_;

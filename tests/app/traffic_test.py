@@ -37,6 +37,18 @@ class GroupedConvs(Case):
         self.assert_refused(["--workload", "net.yaml", "--mapping", "map.yaml"],
                             "spans several groups of channels")
 
+    def test_a_depthwise_conv_in_place_lets_a_block_read_its_weights_once(self) -> None:
+        self.network("{name: x, shape: [1, 160, 7, 7]}",
+                     "{name: a, type: conv, out_channels: 960, kernel: 1, bias: true}",
+                     "{name: b, type: conv, out_channels: 960, groups: 960, kernel: 3, pad: 1}",
+                     "{name: c, type: conv, out_channels: 320, kernel: 1, bias: true}")
+        self.write("map.yaml", "groups: [{ops: [a, b, c]}]")
+        row = self.row("verify", "--workload", "net.yaml", "--mapping", "map.yaml",
+                       "--set", "sram.size=64KiB")
+        weights = 960 * (160 + 9 + 320) + 4 * (960 + 320)
+        self.assertEqual(int(row["ddr_total_bytes"]), weights + 49 * (160 + 320))
+        self.assertEqual((row["spill_count"], row["sram_peak_bytes"]), ("0", "64000"))
+
     def test_two_groups_move_what_two_plain_convs_do(self) -> None:
         moved = []
         for groups in (1, 2):

@@ -17,7 +17,7 @@ inline constexpr std::size_t kLanguageFeatureCount = 6;
 /// The same, of the things that only language models have.
 std::set<std::string> language_features_of(const MappedNetwork& network);
 
-inline constexpr std::size_t kRewriteFeatureCount = 10;
+inline constexpr std::size_t kRewriteFeatureCount = 11;
 
 /// The same, of transformed, sparse and grouped convs.
 std::set<std::string> rewrite_features_of(const MappedNetwork& network);
