@@ -76,11 +76,14 @@ NamedValues operators_of(const SavedRun& run) {
 }
 
 NamedValues tasks_of(const SavedRun& run) {
+  const std::set<std::string> of_tasks{"deadline_ms", "priority", "takes_turns", "cores",
+                                       "sram_bytes"};
   NamedValues settings;
   for (const NamedValues& task : run.rows("tasks")) {
-    for (const char* key : {"workload", "label", "fps", "deadline_ms", "priority", "takes_turns",
-                            "cores", "sram_bytes"})
-      settings.set(to_text(task["task"]) + "." + key, task[key]);
+    for (const std::string& key : task.names()) {
+      if (is_input_column(key) || of_tasks.contains(key))
+        settings.set(to_text(task["task"]) + "." + key, task[key]);
+    }
   }
   return settings;
 }
@@ -186,7 +189,7 @@ bool is_input_column(std::string_view column) {
       "fusion",     "tiling",          "objective",      "keep_on_chip", "sram_share", "prefetch",
       "batch",      "activation_bits", "weight_bits",    "fps",          "warm",       "replicas",
       "inferences", "prompt",          "tokens",         "values",       "seeds",      "samples",
-      "trace",      "scenario"};
+      "trace",      "scenario",        "other_options"};
   return inputs.contains(column);
 }
 

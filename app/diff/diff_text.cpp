@@ -52,10 +52,9 @@ std::string section(TextRows rows, std::string_view alignment, std::size_t most,
 
 std::string inputs_text(const Table& inputs, bool is_same_run) {
   if (inputs.rows.empty()) {
-    return is_same_run
-               ? "\nThe inputs are the same.\n"
-               : "\nThe inputs differ only in what the folders do not record: the command, an "
-                 "option such as\n--deadline, or a file that was edited after its run.\n";
+    return is_same_run ? "\nThe inputs are the same.\n"
+                       : "\nThe inputs differ only in what the folders do not record: the command, "
+                         "a file such as\nthat of --data, or one that was edited after its run.\n";
   }
   TextRows rows{{"Inputs", "", "a", "b"}};
   for (const std::vector<Value>& row : inputs.rows) {

@@ -4,6 +4,7 @@
 
 #include "app/report/chip_columns.h"
 #include "app/report/input_tables.h"
+#include "app/report/other_options.h"
 #include "app/report/other_traffic.h"
 #include "app/report/run_warnings.h"
 #include "driver/deadline.h"
@@ -116,6 +117,7 @@ void Figures::add_columns(Row& row) const {
   row.add("transformed_convs",
           Count{std::ranges::count(result_.inputs.graph->ops, kOutputTransform, &Operator::type)},
           "Convs that ran by Winograd's method or an FFT");
+  add_other_options(row, result_.inputs.options);
 }
 
 void Figures::add_power(Row& row) const {

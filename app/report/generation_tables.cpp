@@ -8,6 +8,7 @@
 #include "app/report/chip_columns.h"
 #include "app/report/figures.h"
 #include "app/report/input_tables.h"
+#include "app/report/other_options.h"
 #include "app/report/other_traffic.h"
 #include "app/report/run_tables.h"
 #include "arch/cost/provenance.h"
@@ -152,6 +153,7 @@ Row generation_summary(const Generation& generation) {
   add_warnings(row, *inputs.chip, generation_warnings(generation));
   add_chip_in_brief(row, *inputs.chip);
   add_other_traffic(row, all.other_traffic);
+  add_other_options(row, inputs.options);
   return row;
 }
 

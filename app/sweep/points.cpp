@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/options/scenario/scenario_file.h"
+#include "app/report/other_options.h"
 #include "common/bundled.h"
 #include "common/text_file.h"
 #include "driver/digest.h"
@@ -119,7 +120,7 @@ Point PointReader::read(Count point) {
   }
   Digest digest;
   digest << program_digest() << run_id(result.inputs) << result.fault << overrides_text(options)
-         << options.max_commands;
+         << other_options_text(options) << options.max_commands;
   if (result.scenario) digest << scenario_id(*result.scenario);
   for (const std::string& change : options.task_settings) digest << change;
   result.key = digest.text();

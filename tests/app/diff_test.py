@@ -57,8 +57,20 @@ class Diff(ProgramTest):
         self.assertIn(("mapping", "groups.conv.tile.h", "12", "6"), self.inputs())
 
     def test_an_input_that_no_folder_records_is_not_called_the_same(self) -> None:
-        self.cimsim(*NETWORK, "--deadline", "1s", "--out", "b")
+        self.write("padded.yaml", SMALL_NETWORK.replace("kernel: 3, pad: 1", "kernel: [1, 9], "
+                                                        "pad: [0, 4]"))
+        self.cimsim("--workload", "padded.yaml", "--out", "b")
         self.assertIn("what the folders do not record", self.cimsim("diff", "a", "b").stdout)
+
+    def test_options_without_a_column_are_named_beside_another_change(self) -> None:
+        self.cimsim(*NETWORK, "--deadline", "5000us", "--fps", "60", "--out", "b")
+        self.assertEqual(self.inputs(), {("option", "fps", "30", "60"),
+                                         ("option", "other_options", "", "deadline=5 ms")})
+        accuracy = ("accuracy", *NETWORK, "--samples", "1")
+        self.cimsim(*accuracy, "--noise-seed", "1", "--out", "a")
+        self.cimsim(*accuracy, "--ideal", "read,adc", "--age", "48h", "--out", "b")
+        self.assertEqual(self.inputs(),
+                         {("option", "other_options", "", "age=2 d;ideal=adc+read")})
 
     def test_the_component_and_the_operator_that_changed_most_come_first(self) -> None:
         for folder, cost in (("a", "1pJ"), ("b", "100pJ")):
@@ -95,12 +107,14 @@ class Diff(ProgramTest):
         self.assertEqual(self.inputs(), before)
         self.assertRegex(self.cimsim("diff", "a", "b").stderr, "as its file spells it.*isp.csv")
 
-    def test_a_task_that_gets_cores_of_its_own_is_named(self) -> None:
+    def test_a_task_s_cores_and_options_are_named(self) -> None:
         self.write("one.yaml", "tasks: [{name: t, workload: small.yaml, fps: 1000}]")
         self.cimsim("scenario", "one.yaml", "--out", "a")
-        self.write("one.yaml", "tasks: [{name: t, workload: small.yaml, fps: 1000, cores: 1}]")
+        self.write("one.yaml", "tasks: [{name: t, workload: small.yaml, fps: 1000, cores: 1,\n"
+                   "         fusion: none}]")
         self.cimsim("scenario", "one.yaml", "--out", "b")
-        self.assertIn(("task", "t.cores", "4", "1"), self.inputs())
+        self.assertLess({("task", "t.cores", "4", "1"), ("task", "t.fusion", "auto", "none")},
+                        self.inputs())
 
     def test_a_folder_with_the_first_release_s_columns_and_chip_opens(self) -> None:
         chip = RELEASED / "mappings/auto/arch.yaml"

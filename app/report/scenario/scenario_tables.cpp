@@ -5,7 +5,9 @@
 #include "app/report/chip_columns.h"
 #include "app/report/figures.h"
 #include "app/report/input_tables.h"
+#include "app/report/other_options.h"
 #include "app/report/other_traffic.h"
+#include "app/report/run_tables.h"
 #include "app/report/scenario/scenario_warnings.h"
 
 namespace cimsim {
@@ -96,6 +98,15 @@ void add_mean_power(Row& row, const ScenarioResult& result) {
                      "Until the cells of any task wear out at its rate; empty if nothing wears");
 }
 
+void add_task_options(Row& row, const RunInputs& inputs) {
+  const Table run = single_row("summary", identity_row(inputs));
+  for (std::size_t column = run.index_of("overrides"); column < run.columns.size(); ++column) {
+    row.columns.push_back(run.columns[column]);
+    row.values.push_back(run.rows.front()[column]);
+  }
+  add_other_options(row, inputs.options);
+}
+
 Row task_row(const ScenarioResult& result, int index, Row row) {
   const PlannedTask& planned = result.tasks[index];
   const Task& task = planned.task;
@@ -136,6 +147,7 @@ Row task_row(const ScenarioResult& result, int index, Row row) {
           "The energy of all its frames / duration");
   row.add("programmed_weight_bytes", planned.alone.resident_weights,
           "Weights that its plan keeps in macros between frames");
+  add_task_options(row, task.inputs);
   return row;
 }
 
