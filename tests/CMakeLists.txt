@@ -46,5 +46,7 @@ foreach(path IN LISTS program_tests)
 endforeach()
 # The sanitize preset leaves these out. They run whole networks, limit the address space (which ASan
 # needs terabytes of), or test something other than the program's code.
-set_tests_properties(accuracy chips completion generate includes install language_layers limits machine manual mapping other_files pitfall
-                     python python_install report_page rewrites search slurm sweep throughput trends why PROPERTIES LABELS slow)
+set_tests_properties(
+  accuracy chips completion generate includes install language_layers limits machine manual mapping
+  other_files pitfall python python_install released report_page rewrites scenario_page
+  scenario_sweep search slurm sweep sweep_page throughput trends why PROPERTIES LABELS slow)

@@ -104,8 +104,12 @@ std::string comparison_headline(const Table& summary, const Table& verdicts) {
     floors.insert(summary.number(row, "ddr_floor_bytes"));
     methods.insert(summary.text(row, "transformed_convs"));
   }
-  if (methods.size() > 1) text += "\nThe modes chose other methods for their convs; see the column transformed_convs.\n";
-  return text + fmt::format("\nNo schedule can move less than {}.\n", with_prefix(*floors.begin(), "B"));
+  if (methods.size() > 1)
+    text +=
+        "\nThe modes also differ in how many convs take Winograd or an FFT; see "
+        "transformed_convs.\n";
+  return text +
+         fmt::format("\nNo schedule can move less than {}.\n", with_prefix(*floors.begin(), "B"));
 }
 
 }  // namespace cimsim

@@ -51,10 +51,10 @@ Questions::Questions(const SweepSpec& spec, const SweepLayout& layout)
   };
   if (layout.space().command() == RunCommand::scenario) {
     require_unless_stated("meets_deadlines == true");
-    require_unless_stated("other_traffic_meets_rate == true");
   } else if (layout.space().command() != RunCommand::generate) {
     requirements.emplace_back(default_goal("meets_deadline != false"), layout.sample());
   }
+  require_unless_stated("other_traffic_meets_rate == true");
   if (!spec.allows_unbuildable) require_unless_stated("buildable == true");
   for (const YamlNode& text : spec.pareto) pareto.emplace_back(text, layout.sample());
   if (!pareto.empty()) return;

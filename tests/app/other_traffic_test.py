@@ -22,6 +22,14 @@ def others(**keys: str) -> list[str]:
             for word in ("--set", f"ddr.other_traffic.{key}={value}")]
 
 
+class Sweeps(ProgramTest):
+    def test_a_point_that_starves_the_other_masters_is_not_feasible(self) -> None:
+        self.write("layer.yaml", LAYER)
+        rows = self.rows("sweep", "--workload", "layer.yaml",
+                         "--vary", "ddr.other_traffic.rate=4GB/s,30GB/s")
+        self.assertEqual([row["feasible"] for row in rows], ["true", "false"])
+
+
 class OtherTraffic(ProgramTest):
     def setUp(self) -> None:
         super().setUp()

@@ -145,7 +145,7 @@ class Answers(ProgramTest):
             set(table.select_dtypes(exclude=["number", "bool"]).columns),
             {"run_id", "cimsim_version", "workload", "arch", "overrides", "fusion", "tiling",
              "objective", "warm", "meets_fps", "meets_deadline", "macro_cost_basis", "bound",
-             "buildable", "status", "message"})
+             "buildable", "other_traffic_meets_rate", "status", "message"})
 
     def test_the_page_draws_offline_and_keeps_names_as_text(self) -> None:
         name = "</script><b id=bold>"
