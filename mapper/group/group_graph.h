@@ -104,7 +104,9 @@ struct Stage {
   const Placement* resident = nullptr;
 
   bool is_contraction() const { return op->contraction.has_value(); }
-  bool replaces_moving_operand() const { return is_contraction() && replaceable == operands[moving].value; }
+  bool replaces_moving_operand() const {
+    return is_contraction() && replaceable == operands[moving].value;
+  }
   /// Whether it is a depthwise conv whose result is shaped like its input.
   bool filters_channels_alike() const {
     return is_contraction() && op->contraction->groups > 1 && op->contraction->groups == shape[1] &&

@@ -81,7 +81,8 @@ void GroupLowering::open_buffers(Tile& tile) {
 void GroupLowering::load_late(Tile& tile, int stage) {
   for (int id = 0; stage > 0 && id < group_.values.count(); ++id) {
     const BufferSchedule& buffer = schedule_.buffer(id);
-    if (buffer.exists && buffer.load_stage == stage && group_.values[id].producer == kNone) load(tile, id);
+    if (buffer.exists && buffer.load_stage == stage && group_.values[id].producer == kNone)
+      load(tile, id);
   }
 }
 

@@ -110,7 +110,9 @@ std::set<std::string> rewrite_features_of(const MappedNetwork& network) {
            group.graph.values[stage.operands[0].value].reduced_block > 0 &&
                group.schedule->nest().splits_reduction(),
            "tiled reductions in a group of channels");
-      note(found, stage.replaces_moving_operand() && group.schedule->buffer(stage.replaceable).replaced, "depthwise convs in place");
+      note(found,
+           stage.replaces_moving_operand() && group.schedule->buffer(stage.replaceable).replaced,
+           "depthwise convs in place");
       if (stage.op->type == kOutputTransform) {
         const ConvTransform transform = ConvTransform::of_operator(*stage.op);
         found.insert(method_name(transform.method));

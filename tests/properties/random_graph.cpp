@@ -57,7 +57,8 @@ class Grower : public RandomBuilder {
   Step rewritten_step() {
     return dice().pick<Step>({&Grower::transformed_conv, &Grower::transformed_conv,
                               &Grower::sparse_layer, &Grower::sparse_layer, &Grower::residual,
-                              &Grower::repeat, &Grower::concat, &Grower::separable, &Grower::slice});
+                              &Grower::repeat, &Grower::concat, &Grower::separable,
+                              &Grower::slice});
   }
 
   Counts for_spatial_axes(TensorId x, Count low, Count high) {
@@ -143,7 +144,8 @@ class Grower : public RandomBuilder {
 
   TensorId separable(TensorId x) {
     const Count channels = 8 * dice().between(2, 9);
-    const TensorId filtered = add("conv", {same_conv(x, channels, 1)},
+    const TensorId filtered = add(
+        "conv", {same_conv(x, channels, 1)},
         {{"out_channels", channels}, {"groups", channels}, {"kernel", Count{3}}, {"pad", "same"}});
     return same_conv(with_tail(filtered, 1), extent(), 1);
   }
