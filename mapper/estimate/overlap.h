@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <limits>
 
 #include "mapper/graph/region.h"
 #include "mapper/group/group_graph.h"
@@ -46,7 +45,7 @@ struct TileTimes {
   double latency = 0;  ///< of a load from DDR
   double store_latency = 0;
   /// The longest that held weights can have been written for before the launch.
-  double write_lead = std::numeric_limits<double>::infinity();
+  double write_lead = 0;
   double refresh_pause = 0;
   double refresh_period = 1;
   bool double_buffered = false;

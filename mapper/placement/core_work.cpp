@@ -157,16 +157,20 @@ Count macs_of(const Stage& stage, const Box& outputs, Interval rows) {
 }
 
 bool filters_whole_channels(const CoreSpec& core, const Stage& stage, const Shape& extents) {
-  // With fewer, the cores would not get even shares.
-  constexpr Count kChannelsForCore = 8;
-  if (!stage.filters_channels_alike() || stage.shape[1] < kChannelsForCore * core.count)
+  // The most by which the busiest core's share may exceed an even one.
+  constexpr double kUnevenShare = 1.25;
+  if (!stage.filters_channels_alike() ||
+      !std::equal(extents.begin() + 1, extents.end(), stage.shape.begin() + 1))
     return false;
-  for (int axis = 2; axis < extents.rank(); ++axis) {
-    if (extents[axis] != stage.shape[axis]) return false;
-  }
+  if (static_cast<double>(round_up(extents[1], core.count)) >
+      kUnevenShare * static_cast<double>(extents[1]))
+    return false;
+  // What has been overwritten and is still needed lies within the rows that one window spans.
   const Stage::Operand& input = stage.operands[stage.moving];
-  const OperandFeed feed(input, extents, 1);
-  return feed.fetched(1, input.bits, core.input_buffer) == feed.elements;
+  const AxisMap& rows = (*input.access)[2];
+  Count kept = std::min(rows.last - rows.first + 1, extents[2]);
+  for (int axis = 3; axis < extents.rank(); ++axis) kept *= extents[axis];
+  return Bits(kept * input.bits) <= to_bits(core.input_buffer);
 }
 
 Shape divisible_extents(const Stage& stage, const Shape& extents) {

@@ -77,8 +77,8 @@ struct OperandFeed {
 /// The MACs of a contraction for these outputs and rows. They add up exactly over parts.
 Count macs_of(const Stage& stage, const Box& outputs, Interval rows);
 
-/// Whether vector units share this tile of a depthwise conv by channels alone, and read each input
-/// once. Each can then write its results over its own inputs.
+/// Whether vector units share this tile of a depthwise conv by channels alone, and keep the rows
+/// that they still need. Each can then write its results over its own inputs.
 bool filters_whole_channels(const CoreSpec& core, const Stage& stage, const Shape& extents);
 
 /// A stage's outputs with the axes that cannot be shared between cores set to 1.

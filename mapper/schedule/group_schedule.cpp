@@ -9,9 +9,9 @@
 namespace cimsim {
 namespace {
 
-bool splits_image(const LoopNest& nest, const Stage& stage) {
+bool splits_sample(const LoopNest& nest, const Stage& stage) {
   return std::ranges::any_of(nest.loops(), [&](const TiledLoop* loop) {
-    return nest.group().values[stage.result].axis_of(loop->loop()) > 1;
+    return nest.group().values[stage.result].axis_of(loop->loop()) > 0;
   });
 }
 
@@ -281,7 +281,7 @@ bool GroupSchedule::can_replace(int index, bool any_home) const {
       ((!any_home && stages_[index].on_macros()) ||
        !filters_whole_channels(costs_->chip().core(stage.core_kind).spec(), stage,
                                nest_.largest(stage.result)) ||
-       splits_image(nest_, stage)))
+       splits_sample(nest_, stage)))
     return false;
   // The operand covers the result in every tile, so equal totals mean equal regions.
   return buffers_[stage.replaceable].transient && !result.rolls &&

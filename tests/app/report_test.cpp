@@ -36,6 +36,7 @@ RunResult made_up_run(const std::vector<std::string>& settings = {}) {
   tally.kinds = {{.actions = tally.actions.core}};
   result.counters.groups = {tally};
   result.counters.ops[0].actions = tally.actions.core;
+  result.counters.ops[0].executed_macs = 512'000'000;
   result.counters.sample_period = Cycles(1000);
   result.counters.samples = {{Bytes(100), Bytes(0)}, {Bytes(6000), Bytes(4000)}};
   return result;

@@ -24,6 +24,20 @@ class Case(ProgramTest):
         return int(self.figures(*words)[column])
 
 
+class Estimate(Case):
+    def test_each_block_of_weights_waits_for_a_slow_link_if_it_has_no_spare_slot(self) -> None:
+        self.network("{name: x, shape: [1, 1280]}", "{name: fc, type: linear, out_features: 32}")
+        self.write("chip.yaml", "ddr: {preset: port, rate: 16 GB/s, latency: 4 us}\n"
+                                "clock: 500 MHz\ncore: {count: 1, macros: 1}\n"
+                                "macro: {rows: 128, cols: 256, weight_sets: 1}\n")
+        self.write("map.yaml", "groups: [{ops: [fc], weights: ddr}]")
+        row = self.figures("--arch", "chip.yaml", "--mapping", "map.yaml")
+        blocks, latency = 10, 2000
+        for column in ("cycles", "estimated_cycles"):
+            self.assertGreater(int(row[column]), blocks * latency)
+            self.assertLess(int(row[column]), (blocks + 4) * latency)
+
+
 class GroupedConvs(Case):
     def test_a_tile_within_one_group_can_split_its_reduction(self) -> None:
         self.network(IMAGE, conv("c", ", groups: 2"))
@@ -48,6 +62,17 @@ class GroupedConvs(Case):
         weights = 960 * (160 + 9 + 320) + 4 * (960 + 320)
         self.assertEqual(int(row["ddr_total_bytes"]), weights + 49 * (160 + 320))
         self.assertEqual((row["spill_count"], row["sram_peak_bytes"]), ("0", "64000"))
+
+    def test_in_place_needs_an_input_buffer_for_the_rows_that_a_window_spans(self) -> None:
+        self.network("{name: x, shape: [1, 32, 64, 64]}", "{name: a, type: relu}",
+                     "{name: b, type: conv, out_channels: 32, groups: 32, kernel: 3, dilation: 8, "
+                     "pad: same}")
+        self.write("map.yaml", "groups: [{ops: [a, b], tile: {n: 1, c: 32, h: 64, w: 64}, "
+                               "weights: {b: vector}}]")
+        for buffer, images in ((17 * 64, 1), (17 * 64 - 1, 2)):
+            peak = self.count("sram_peak_bytes", "--mapping", "map.yaml", *AMPLE,
+                              "--set", f"core.input_buffer={buffer}B")
+            self.assertEqual(peak, images * 32 * 64 * 64 + 32 * 9)
 
     def test_two_groups_move_what_two_plain_convs_do(self) -> None:
         moved = []

@@ -86,10 +86,14 @@ TEST_CASE("held weights are fetched once, and a head start hides that") {
   times.stages[0].held = true;
   times.stages[0].fetch = 40;
   times.stages[0].write = times.stages[0].write_feed = 8;
+  times.write_lead = 1000;
   CHECK(time_of(times) == 40 + 10 * 5);
   CHECK(overlap(times, 30).time == 10 + 10 * 5);
   CHECK(overlap(times, 30).early_writes == 8.0 * 30 / 40);
   CHECK(overlap(times, 1000).time == 10 * 5);
+  // Slow cells are still being written when a short group before this one ends.
+  times.stages[0].write = 1300;
+  CHECK(overlap(times, 1000).time == 300 + 10 * 5);
 }
 
 TEST_CASE("rotating weights arrive while the cores compute") {
