@@ -109,7 +109,7 @@ std::optional<SlurmJob> queued_job(const fs::path& job_list) {
   if (!fs::exists(job_list)) return std::nullopt;
   for (const std::string& line : split(read_text_file(job_list), '\n')) {
     if (line.empty()) continue;
-    const SlurmJob job = SlurmJob::parse(line);
+    SlurmJob job = SlurmJob::parse(line);
     const Words queued =
         split(output_of({"squeue", "--all", "--noheader", "--format=%F"}, job.cluster), '\n');
     if (std::ranges::count(queued, job.number, trim) > 0) return job;

@@ -16,10 +16,8 @@ double OtherTraffic::mean_read_share() const {
 
 double OtherTraffic::share_left(double wanted) const {
   constexpr double kOfTheLow = 1.0 / (1 + kPatience);
-  const double assured = priority == Priority::equal  ? 0.5
-                         : priority == Priority::high ? kOfTheLow
-                                                      : 1 - kOfTheLow;
-  return std::max(1 - wanted, assured);
+  if (priority == Priority::equal) return std::max(1 - wanted, 0.5);
+  return std::max(1 - wanted, priority == Priority::high ? kOfTheLow : 1 - kOfTheLow);
 }
 
 }  // namespace cimsim

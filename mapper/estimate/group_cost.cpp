@@ -111,8 +111,10 @@ void GroupEstimator::add_stage(int index) {
   const double jobs = times.fetch / times.first_fetch;
   const double latency = ddr_->latency(bytes, std::max<Count>(std::llround(jobs * writes), 1));
   if (own.weights_ahead == Bytes(0)) {
-    times.compute += std::max(times.fetch - times.first_fetch - own.first_write * jobs, 0.0) +
-                     (jobs - 1) * latency;
+    // The first request is under way beside that for the input, if the tile has to wait for it.
+    const double waits = index == 0 && !schedule.double_buffered() ? jobs - 1 : jobs;
+    times.compute +=
+        std::max(times.fetch - times.first_fetch - own.first_write * jobs, 0.0) + waits * latency;
     return;
   }
   // A job keeps its slots from its request to its end, so few sets cannot hide a long latency.

@@ -23,6 +23,15 @@ bool has_softmax_of_scores(const Graph& graph, const GroupPlan& group) {
   return group.ops.size() > 2 && graph.op(group.ops.front()).name.ends_with(".scores");
 }
 
+WeightHome random_home(Dice& dice, const Graph& graph, const Operator& op, bool holds_all) {
+  const Tensor& matrix = graph.tensor(op.inputs[to_index(op.contraction->stationary)]);
+  const bool suits_vector_unit =
+      !matrix.is_constant() || (op.contraction->groups > 1 && op.contraction->reduction == 1);
+  const WeightHome home = dice.pick({WeightHome::macros, WeightHome::sram, WeightHome::ddr});
+  if (suits_vector_unit && dice.one_in(3)) return WeightHome::vector;
+  return holds_all ? WeightHome::macros : home;
+}
+
 Schedule random_schedule(Dice& dice, const Storage& storage, const Residency& residency,
                          const GroupPlan& group) {
   const Graph& graph = storage.graph();
@@ -40,13 +49,7 @@ Schedule random_schedule(Dice& dice, const Storage& storage, const Residency& re
     if (op.contraction->groups > 1 && op.reduction_extent > 1)
       group_columns = schedule.tile[1] / op.contraction->groups;
     sparse_run = op.contraction->sparsity.among;
-    const Tensor& matrix =
-        graph.tensor(op.inputs[static_cast<std::size_t>(op.contraction->stationary)]);
-    const bool suits_vector_unit =
-        !matrix.is_constant() || (op.contraction->groups > 1 && op.contraction->reduction == 1);
-    WeightHome home = dice.pick({WeightHome::macros, WeightHome::sram, WeightHome::ddr});
-    if (holds_all) home = WeightHome::macros;
-    if (suits_vector_unit && dice.one_in(3)) home = WeightHome::vector;
+    const WeightHome home = random_home(dice, graph, op, holds_all);
     schedule.weights.push_back(residency.placements.contains(id) ? WeightHome::resident : home);
   }
   for (Count& extent : schedule.tile) {

@@ -73,7 +73,7 @@ std::string chip_for(Dice& dice, Mix mix) {
   Arch arch = parse_arch(random_chip(dice));
   // A transform's smallest step is a whole patch, and only digital macros can skip zeros.
   arch.sram.size = arch.sram.size * 4;
-  const Sparsity skipped = dice.pick<Sparsity>({{}, {2, 4}, {2, 4}, {2, 4}, {1, 4}, {4, 8}});
+  const auto skipped = dice.pick<Sparsity>({{}, {2, 4}, {2, 4}, {2, 4}, {1, 4}, {4, 8}});
   const auto add_selectors = [&](MacroSpec& macro) {
     if (macro.is_analog()) return;
     macro.rows = round_up(macro.rows, skipped.kept);
