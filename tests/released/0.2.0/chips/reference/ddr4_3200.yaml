@@ -1,0 +1,173 @@
+version: 1
+name: ddr4_3200
+clock: 500 MHz
+launch_overhead: 100 cycles
+run_overhead: 0 ns
+technology:
+  node: 22 nm
+  vdd: 0.8 V
+  temperature: 57 C
+ddr:
+  preset: ddr4-3200
+  channels: 1
+  clock_period: 625 ps
+  burst: 64 B
+  burst_cycles: 4
+  bank_groups: 4
+  banks_per_group: 4
+  rows: 65536
+  row_size: 8 KiB
+  address_mapping: [group, channel, column, bank, row]
+  dual_command: false
+  read_queue: 32
+  write_queue: 32
+  bank_queue: 8
+  idle_state: self-refresh
+  interface_area: 4 mm2
+  timing:
+    cl: 22 cycles
+    cwl: 16 cycles
+    rcd: 22 cycles
+    rp: 22 cycles
+    ras: 52 cycles
+    ccd_s: 4 cycles
+    ccd_l: 8 cycles
+    rrd_s: 4 cycles
+    rrd_l: 8 cycles
+    faw: 34 cycles
+    wtr_s: 4 cycles
+    wtr_l: 12 cycles
+    wr: 24 cycles
+    rtp: 12 cycles
+    rtrs: 1 cycles
+    ppd: 1 cycles
+    rfc: 560 cycles
+    refi: 12480 cycles
+    rfc_pb: none
+    xp: 10 cycles
+    xsr: 576 cycles
+  energy:
+    activate: 4.2 nJ
+    read_burst: 2.784 nJ
+    write_burst: 2352 pJ
+    refresh: 665.28 nJ
+    active_background: 499.2 mW
+    idle_background: 355.2 mW
+    power_down: 240 mW
+    self_refresh: 288 mW
+    io_per_bit: 5 pJ
+  other_traffic:
+    rate: none
+    read_share: 0.5
+    priority: high
+    trace: none
+    period: auto
+    chunk: 2 KiB
+    queue_depth: 256
+dma:
+  ports: 1
+  queue_depth: 8
+  chunk: 2 KiB
+sram:
+  size: 256 KiB
+  banks: 8
+  width: 32 B
+  device: low-standby
+  vdd: auto
+  eviction: lru
+noc:
+  topology: mesh
+  width: 32 B
+  hop_latency: 2 cycles
+core:
+  count: 4
+  macros: 4
+  input_buffer: 8 KiB
+  vector_lanes: 32
+  accumulator:
+    size: 16 KiB
+    bits: 32
+  local_sram:
+    size: none
+    banks: 2
+    width: 32 B
+macro:
+  kind: sram-digital
+  rows: 128
+  cols: 256
+  weight_sets: 1
+  bits_per_cell: 1
+  rows_active: 128
+  input_bits_per_cycle: 1
+  write_width: 32 B
+  pipeline_stages: 1
+  input_encoding: bit-serial
+  input_activity: 0.5
+  weight_sparsity: 0
+  structured_sparsity: none
+  cycle_energy: auto
+  area: auto
+  cycle_time: auto
+  factors:
+    drivers: 1
+    cells: 1
+    readout: 1
+    area: 1
+    cycle_time: 1
+energy:
+  row_drive: auto
+  cell_operation: auto
+  adder_tree: auto
+  column_sum: auto
+  shift_add: auto
+  macro_control: auto
+  cell_write: auto
+  vector_operation: auto
+  accumulation: auto
+  accumulator_access: auto
+  input_buffer_read: auto
+  input_buffer_write: auto
+  local_sram_read: auto
+  local_sram_write: auto
+  sram_read: auto
+  sram_write: auto
+  noc_hop: auto
+  core_clock: auto
+  core_control: auto
+  clock_tree: auto
+  sequencer: auto
+  dma: auto
+  ddr_phy: auto
+  wake: auto
+area:
+  macro_cells: auto
+  macro_drivers: auto
+  macro_adder_tree: auto
+  macro_shift_add: auto
+  macro_write: auto
+  input_buffer: auto
+  accumulator: auto
+  vector_unit: auto
+  local_sram: auto
+  sram: auto
+  noc: auto
+  core_control: auto
+  sequencer: auto
+  dma: auto
+  ddr_queues: auto
+  power_switches: auto
+  floorplan: auto
+  pads: auto
+  fixed: auto
+leakage:
+  macro: auto
+  core: auto
+  sram: auto
+  noc: auto
+  control: auto
+power:
+  ddr_phy: auto
+  fixed: auto
+  wake_time: auto
+  gating: false
+  clock_gating: true

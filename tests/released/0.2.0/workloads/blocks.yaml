@@ -1,0 +1,77 @@
+version: 1
+name: resnet18
+activation_bits: 8
+weight_bits: 8
+inputs:
+  - {name: image, shape: [1, 3, 64, 64]}
+ops:
+  - {name: conv1, type: conv, input: image, out_channels: 16, kernel: 7, stride: 2, pad: 3}
+  - {name: bn1, type: batchnorm}
+  - {name: relu1, type: relu}
+  - {name: maxpool, type: maxpool, kernel: 3, stride: 2, pad: 1}
+  - {name: layer1.0.conv1, type: conv, out_channels: 16, kernel: 3, pad: 1}
+  - {name: layer1.0.bn1, type: batchnorm}
+  - {name: layer1.0.relu1, type: relu}
+  - {name: layer1.0.conv2, type: conv, out_channels: 16, kernel: 3, pad: 1}
+  - {name: layer1.0.bn2, type: batchnorm}
+  - {name: layer1.0.add, type: add, inputs: [layer1.0.bn2, maxpool]}
+  - {name: layer1.0.relu2, type: relu}
+  - {name: layer1.1.conv1, type: conv, out_channels: 16, kernel: 3, pad: 1}
+  - {name: layer1.1.bn1, type: batchnorm}
+  - {name: layer1.1.relu1, type: relu}
+  - {name: layer1.1.conv2, type: conv, out_channels: 16, kernel: 3, pad: 1}
+  - {name: layer1.1.bn2, type: batchnorm}
+  - {name: layer1.1.add, type: add, inputs: [layer1.1.bn2, layer1.0.relu2]}
+  - {name: layer1.1.relu2, type: relu}
+  - {name: layer2.0.conv1, type: conv, out_channels: 32, kernel: 3, stride: 2, pad: 1}
+  - {name: layer2.0.bn1, type: batchnorm}
+  - {name: layer2.0.relu1, type: relu}
+  - {name: layer2.0.conv2, type: conv, out_channels: 32, kernel: 3, pad: 1}
+  - {name: layer2.0.bn2, type: batchnorm}
+  - {name: layer2.0.shortcut, type: conv, input: layer1.1.relu2, out_channels: 32, kernel: 1, stride: 2}
+  - {name: layer2.0.shortcut_bn, type: batchnorm}
+  - {name: layer2.0.add, type: add, inputs: [layer2.0.bn2, layer2.0.shortcut_bn]}
+  - {name: layer2.0.relu2, type: relu}
+  - {name: layer2.1.conv1, type: conv, out_channels: 32, kernel: 3, pad: 1}
+  - {name: layer2.1.bn1, type: batchnorm}
+  - {name: layer2.1.relu1, type: relu}
+  - {name: layer2.1.conv2, type: conv, out_channels: 32, kernel: 3, pad: 1}
+  - {name: layer2.1.bn2, type: batchnorm}
+  - {name: layer2.1.add, type: add, inputs: [layer2.1.bn2, layer2.0.relu2]}
+  - {name: layer2.1.relu2, type: relu}
+  - {name: layer3.0.conv1, type: conv, out_channels: 64, kernel: 3, stride: 2, pad: 1}
+  - {name: layer3.0.bn1, type: batchnorm}
+  - {name: layer3.0.relu1, type: relu}
+  - {name: layer3.0.conv2, type: conv, out_channels: 64, kernel: 3, pad: 1}
+  - {name: layer3.0.bn2, type: batchnorm}
+  - {name: layer3.0.shortcut, type: conv, input: layer2.1.relu2, out_channels: 64, kernel: 1, stride: 2}
+  - {name: layer3.0.shortcut_bn, type: batchnorm}
+  - {name: layer3.0.add, type: add, inputs: [layer3.0.bn2, layer3.0.shortcut_bn]}
+  - {name: layer3.0.relu2, type: relu}
+  - {name: layer3.1.conv1, type: conv, out_channels: 64, kernel: 3, pad: 1}
+  - {name: layer3.1.bn1, type: batchnorm}
+  - {name: layer3.1.relu1, type: relu}
+  - {name: layer3.1.conv2, type: conv, out_channels: 64, kernel: 3, pad: 1}
+  - {name: layer3.1.bn2, type: batchnorm}
+  - {name: layer3.1.add, type: add, inputs: [layer3.1.bn2, layer3.0.relu2]}
+  - {name: layer3.1.relu2, type: relu}
+  - {name: layer4.0.conv1, type: conv, out_channels: 128, kernel: 3, stride: 2, pad: 1}
+  - {name: layer4.0.bn1, type: batchnorm}
+  - {name: layer4.0.relu1, type: relu}
+  - {name: layer4.0.conv2, type: conv, out_channels: 128, kernel: 3, pad: 1}
+  - {name: layer4.0.bn2, type: batchnorm}
+  - {name: layer4.0.shortcut, type: conv, input: layer3.1.relu2, out_channels: 128, kernel: 1, stride: 2}
+  - {name: layer4.0.shortcut_bn, type: batchnorm}
+  - {name: layer4.0.add, type: add, inputs: [layer4.0.bn2, layer4.0.shortcut_bn]}
+  - {name: layer4.0.relu2, type: relu}
+  - {name: layer4.1.conv1, type: conv, out_channels: 128, kernel: 3, pad: 1}
+  - {name: layer4.1.bn1, type: batchnorm}
+  - {name: layer4.1.relu1, type: relu}
+  - {name: layer4.1.conv2, type: conv, out_channels: 128, kernel: 3, pad: 1}
+  - {name: layer4.1.bn2, type: batchnorm}
+  - {name: layer4.1.add, type: add, inputs: [layer4.1.bn2, layer4.0.relu2]}
+  - {name: layer4.1.relu2, type: relu}
+  - {name: avgpool, type: global_avgpool}
+  - {name: flatten, type: flatten}
+  - {name: fc, type: linear, out_features: 10, bias: true}
+outputs: [fc]
