@@ -74,6 +74,8 @@ Simulation::Simulation(Resolution resolution) : outer_(sc_core::sc_curr_simconte
 }
 
 Simulation::~Simulation() {
+  // The kernel frees the timed notifications that its modules left only as it looks for the next.
+  std::ignore = sc_core::sc_pending_activity_at_future_time(context_.get());
   // SystemC 3.0.2 frees a kernel's coroutine package before the threads that still use it, so such
   // a kernel is never freed. Only another memory model has threads; they outlive their modules.
   if (SC_VERSION_MAJOR >= 3 &&

@@ -69,6 +69,7 @@ void warn_of_task(const ScenarioResult& result, int task, std::vector<std::strin
 void warn_of_duration(const ScenarioResult& result, int task, std::vector<std::string>& warnings) {
   const Task& own = result.tasks[task].task;
   const Count frames = result.outcomes[task].frames;
+  if (frames == 0) return;
   const double excess = own.period() * static_cast<double>(frames) / result.timeline.arrival_time;
   if (excess <= kTolerance) return;
   warnings.push_back(fmt::format(
