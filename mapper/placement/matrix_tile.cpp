@@ -245,7 +245,9 @@ Bytes MatrixTile::weight_bytes(const MacroJob& job) const {
 }
 
 Bytes MatrixTile::array_bytes(const MacroJob& job) const {
-  return skip() > 1 ? weight_bytes(job) : to_bytes(Bits(job.columns * job.rows * weight_bits_));
+  // A macro that skips keeps to its own pattern and its mask, however much sparser the weights are.
+  const Count bits = skip() > 1 ? ceil_div(weight_bits_, skip()) + 1 : weight_bits_;
+  return to_bytes(Bits(job.columns * job.rows * bits));
 }
 
 Cycles MatrixTile::write_time(const MacroJob& job) const {

@@ -167,6 +167,14 @@ class Sparsity(RewriteTest):
                            "--override", f"c:sparsity={pattern}")
             self.assertEqual(factor * int(row["executed_macs"]), int(row["macs"]), pattern)
 
+    def test_sparser_weights_fill_the_cells_of_the_macros_own_pattern(self) -> None:
+        self.write("fc.yaml", "inputs: [{name: x, shape: [1, 512]}]\n"
+                              "ops: [{type: linear, out_features: 128}]")
+        for pattern in ("2:4", "1:4"):
+            row = self.row("--workload", "fc.yaml", *self.SKIPS,
+                           "--override", f"*:sparsity={pattern}")
+            self.assertEqual(int(row["array_write_bytes"]), 512 * 128 * 5 // 8, pattern)
+
     def test_a_layer_with_too_few_channels_stays_dense_with_a_note(self) -> None:
         result = self.cimsim("--workload", "layer.yaml", "--param", "channels=6", *self.SPARSE)
         self.assertIn("multiple of 4 input channels in each group, so these stay dense: 'c'",
