@@ -1,6 +1,7 @@
 #include "driver/generation/step_runner.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "mapper/group/op_order.h"
 #include "mapper/lower/ddr_layout.h"
@@ -90,14 +91,22 @@ std::optional<StepCost> cost_of_round(const RunResult& result, Interval starts, 
   return cost;
 }
 
+Bytes active_weight_bytes(const Graph& graph) {
+  double bits = 0;
+  for (const Tensor& tensor : graph.tensors) {
+    if (tensor.role != TensorRole::weight) continue;
+    bits += static_cast<double>(elements(tensor.shape) * tensor.stored_bits()) * tensor.token_share;
+  }
+  return to_bytes(Bits(std::llround(bits)));
+}
+
 std::optional<SimulatedStep> with_round_repeated(const OpSequence& whole, const RunInputs& few,
                                                  int length) {
   const OpSequence sequence(few);
   const Interval starts = starts_of_round(whole, sequence, length);
   // An SRAM that could take a round's weights early would make the few layers look better.
-  const Bytes all_weights =
-      to_bytes(Bits(active_weight_elements(*few.graph) * few.graph->weight_bits));
-  if (starts.empty() || all_weights < few.chip->arch().sram.size * 4) return std::nullopt;
+  if (starts.empty() || active_weight_bytes(*few.graph) < few.chip->arch().sram.size * 4)
+    return std::nullopt;
   const RunResult result = run(few);
   const std::optional<StepCost> round = cost_of_round(result, starts, length);
   if (!round) return std::nullopt;

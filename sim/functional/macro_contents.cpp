@@ -11,8 +11,11 @@ std::string describe(const MacroSlots& slots) {
 }
 
 Count slots_for(const MacroSpec& macro, const WeightBlock& block, Count pixels) {
-  const Count rows =
-      pixels == 1 ? block.rows_without_zeros(macro.structured_sparsity) : block.cell_rows(pixels);
+  // An in-memory macro has a selector for every four bits of a row.
+  const bool has_selectors = macro.is_mac_array() || block.bits() % 4 == 0;
+  const Count rows = pixels == 1 && has_selectors
+                         ? block.rows_without_zeros(macro.structured_sparsity)
+                         : block.cell_rows(pixels);
   const Count width = macro.is_mac_array() ? round_up(block.bits(), kMultiplierBits)
                                            : ceil_div(block.bits(), macro.bits_per_cell);
   const Count side_by_side = macro.cols / width / pixels;
