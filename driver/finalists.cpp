@@ -17,8 +17,12 @@ constexpr double kCommandBudget = 20'000;
 // For the plan of another objective, which a user who names one expects to be beaten.
 constexpr double kRivalObjectiveBudget = 500'000;
 
-// In time and in energy alike: more than the estimate is off by.
-constexpr double kClose = 1.25;
+// In time and in energy alike: more than the estimate is off by. In a long run its errors average
+// out, and plans that share most of their groups share those too.
+constexpr double kCloseInSmallNetwork = 1.25;
+constexpr double kClose = 1.05;
+// In elements. So few can be tiled in few ways, however many operators compute them.
+constexpr Count kTinyResults = 30'000;
 
 /// A program up to its first eviction, after which a challenger has lost.
 class UntilEviction : public CommandSource {
@@ -51,7 +55,8 @@ bool exceeds_share(const MappedNetwork& network, double share) {
 
 bool is_quick_to_search(const Finalist& finalist) {
   const Dataflow& flow = finalist.network->flow();
-  return breadth_for(flow, mapping_order(flow)) == Breadth::whole &&
+  return (breadth_for(flow, mapping_order(flow)) == Breadth::whole ||
+          computed_elements(flow) < kTinyResults) &&
          commands_of(*finalist.network) <= kCommandBudget;
 }
 
@@ -94,7 +99,8 @@ class RunOff {
         budget_(kCommandBudget - commands_each_),
         seen_{best_.network->plan()} {
     const GroupCost cost = sum_of(best_.estimates);
-    limit_ = criterion.score({cost.ddr_bytes, cost.time * kClose, cost.energy * kClose});
+    const double close = is_quick_to_search(best_) ? kCloseInSmallNetwork : kClose;
+    limit_ = criterion.score({cost.ddr_bytes, cost.time * close, cost.energy * close});
   }
 
   bool is_open() const {
@@ -158,9 +164,8 @@ Finalist run_off_winner(const Storage& storage, const RunInputs& inputs, const C
   for (std::size_t rank = 1; rank < plans.size() && run_off.is_open(); ++rank) {
     run_off.challenge(std::move(plans[rank]));
   }
-  std::vector modes{Fusion::pattern, Fusion::naive};
-  if (is_small) modes.insert(modes.end(), {Fusion::pairs, Fusion::none});
-  for (const Fusion fusion : modes) {
+  if (!is_small) return std::move(run_off).winner();
+  for (const Fusion fusion : {Fusion::pattern, Fusion::naive, Fusion::pairs, Fusion::none}) {
     options.fusion = fusion;
     if (run_off.is_open())
       run_off.challenge(make_plans(storage, chip, options, nullptr, criterion).front());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -61,6 +62,15 @@ struct DmaSpec {
   Count ports = 1;        ///< NoC ports, each as wide as a link
   Count queue_depth = 1;  ///< chunks in flight
   Bytes chunk;
+
+  /// Loads for later groups fill at most a quarter of the queue, or all that is needed now would
+  /// wait behind them. They still need four places to hide the memory's latency. Both numbers are
+  /// assumptions.
+  Count early_chunks() const {
+    constexpr Count kShareOfQueue = 4;
+    constexpr Count kLeast = 4;
+    return std::min(std::max(queue_depth / kShareOfQueue, kLeast), queue_depth);
+  }
 };
 
 /// A core's own memory.

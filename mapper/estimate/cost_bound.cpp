@@ -25,6 +25,7 @@ CostBound::CostBound(const GroupSchedule& schedule, const DdrPace& ddr, Bits roo
     return group_->values[stage.result].follows(group_->channel_loop);
   });
   for (const GroupValue& value : group_->values) {
+    if (value.stored) written_ += Bytes(elements(value.shape) * value.bits / 8);
     if (!all_follow_channels && value.is_matrix && !value.on_chip && !value.is_resident)
       homeless_ += Bytes(elements(value.shape) * value.bits / 8);
   }
@@ -64,9 +65,10 @@ double CostBound::combined_time(double earlier, double own) const {
 
 GroupCost CostBound::total(Bytes traffic, double time, Joules energy) const {
   const DdrPace& pace = *ddr_;
-  const DdrCost ddr = pace.cheapest() * traffic.real();
-  time = std::max(time + waits_, ddr.time) + arch_->launch_overhead.real();
-  return {traffic, time, energy + ddr.energy + pace.upkeep() * time};
+  const double ddr = std::max(pace.least_memory_pace() * traffic.real(),
+                              pace.port_pace() * std::max(traffic - written_, written_).real());
+  time = std::max(time + waits_, ddr) + arch_->launch_overhead.real();
+  return {traffic, time, energy + pace.cheapest().energy * traffic.real() + pace.upkeep() * time};
 }
 
 // A lone stage runs once for each tile, and each part of its matrix takes at least one macro.
@@ -84,8 +86,30 @@ void CostBound::count_pieces(const LoopNest& nest) {
   bound.on_macros.time = std::max(bound.untiled_time, parts * bound.block_time);
 }
 
+// Without double buffers, the cores wait for the first stage's loads and for the last one's stores.
+double CostBound::unhidden_time() const {
+  double loaded = 0;
+  for (int id = 0; id < group_->values.count(); ++id) {
+    const GroupValue& value = group_->values[id];
+    const Stage& first = group_->stages.front();
+    const bool may_bypass = first.can_bypass_sram && first.operands[first.stationary].value == id;
+    if (value.origin == GroupValue::Origin::outside && !value.on_chip && !value.is_resident &&
+        !may_bypass && !value.readers.empty() && value.readers.front() == 0) {
+      loaded +=
+          static_cast<double>(nest_->extent(id).total_made) * static_cast<double>(value.bits) / 8;
+    }
+  }
+  const GroupValue& result = group_->values[group_->stages.back().result];
+  const double stored =
+      result.stored ? static_cast<double>(elements(result.shape) * result.bits) / 8 : 0;
+  const double buffered = ddr_->buffered_writes() * static_cast<double>(nest_->tile_count());
+  return loaded * ddr_->cheapest().time +
+         std::max(stored * ddr_->port_pace(), stored * ddr_->least_memory_pace() - buffered);
+}
+
 void CostBound::count_weights() {
   if (std::exchange(knows_weights_, true)) return;
+  unhidden_ = unhidden_time();
   for (int index = 0; index < stages_.count(); ++index) {
     const Stage& stage = group_->stages[index];
     if (!stage.is_contraction()) continue;
@@ -137,8 +161,8 @@ GroupCost CostBound::set_loops(const LoopNest& nest) {
 GroupCost CostBound::of(const Schedule& schedule) {
   count_weights();
   Bytes traffic = traffic_;
-  Bytes weights;
   double time = 0;
+  double writing = 0;
   Joules energy;
   std::size_t contraction = 0;
   for (int index = 0; index < stages_.count(); ++index) {
@@ -148,28 +172,23 @@ GroupCost CostBound::of(const Schedule& schedule) {
         stage.is_contraction() ? schedule.weights[contraction++] : WeightHome::vector;
 
     const StageBound& least = home == WeightHome::vector ? bound.on_vector_units : bound.on_macros;
-    double own_time = least.time * bound.outputs;
     energy += least.energy * bound.outputs;
     if (home == WeightHome::sram || home == WeightHome::ddr) {
       const std::optional<int>& warm_in =
           group_->values[stage.operands[stage.stationary].value].warm_in;
       const bool crosses_noc = stage.can_bypass_sram || warm_in == kSharedSram || !has_local_sram_;
       const bool whole_bytes = bound.writing > Joules(0) && crosses_noc;
-      own_time =
-          std::max(own_time, whole_bytes ? bound.rotating.real() * weight_pace_ - waits_ : 0);
+      if (whole_bytes) writing = combined_time(writing, bound.rotating.real() * weight_pace_);
       energy += bound.writing * bound.rotating.real();
     }
     if (stage.can_bypass_sram && (home == WeightHome::ddr || home == WeightHome::macros)) {
       const Bytes fetched = home == WeightHome::ddr ? bound.rotating : bound.held;
       traffic += std::max(fetched - bound.held, Bytes(0));
-      weights += fetched;
     }
-    time = combined_time(time, own_time);
+    time = combined_time(time, least.time * bound.outputs);
   }
-  if (!schedule.double_buffered && !schedule.pipelined) {
-    time += ddr_->cheapest().time * std::max(traffic - weights, Bytes(0)).real();
-  }
-  return total(traffic, time, energy);
+  if (!schedule.double_buffered && !schedule.pipelined) time += unhidden_;
+  return total(traffic, std::max(time, writing - waits_), energy);
 }
 
 }  // namespace cimsim

@@ -28,6 +28,7 @@ class CostBound {
   };
 
   void count_weights();
+  double unhidden_time() const;
   Bytes least_refetched();
   void count_pieces(const LoopNest& nest);
   double combined_time(double earlier, double own) const;
@@ -46,7 +47,9 @@ class CostBound {
   List<StageFigures> stages_;
   /// What the weights exceed the macros and the SRAMs by, if no tile of positions splits them.
   Bytes homeless_;
+  Bytes written_;
   Bytes traffic_;
+  double unhidden_ = 0;
   bool knows_weights_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "mapper/estimate/ddr_pace.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "arch/spec/ddr_fields.h"
@@ -15,15 +16,28 @@ constexpr double kActivatesInWindow = 4;
 // In bytes: so long that its start and its end cost nothing.
 constexpr Count kEndlessRun = Count{1} << 40U;
 
-// How many of a field's values the runs meet: a stride can keep hitting the same few.
-double values_met(const DdrSpec& ddr, AddressField field, const RunShape& shape) {
+// A request or an answer that crosses from one clock to the other waits for the next edge.
+constexpr double kClockCrossing = 0.5;
+// In the DDR's cycles. A burst enters its bank's queue in one, and the bank hears of it in the
+// next.
+constexpr Count kQueueing = 2;
+// Of another master's requests, if they never pause: half of one in service, and the one after it.
+constexpr double kRequestsAhead = 1.5;
+
+// How many of a field's values the runs meet: a stride can keep hitting the same few, and a short
+// transfer does not reach them all.
+double values_met(const DdrSpec& ddr, AddressField field, const RunShape& shape, bool follows_on) {
   const Count size = size_of(field, ddr);
-  if (shape.runs == 1 || size == 1) return static_cast<double>(size);
+  if (size == 1) return 1;
   const Count step = field_stride(ddr, field);
-  const Count lattice = std::gcd(shape.stride, step * size);
-  if (lattice <= step) return static_cast<double>(size);
-  return static_cast<double>(
-      std::min(size, step * size / lattice * ceil_div(shape.run.value(), step)));
+  Count met = size;
+  if (const Count lattice = shape.runs == 1 ? 0 : std::gcd(shape.stride, step * size);
+      lattice > step)
+    met = std::min(size, step * size / lattice * ceil_div(shape.run.value(), step));
+  if (follows_on) return static_cast<double>(met);
+  const double span =
+      static_cast<double>(shape.runs - 1) * static_cast<double>(shape.stride) + shape.run.real();
+  return std::min(static_cast<double>(met), 1 + (span - 1) / static_cast<double>(step));
 }
 
 // How many of a round's refreshes stop the traffic. Of single banks, only the last in a round
@@ -38,7 +52,7 @@ double blocking_share(const DdrSpec& ddr) {
 
 // A chunk keeps its place in the DMA's queue until it has arrived, so a long latency slows even a
 // long transfer.
-double port_pace(const Arch& arch, double latency, double share) {
+double queue_pace(const Arch& arch, double latency, double share) {
   const double pace = arch.clock.value() / arch.ddr.rate.value() / share;
   return std::max(
       pace, (pace + latency / arch.dma.chunk.real()) / static_cast<double>(arch.dma.queue_depth));
@@ -56,7 +70,10 @@ Count field_stride(const DdrSpec& ddr, AddressField field) {
 }
 
 DdrPace::DdrPace(const Chip& chip, double refreshed)
-    : arch_(&chip.arch()), replicas_(static_cast<double>(chip.replicas())) {
+    : arch_(&chip.arch()),
+      replicas_(static_cast<double>(chip.replicas())),
+      port_pace_(replicas_ / (arch_->noc.width * arch_->dma.ports).real()),
+      channel_stride_(static_cast<double>(field_stride(arch_->ddr, AddressField::channel))) {
   const DdrSpec& ddr = arch_->ddr;
   const auto price = [&](const Actions& actions) { return chip.energy(actions, Seconds(0)); };
   activate_ = price({.ddr = {.activates = 1}});
@@ -67,8 +84,8 @@ DdrPace::DdrPace(const Chip& chip, double refreshed)
   sram_write_ = price({.sram_written = Bytes(1)});
   const Seconds cycle = Cycles(1) / arch_->clock;
   if (ddr.is_port()) {
-    latency_ = ddr.latency.value() * arch_->clock.value() + arch_->noc.hop_latency.real();
-    store_latency_ = latency_;
+    delays_.first_load = delays_.store =
+        ddr.latency.value() * arch_->clock.value() + kClockCrossing;
     upkeep_ = chip.energy({}, cycle);
   } else {
     set_dram_timing(refreshed);
@@ -81,10 +98,15 @@ DdrPace::DdrPace(const Chip& chip, double refreshed)
   if (ddr.other_traffic.any()) make_room_for_others();
 
   const RunShape endless{.runs = 1, .run = Bytes(kEndlessRun), .stride = 0};
-  sequential_ = per_byte(endless, false);
-  chip_lag_ =
-      std::max(sequential_.time, bank_pace()) - memory_per_byte(endless, false).time * replicas_;
-  cheapest_ = {sequential_.time, std::min(sequential_.energy, per_byte(endless, true).energy)};
+  const DdrCost read = memory_per_byte(endless, false);
+  least_memory_pace_ = read.time;
+  sequential_ = {std::max(read.time, port_pace_), read.energy};
+  cheapest_ = {sequential_.time, std::min(read.energy, memory_per_byte(endless, true).energy)};
+  delays_.chunk = arch_->dma.chunk.real() * port_pace_;
+  if (!ddr.is_port()) {
+    delays_.buffered =
+        read.time / replicas_ * (ddr.burst * (ddr.write_queue * ddr.channels)).real();
+  }
 }
 
 void DdrPace::set_dram_timing(double refreshed) {
@@ -95,53 +117,88 @@ void DdrPace::set_dram_timing(double refreshed) {
                                static_cast<double>(timing.refresh_time() + timing.rp + timing.rcd);
   tick_ =
       ddr_cycle / std::max(1 - refresh_pause / static_cast<double>(timing.refi), kLeastUsefulShare);
-  latency_ = static_cast<double>(timing.rcd + timing.cl + ddr.burst_cycles) * ddr_cycle +
-             arch_->noc.hop_latency.real();
+  delays_.first_load =
+      static_cast<double>(kQueueing + timing.rcd + timing.cl) * ddr_cycle + kClockCrossing;
   row_opening_ = static_cast<double>(timing.rcd) * ddr_cycle;
-  store_latency_ = arch_->noc.hop_latency.real();
 
-  refresh_pause_ = refresh_pause * ddr_cycle;
-  refresh_period_ = static_cast<double>(timing.refi) * ddr_cycle;
+  delays_.turnaround = static_cast<double>(timing.cwl + timing.wtr_l) * ddr_cycle;
+  delays_.drain = static_cast<double>(kQueueing + timing.cwl) * ddr_cycle + kClockCrossing;
+  delays_.refresh_pause = refresh_pause * ddr_cycle;
+  bank_refresh_ =
+      refreshed * static_cast<double>(timing.refresh_time() + timing.rp + timing.rcd) * ddr_cycle;
+  delays_.refresh_period = static_cast<double>(timing.refi) * ddr_cycle;
   turnaround_ = static_cast<double>(timing.cl + timing.rtrs + timing.wtr_l + timing.rp) * tick_ *
                 replicas_ / (ddr.burst * (ddr.write_queue * ddr.channels)).real();
 }
 
 // The other masters take the time of their bursts, and of the turnarounds that their writes bring.
 // A request of the chip's may find one of theirs under way, and then waits for half of it. If they
-// never pause, it waits for the one that the memory serves and for the one that it has taken next.
+// never pause, it also waits for the one that the memory has taken next.
 void DdrPace::make_room_for_others() {
   const OtherTraffic& others = arch_->ddr.other_traffic;
   const double bus = arch_->ddr.is_port()
                          ? arch_->clock.value() / arch_->ddr.rate.value()
-                         : dram_per_byte({.runs = 1, .run = Bytes(kEndlessRun)}, false).time;
+                         : dram_per_byte({.runs = 1, .run = Bytes(kEndlessRun)}, false, true).time;
   const double pace = bus + (1 - others.mean_read_share()) * turnaround_ / replicas_;
   const double wanted = pace * others.mean_rate().value() / arch_->clock.value();
   left_ = others.share_left(wanted);
-  const double wait = (wanted < 1 ? wanted / 2 : 2) * pace * others.chunk.real();
-  latency_ += wait;
-  store_latency_ += wait;
+  const double wait = (wanted < 1 ? wanted / 2 : kRequestsAhead) * pace * others.chunk.real();
+  delays_.first_load += wait;
+  delays_.store += wait;
   turnaround_ /= left_;
 }
 
-double DdrPace::latency(Bytes moved, Count tiles) const {
-  if (arch_->ddr.is_port()) return latency_;
-  const double opened = (1 + moved / arch_->ddr.row_size) / static_cast<double>(tiles);
-  return latency_ - row_opening_ * std::max(1 - opened, 0.0);
+DdrDelays DdrPace::delays(Bytes read, Bytes written, double tiles, Bytes in_use) const {
+  const DdrSpec& ddr = arch_->ddr;
+  DdrDelays delays = delays_;
+  delays.load = delays.first_load;
+  if (ddr.is_port()) return delays;
+  // A tile finds its row open, unless the tiles before it have used the row up.
+  const double opened = std::min((read + written) / ddr.row_size / tiles, 1.0);
+  delays.load -= row_opening_ * (1 - opened);
+  // Only a read from the same channel has to wait for a write.
+  const auto reach = [&](Bytes bytes) { return 1 + bytes.real() / tiles / channel_stride_; };
+  delays.turnaround *=
+      std::min(reach(read) * reach(written) / static_cast<double>(ddr.channels), 1.0);
+  // A refresh cannot miss the banks at work if the run has no others.
+  if (in_use <= ddr.row_size * ddr.channels) delays.refresh_pause = bank_refresh_;
+  return delays;
 }
 
-DdrCost DdrPace::memory_per_byte(const RunShape& shape, bool write) const {
-  return arch_->ddr.is_port()
-             ? DdrCost{port_pace(*arch_, latency_, left_), write ? write_burst_ : read_burst_}
-             : dram_per_byte(shape, write);
+double DdrPace::early_queue() const {
+  return sequential_.time * (arch_->dma.chunk * arch_->dma.early_chunks()).real();
 }
 
-DdrCost DdrPace::per_byte(const RunShape& shape, bool write) const {
-  const DdrCost memory = memory_per_byte(shape, write);
-  const double dma_time = 1 / (arch_->noc.width * arch_->dma.ports).real();
-  return {std::max(memory.time, dma_time) * replicas_, memory.energy + hop_};
+double DdrPace::open_rows(double before, Bytes moved, Bytes in_use) const {
+  const DdrSpec& ddr = arch_->ddr;
+  const auto turn = static_cast<double>(field_stride(ddr, AddressField::column));
+  const double touched = std::min(before + moved.real() / turn, 1.0);
+  return touched *
+         std::min(static_cast<double>(field_stride(ddr, AddressField::bank)) / in_use.real(), 1.0);
 }
 
-DdrCost DdrPace::dram_per_byte(const RunShape& shape, bool write) const {
+TransferTime DdrPace::chip_time(double bytes) const {
+  const auto rounded = [bytes](Bytes width) {
+    return std::ceil(bytes / width.real()) * width.real();
+  };
+  const double banks = rounded(arch_->sram.width) * bank_pace();
+  return {.chip = std::max({rounded(arch_->noc.width) * port_pace_, banks, 1.0}), .banks = banks};
+}
+
+DdrCost DdrPace::memory_per_byte(const RunShape& shape, bool write, bool follows_on) const {
+  const DdrCost memory = arch_->ddr.is_port()
+                             ? DdrCost{queue_pace(*arch_, delays_.first_load, left_),
+                                       write ? write_burst_ : read_burst_}
+                             : dram_per_byte(shape, write, follows_on);
+  return {memory.time * replicas_, memory.energy + hop_};
+}
+
+DdrCost DdrPace::aligned_per_byte(Bytes run, bool write) const {
+  const Bytes bursts(round_up(run.value(), arch_->ddr.burst.value()));
+  return memory_per_byte({.runs = 1, .run = bursts}, write) * (bursts / run);
+}
+
+DdrCost DdrPace::dram_per_byte(const RunShape& shape, bool write, bool follows_on) const {
   const DdrSpec& ddr = arch_->ddr;
   const DdrTiming& timing = ddr.timing;
   const Count burst = ddr.burst.value();
@@ -154,15 +211,16 @@ DdrCost DdrPace::dram_per_byte(const RunShape& shape, bool write) const {
   const double rows_crossed = static_cast<double>(run) / ddr.row_size.real();
   const double activates = std::min({bursts, 1 + rows_crossed, pitch / ddr.row_size.real()});
 
-  const double groups = values_met(ddr, AddressField::group, shape);
-  const double banks = groups * values_met(ddr, AddressField::bank, shape);
+  const double groups = values_met(ddr, AddressField::group, shape, follows_on);
+  const double banks = groups * values_met(ddr, AddressField::bank, shape, true);
   const double burst_gap = std::max(static_cast<double>(std::max(ddr.burst_cycles, timing.ccd_s)),
                                     static_cast<double>(timing.ccd_l) / groups);
   const double activate_gap = std::max(
       {static_cast<double>(timing.rrd_s), static_cast<double>(timing.faw) / kActivatesInWindow,
        static_cast<double>(timing.ras + timing.rp + (write ? timing.wr : 0)) / banks});
   const double time = std::max(bursts * burst_gap, activates * activate_gap) * tick_ / left_ /
-                      values_met(ddr, AddressField::channel, shape) / static_cast<double>(run);
+                      values_met(ddr, AddressField::channel, shape, follows_on) /
+                      static_cast<double>(run);
   const Joules energy = (write ? write_burst_ : read_burst_) * bursts + activate_ * activates;
   return {time, energy / static_cast<double>(run)};
 }

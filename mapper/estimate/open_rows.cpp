@@ -27,7 +27,12 @@ OpenRows::OpenRows(const MappedNetwork& network, const DdrPace& ddr, const Group
       const bool is_loaded = value.origin == GroupValue::Origin::outside && !value.is_resident &&
                              (!value.on_chip || network.plan().staged.contains(value.tensor));
       if (!is_loaded && !value.stored) continue;
+      const std::size_t known = banks_.size();
+      const std::size_t known_channels = channels_.size();
       for (const TensorId root : network.storage().roots(value.tensor)) note_banks(network, root);
+      if (!value.stored) continue;
+      ends_in_closed_row_ = banks_.size() > known;
+      late_channels_ = group.tile_count() == 1 ? channels_.size() - known_channels : 0;
     }
   }
   unopened_ = static_cast<double>(banks_.size());
@@ -70,7 +75,7 @@ Joules OpenRows::correction(const GroupCost& group) {
   const GroupCost& traffic = group.time > refresh_period_ ? group : whole_;
   const double open =
       (std::max(early - std::max(wait_ - begin, 0.0), 0.0) + late * open_share(traffic)) *
-      static_cast<double>(channels_.size()) / static_cast<double>(spec_->channels);
+      static_cast<double>(channels_.size() - late_channels_) / static_cast<double>(spec_->channels);
 
   const auto bursts_of = [this](const GroupCost& cost) {
     return std::max(cost.ddr_bytes / spec_->burst, cost.transfers);

@@ -17,6 +17,8 @@ class OpenRows {
   OpenRows(const MappedNetwork& network, const DdrPace& ddr, const GroupCost& whole);
 
   Joules correction(const GroupCost& group);
+  /// Whether the last result goes to a bank that nothing before it has opened.
+  bool ends_in_closed_row() const { return ends_in_closed_row_; }
 
  private:
   void note_banks(const MappedNetwork& network, TensorId tensor);
@@ -29,6 +31,8 @@ class OpenRows {
   Joules all_open_;           ///< for one cycle
   std::set<Count> channels_;  ///< that the run touches
   std::set<Count> banks_;  ///< likewise, of those that take turns within a row's worth of addresses
+  bool ends_in_closed_row_ = false;
+  std::size_t late_channels_ = 0;  ///< of `channels_`, those that only the very last store opens
   double now_ = 0;
   double unopened_ = 0;  ///< of `banks_`, at the start
   double wait_ = 0;      ///< for the first transfer

@@ -3,42 +3,74 @@
 #include <absl/container/inlined_vector.h>
 
 #include <algorithm>
-#include <map>
-#include <utility>
+
+#include "mapper/estimate/stage_clocks.h"
+#include "mapper/estimate/transfer_clocks.h"
 
 namespace cimsim {
 namespace {
 
-// The first tile fills the buffers, and the third is the first to meet the stores of another.
-constexpr Count kTilesFollowed = 3;
-constexpr std::size_t kUsualMostStages = 16;
-
-class Clocks {
- public:
-  Clocks(const TileTimes& times, double head_start) : times_(times), head_start_(head_start) {
-    for (const TileTimes::StageTimes& stage : times.stages) {
-      lookahead_ = std::max(lookahead_, stage.early_fetch);
-    }
+/// What a pipeline takes beyond one full step for each tile. Its stages step together, so each step
+/// lasts as long as its slowest stage, also while it fills and drains.
+double filling_time(const TileTimes& times) {
+  const List<TileTimes::Stage>& stages = times.stages;
+  const int count = stages.count();
+  const double tiles = times.occurrences(times.tile_counts.count() - 1);
+  const int at_once = static_cast<int>(std::min(tiles, static_cast<double>(count)));
+  const auto slowest = [&](int first, int end) {
+    double time = 0;
+    for (int index = std::max(first, 0); index < end; ++index)
+      time = std::max(time, stages[index].compute);
+    return time;
+  };
+  const double step = slowest(0, count);
+  double in_steps = step * (tiles - at_once);
+  double in_turn = 0;
+  for (int index = 0; index < count; ++index) {
+    in_steps += std::max(stages[index].first_compute, slowest(index - at_once + 1, index));
+    if (index > count - at_once) in_steps += slowest(index, count);
+    in_turn += stages[index].compute;
   }
+  return std::max(in_steps - std::max(step, times.least_step) * tiles, in_turn - step);
+}
+
+class TileClocks {
+ public:
+  TileClocks(const TileTimes& times, const Handover& before)
+      : times_(times),
+        before_(before),
+        transfers_(times.delays, before.stores),
+        stages_(times, before.prefetch, transfers_),
+        cores_(times.launch),
+        load_gate_(before.reads_stores ? std::max(cores_, before.stores) : cores_),
+        stored_(before.stores) {}
 
   Overlap finish() {
     follow_loop(0, kNone);
-    const double quiet_end = std::max(cores_ - ddr_, 0.0);
-    double stores = 0;
-    for (const TileTimes::Transfers& transfers : times_.transfers) stores += transfers.stores;
-    // The last result is stored with nothing left to hide behind.
-    const double end = std::max(cores_ + fill_ + stores, ddr_ + stores + owed_store_);
-    return {end + (stores > 0 ? times_.store_latency : 0), quiet_end, early_writes_};
+    const double quiet_end = std::max(cores_ - transfers_.memory_free(), 0.0);
+    const double filling = times_.pipelined ? filling_time(times_) : 0;
+    cores_ += filling;
+    for (int index = 0; index < times_.stages.count(); ++index) {
+      const TileTimes::Store& result = times_.stages[index].store;
+      if (result.exists()) store(stages_[index].end + filling, result.last);
+    }
+    transfers_.flush(false);
+    const double end = std::max({cores_, stored_, transfers_.memory_free()});
+    // Weights that came early held up the group before, as far as it was using the NoC.
+    return {.time = end - before_.stores + stages_.early_feed() * before_.prefetch.noc_load,
+            .stores = end - cores_,
+            .drain = std::max(transfers_.memory_free() + times_.delays.drain - end, 0.0),
+            .quiet_end = quiet_end};
   }
 
  private:
-  /// While the stages work on one tile each.
-  struct Step {
-    int changed = kNone;
-    double slots_free = 0;
-    double noc = 0;
-    double slowest = 0;  ///< of a pipeline's stages
-  };
+  // After how many tiles of the innermost loop the same waits come again. With double buffers a
+  // load waits for the tile before the last, and for the store before that if a store takes a
+  // while.
+  Count inner_period() const {
+    if (!times_.double_buffered) return 1;
+    return times_.delays.store > 0 ? 3 : 2;
+  }
 
   // `changed` is the outermost loop that has just advanced; kNone for the first tile.
   void follow_loop(int depth, int changed) {
@@ -46,155 +78,161 @@ class Clocks {
       follow_tile(changed);
       return;
     }
+    // The second tile still gains from the time in which the first was waiting.
+    const bool is_innermost = depth + 1 == times_.tile_counts.count();
+    const Count settling = is_innermost ? 2 : 1;
+    const Count period = is_innermost ? inner_period() : 1;
     const Count tiles = times_.tile_counts[depth];
-    double pace = 0;
-    for (Count tile = 0; tile < std::min(tiles, kTilesFollowed); ++tile) {
-      const double cores = cores_;
-      const double ddr = ddr_;
+    double settled = 0;
+    TransferClocks::BusyTimes busy{};
+    for (Count tile = 0; tile < std::min(tiles, settling + period); ++tile) {
+      if (tile == settling) {
+        settled = cores_;
+        busy = transfers_.busy_times();
+      }
       follow_loop(depth + 1, tile == 0 ? changed : depth);
-      pace = std::max(cores_ - cores, ddr_ - ddr);
     }
-    const double rest = pace * static_cast<double>(std::max<Count>(tiles - kTilesFollowed, 0));
-    cores_ += rest;
-    ddr_ += rest;
-    gate_ += rest;
+    if (tiles > settling + period) {
+      repeat(settled, busy,
+             static_cast<double>(tiles - settling - period) / static_cast<double>(period));
+    }
   }
 
-  // Returns when they end. Weights may have used the DDR's idle time before them.
-  double transfer(double ready, double time, double latency) {
-    ddr_ = std::max(ddr_, ready - lookahead_) + time;
-    return std::max(ddr_, ready + time) + latency;
+  // Repeats what has happened since the cores were at `since`, with the lanes `busy` for so long.
+  void repeat(double since, TransferClocks::BusyTimes busy, double repeats) {
+    const TransferClocks::BusyTimes now = transfers_.busy_times();
+    for (std::size_t way = 0; way < busy.size(); ++way)
+      busy[way] = (now[way] - busy[way]) * repeats;
+    skip(std::max((cores_ - since) * repeats, std::ranges::max(busy)), busy);
+  }
+
+  void skip(double time, const TransferClocks::BusyTimes& busy) {
+    for (double* clock : {&cores_, &load_gate_, &stored_}) *clock += time;
+    transfers_.skip(time, busy);
+    stages_.skip(time);
   }
 
   void follow_tile(int changed) {
-    TileTimes::Transfers due;
-    for (int depth = changed; depth < times_.tile_counts.count(); ++depth) {
-      due.loads += times_.at(depth).loads;
-      due.stores += times_.at(depth).stores;
+    const double begin = cores_;
+    const double memory_before = transfers_.memory_free();
+    if (!times_.double_buffered && changed != kNone) {
+      for (int index = 0; index < times_.stages.count(); ++index)
+        store_earlier(index, stages_[index].end, changed);
+      load_gate_ = std::max(cores_, stored_);
     }
-    if (changed == kNone) due.stores = 0;  // these are the stores of the tile before
-
-    double ready = cores_;
-    if (times_.double_buffered) {
-      const double both = due.loads + std::exchange(owed_store_, due.stores);
-      if (both > 0)
-        ready = transfer(gate_, both, due.loads > 0 ? times_.latency : times_.store_latency);
-      gate_ = cores_;
-    } else {
-      if (due.stores > 0) ready = transfer(ready, due.stores, times_.store_latency);
-      if (due.loads > 0) ready = transfer(ready, due.loads, times_.latency);
-    }
-    const double start = std::max(cores_, ready);
-    follow_stages(changed, start);
-    if (times_.double_buffered && due.loads > 0) {
-      // One tile ahead is too little to ride out a refresh, if tiles are short.
-      const double step = cores_ - start;
-      const double stall =
-          std::min(times_.refresh_pause + due.loads + times_.latency - step, times_.refresh_pause);
-      cores_ += std::max(stall, 0.0) * step / times_.refresh_period;
-    }
-  }
-
-  double after_head_start(double fetch, double most) {
-    const double done = std::min({head_start_, fetch, most});
-    head_start_ -= done;
-    return done;
-  }
-
-  void follow_stages(int changed, double start) {
-    Step step{.changed = changed, .slots_free = cores_, .noc = cores_};
-    cores_ = start;
-    if (times_.by_kind) {
-      follow_kinds(step);
-    } else {
-      for (const TileTimes::StageTimes& stage : times_.stages) follow_stage(stage, step);
-    }
-    cores_ = std::max(cores_ + std::max(step.slowest, times_.pipelined ? times_.least_step : 0),
-                      start + times_.least_step);
-    head_start_ = 0;
-  }
-
-  // Each kind has a clock of its own until the step ends.
-  void follow_kinds(Step& step) {
-    const double start = cores_;
-    std::map<int, double> clocks;
-    for (const TileTimes::StageTimes& stage : times_.stages) {
-      double& clock = clocks.try_emplace(stage.core_kind, start).first->second;
-      cores_ = clock;
-      follow_stage(stage, step);
-      clock = cores_;
-    }
-    double in_turn = start;
-    for (const auto& [kind, clock] : clocks) {
-      cores_ = std::max(cores_, clock);
-      in_turn += clock - start;
-    }
-    if (step.changed == kNone) fill_ = in_turn - cores_;
-  }
-
-  void write_held(const TileTimes::StageTimes& stage, Step& step) {
-    const double early = after_head_start(stage.fetch, stage.fetch);
-    const double left = stage.fetch > 0 ? 1 - early / stage.fetch : 1;
-    double begin = stage.makes_matrix && !times_.pipelined ? cores_ : step.slots_free;
-    if (stage.fetch > early) {
-      begin = std::max(ddr_, begin);
-      step.noc = std::max(step.noc, begin);
-      ddr_ = begin + stage.fetch - early;
-    }
-    written_.resize(times_.stages.size());
-    const auto index = static_cast<int>(&stage - times_.stages.data());
-    for (int before = 0; before < index; ++before) {
-      const TileTimes::StageTimes& other = times_.stages[before];
-      if (other.core_kind == stage.core_kind && !intersect(other.cores, stage.cores).empty())
-        begin = std::max(begin, written_[to_index(before)]);
-    }
-    early_writes_ += stage.write_feed * (1 - left);
-    // Held weights share the NoC with the inputs of the stages before.
-    step.noc += stage.write_feed * left;
-    written_[to_index(index)] =
-        std::max(step.noc, begin + std::max(stage.write * left, stage.write - times_.write_lead));
-    cores_ = std::max({cores_, written_[to_index(index)], stage.fetch > early ? ddr_ : 0});
-  }
-
-  void follow_stage(const TileTimes::StageTimes& stage, Step& step) {
-    if (stage.held && stage.matrix_depth >= step.changed) write_held(stage, step);
-    if (stage.depth < step.changed) return;
+    load(changed);
+    if (changed != kNone) cores_ = std::max(cores_, stored_);
+    // With double buffers, the next tile's loads begin with this one's work.
+    load_gate_ = std::max(load_gate_, cores_);
     if (times_.pipelined) {
-      if (step.changed == kNone) fill_ += std::min(step.slowest, stage.compute);
-      step.slowest = std::max(step.slowest, stage.compute);
-    } else if (stage.held || stage.fetch == 0) {
-      cores_ += stage.compute;
-      step.noc += stage.feed;
+      follow_pipeline(changed);
+    } else if (times_.by_kind) {
+      follow_kinds(changed);
     } else {
-      rotate(stage);
+      for (int index = 0; index < times_.stages.count(); ++index)
+        cores_ = follow_stage(index, cores_, changed);
     }
+    if (changed != kNone && transfers_.memory_free() > memory_before)
+      skip(refresh_stall(cores_ - begin), {});
   }
 
-  void rotate(const TileTimes::StageTimes& stage) {
-    const double early = after_head_start(stage.fetch, stage.first_fetch + stage.early_fetch);
-    const double begin = std::max(ddr_ - early, cores_ - std::max(stage.early_fetch, early));
-    ddr_ = begin + stage.fetch;
-    cores_ = std::max(std::max(cores_, begin + stage.first_fetch) + stage.compute,
-                      ddr_ + stage.last_job);
+  void load(int changed) {
+    for (int index = 0; index < times_.stages.count(); ++index) stages_[index].loaded = 0;
+    const bool is_first = changed == kNone;
+    bool any = false;
+    for (const TileTimes::Load& load : times_.loads) {
+      if (load.depth < changed) continue;
+      const double latency =
+          is_first ? times_.delays.first_load : times_.delays.load * load.busy_share;
+      double& loaded = stages_[load.stage].loaded;
+      loaded = std::max(loaded, transfers_.load(load_gate_, is_first ? load.first : load.later,
+                                                latency, load.first_chunk));
+      any = true;
+    }
+    transfers_.flush(any);
+  }
+
+  void store(double ready, const TransferTime& time) {
+    stored_ = std::max(stored_, times_.double_buffered ? transfers_.store_beside_loads(ready, time)
+                                                       : transfers_.store(ready, time));
+  }
+
+  // The stage's result of the tile before, if that has completed one.
+  void store_earlier(int index, double ready, int changed) {
+    const TileTimes::Store& result = times_.stages[index].store;
+    if (changed != kNone && result.exists() && result.depth >= changed)
+      store(ready, result.earlier);
+  }
+
+  // The memory's times hold its refreshes already. But one that falls between two transfers holds
+  // up the second too, unless that was asked for long enough ahead. This is the mean for one step.
+  double refresh_stall(double step) const {
+    const double idle = std::max(step - times_.tile_memory, 0.0);
+    const double ahead = times_.double_buffered ? std::max(idle - times_.delays.load, 0.0) : 0;
+    const double pause = std::max(times_.delays.refresh_pause - ahead, 0.0);
+    const double reach = std::min(idle, pause);
+    return (pause - reach / 2) * reach / times_.delays.refresh_period;
+  }
+
+  // Weights go before the stores of another tile. Returns when the cores are free again.
+  double follow_stage(int index, double free, int changed) {
+    const double earlier_end = stages_[index].end;
+    const double end = stages_.run(index, free, changed);
+    if (times_.double_buffered) store_earlier(index, earlier_end, changed);
+    return end;
+  }
+
+  // Each kind has a clock of its own until the step ends. The first tile meets them in turn.
+  void follow_kinds(int changed) {
+    absl::InlinedVector<double, StageClocks::kUsualMostStages> clocks;
+    double latest = cores_;
+    for (int index = 0; index < times_.stages.count(); ++index) {
+      const std::size_t kind = to_index(times_.stages[index].core_kind);
+      if (clocks.size() <= kind) clocks.resize(kind + 1, cores_);
+      clocks[kind] = follow_stage(index, changed == kNone ? latest : clocks[kind], changed);
+      latest = std::max(latest, clocks[kind]);
+    }
+    cores_ = std::max(latest, cores_ + times_.least_step);
+  }
+
+  // One step, as if the pipeline were always full. A later stage can wait for its loads and its
+  // first weights while the tile is on its way to it.
+  void follow_pipeline(int changed) {
+    double way = 0;
+    double banks = 0;
+    double start = cores_;
+    double step = times_.least_step;
+    for (int index = 0; index < times_.stages.count(); ++index) {
+      const TileTimes::Stage& stage = times_.stages[index];
+      start = std::max({start, stages_[index].loaded - way,
+                        stages_.write(index, changed).last - (changed == kNone ? way : 0)});
+      if (stage.depth >= changed) {
+        step = std::max(step, stage.compute);
+        banks += stage.banks;
+      }
+      way += changed == kNone ? stage.first_compute : stage.compute;
+    }
+    cores_ = std::max(start + step, transfers_.take(TransferClocks::kBanks, start, banks) +
+                                        times_.stages.front().hops);
+    for (int index = 0; index < times_.stages.count(); ++index) {
+      store_earlier(index, stages_[index].end, changed);
+      stages_[index].end = cores_;
+    }
   }
 
   const TileTimes& times_;
-  double head_start_;
-  double lookahead_ = 0;
-  double cores_ = 0;
-  double ddr_ = 0;
-  double gate_ = 0;  ///< when the next tile's loads may start, if they are double-buffered
-  double owed_store_ = 0;
-  double early_writes_ = 0;
-  absl::InlinedVector<double, kUsualMostStages>
-      written_;      ///< when each stage last had its held weights
-  double fill_ = 0;  ///< of a pipeline
+  const Handover& before_;
+  TransferClocks transfers_;
+  StageClocks stages_;
+  double cores_;
+  double load_gate_;  ///< when the next tile's loads may start
+  double stored_;     ///< when the memory has taken all stores so far
 };
 
 }  // namespace
 
-Overlap overlap(const TileTimes& times, double head_start) {
-  return Clocks(times, head_start).finish();
+Overlap overlap(const TileTimes& times, const Handover& before) {
+  return TileClocks(times, before).finish();
 }
 
 }  // namespace cimsim

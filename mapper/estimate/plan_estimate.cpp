@@ -5,24 +5,20 @@
 #include <map>
 
 #include "mapper/estimate/open_rows.h"
+#include "mapper/estimate/unused_parts.h"
 #include "mapper/group/staged_constants.h"
 
 namespace cimsim {
 namespace {
 
-// The next group can prefetch no more than fits in the slots that this one leaves free.
-PrefetchSlack slack_after(const GroupSchedule& schedule, const DdrPace& ddr, PrefetchSlack slack) {
-  const Chip& chip = schedule.costs().chip();
-  double free_bytes = 0;
-  for (const int kind : schedule.kinds()) {
-    const double free_share =
-        static_cast<double>(schedule.free_slots(kind) - schedule.held_slots(kind)) /
-        static_cast<double>(chip.core(kind).slots());
-    free_bytes += free_share * chip.core(kind).array_capacity().real();
-  }
-  slack.spare_ddr = std::min(slack.spare_ddr + chip.arch().launch_overhead.real(),
-                             free_bytes * ddr.sequential().time);
-  return slack;
+bool reads_stores(const MappedNetwork& network, const GroupGraph& group, const GroupGraph& before) {
+  return std::ranges::any_of(group.values, [&](const GroupValue& value) {
+    if (value.origin != GroupValue::Origin::outside || value.on_chip) return false;
+    return std::ranges::any_of(network.storage().roots(value.tensor), [&](TensorId root) {
+      const auto made = std::ranges::find(before.values, root, &GroupValue::tensor);
+      return made != before.values.end() && made->stored;
+    });
+  });
 }
 
 /// The DDR time that staged constants still need, by the group that waits for them.
@@ -35,20 +31,23 @@ class Backlog {
     return node.empty() ? 0 : node.mapped();
   }
 
-  void work_off(double idle) {
+  /// Returns the share of `idle` that they take.
+  double work_off(double idle) {
+    const double all = idle;
     for (auto& [reader, time] : left_) {
       const double done = std::min(time, idle);
       time -= done;
       idle -= done;
     }
+    return all > 0 ? 1 - idle / all : 0;
   }
 
  private:
   std::map<std::size_t, double> left_;
 };
 
-std::vector<GroupEstimate> estimate_groups(const MappedNetwork& network, const DdrPace& ddr) {
-  const List<CostInPlan> costs = costs_in_plan(network, ddr);
+std::vector<GroupEstimate> estimate_groups(const MappedNetwork& network, const DdrPace& ddr,
+                                           const List<CostInPlan>& costs) {
   std::vector<GroupEstimate> estimates(costs.size());
 
   Backlog backlog;
@@ -64,9 +63,11 @@ std::vector<GroupEstimate> estimate_groups(const MappedNetwork& network, const D
       backlog.add(load.reader, ddr.long_load(bytes).time);
     }
     const double late = backlog.take_all_of(index);
-    const double wait = std::exchange(overhead, 0) + (late > 0 ? late + ddr.latency() : 0);
     const CostInPlan& own = costs.at(index);
-    backlog.work_off(own.idle_ddr);
+    const double wait = std::exchange(overhead, 0) + late +
+                        (late > 0 && own.cost.ddr_time == 0 ? ddr.latency() : 0) +
+
+                        own.slowing * backlog.work_off(own.idle_ddr + own.slowing);
     GroupEstimate& estimate = estimates[index];
     estimate.ddr_bytes += own.cost.ddr_bytes;
     estimate.cycles = Cycles(std::llround(own.cost.time + wait));
@@ -80,33 +81,55 @@ std::vector<GroupEstimate> estimate_groups(const MappedNetwork& network, const D
 
 List<CostInPlan> costs_in_plan(const MappedNetwork& network, const DdrPace& ddr) {
   List<CostInPlan> costs(network.groups().size());
-  PrefetchSlack slack;
+  Handover handover;
+  const GroupGraph* earlier = nullptr;
   CostInPlan* previous = nullptr;
   for (int index = 0; index < costs.count(); ++index) {
     const MappedGroup& group = network.groups()[to_index(index)];
     if (!group.schedule) continue;
     CostInPlan& own = costs[index];
-    if (network.plan().prefetch) own.before = slack;
+    own.before = handover;
+    if (!network.plan().prefetch) own.before.prefetch = {};
+    own.before.reads_stores = earlier != nullptr && reads_stores(network, group.graph, *earlier);
+    earlier = &group.graph;
     StageTotals totals(*group.schedule);
-    own.cost = GroupEstimator(totals, ddr).estimate(own.before);
+    GroupEstimator estimator(totals, ddr);
+    Handover crowded = own.before;
+    crowded.early_loads = ddr.early_queue();
+    const double slowed = estimator.estimate(crowded).time;
+    own.cost = estimator.estimate(own.before);
+    own.slowing = std::max(slowed - own.cost.time, 0.0);
+    own.drain = estimator.drain();
     const double idle = own.cost.time - own.cost.ddr_time;
     own.idle_ddr = std::max(idle, 0.0);
     if (previous != nullptr && idle < 0)
       previous->idle_ddr = std::max(previous->idle_ddr + idle, 0.0);
     previous = &own;
-    slack = slack_after(*group.schedule, ddr, own.cost.slack);
+    handover = estimator.handover(own.before);
   }
   return costs;
 }
 
 std::vector<GroupEstimate> estimate_plan(const MappedNetwork& network) {
   const DdrPace steady(network.share());
-  const double length = sum_of(estimate_groups(network, steady)).time;
+  const double length =
+      sum_of(estimate_groups(network, steady, costs_in_plan(network, steady))).time;
   const double intervals = std::max(length, 1.0) / steady.refresh_period();
   const DdrPace ddr(network.share(), std::floor(intervals) / intervals);
-  std::vector<GroupEstimate> estimates = estimate_groups(network, ddr);
+  const List<CostInPlan> costs = costs_in_plan(network, ddr);
+  std::vector<GroupEstimate> estimates = estimate_groups(network, ddr, costs);
   OpenRows rows(network, ddr, sum_of(estimates));
-  for (GroupEstimate& group : estimates) group.energy += rows.correction(sum_of({group}));
+  // The run ends only when its last write has been carried out.
+  for (int index = costs.count() - 1; index >= 0; --index) {
+    if (!network.groups()[to_index(index)].schedule) continue;
+    const double drain = costs[index].drain + (rows.ends_in_closed_row() ? ddr.row_opening() : 0);
+    estimates[to_index(index)].cycles += Cycles(std::llround(drain));
+    estimates[to_index(index)].energy += ddr.upkeep() * drain;
+    break;
+  }
+  const Joules saved = saved_by_unused_parts(network);
+  for (GroupEstimate& group : estimates)
+    group.energy += rows.correction(sum_of({group})) - saved * group.cycles.real();
   return estimates;
 }
 

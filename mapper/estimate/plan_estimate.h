@@ -16,8 +16,10 @@ struct GroupEstimate {
 
 /// A group's estimate without the loads of staged constants.
 struct CostInPlan {
-  PrefetchSlack before;
+  Handover before;
   GroupCost cost;
+  double drain = 0;     ///< that follows if it is the last
+  double slowing = 0;   ///< what it takes longer, if early loads fill all its idle time
   double idle_ddr = 0;  ///< cycles that neither it nor the next group's weights use
 };
 

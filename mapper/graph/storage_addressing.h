@@ -83,7 +83,7 @@ class RunFinder {
   };
 
   /// The usual run's length and the distance to the next, both in elements.
-  Digit usual_run(const Region& region) const;
+  Digit usual_run(const Region& region, bool with_rest) const;
 
   Addressing addressing_;
   std::vector<SortedDigit> digits_;  ///< by rising stride

@@ -100,8 +100,9 @@ RunFinder::RunFinder(Addressing addressing) : addressing_(std::move(addressing))
   std::ranges::sort(digits_, {}, [](const SortedDigit& each) { return each.digit.stride; });
 }
 
-// Part of a merged axis is taken to begin where all its digits are zero.
-Digit RunFinder::usual_run(const Region& region) const {
+// Part of a merged axis is taken to begin where all its digits are zero. Where it ends within a
+// digit's step, `append` gives that rest runs of its own; `with_rest` joins them to the others.
+Digit RunFinder::usual_run(const Region& region, bool with_rest) const {
   Count length = 1;
   for (const auto& [digit, axis, place_value, axis_step] : digits_) {
     const Range& range = region[axis];
@@ -110,7 +111,8 @@ Digit RunFinder::usual_run(const Region& region) const {
     Count count = range.count;
     Count digit_step = step;
     if (place_value != 1) {
-      count = std::min(count, (count - 1) * step / place_value + 1);
+      count = std::min(count, with_rest ? (count - 1) * step / place_value + 1
+                                        : std::max<Count>(count * step / place_value, 1));
       digit_step = std::max<Count>(step / place_value, 1);
     }
     if (count == 1 || digit_step >= digit.extent) continue;
@@ -124,14 +126,14 @@ Bytes RunFinder::bytes(const Region& region) const {
   const Count count = elements(region);
   const Count bits = addressing_.bits;
   if (bits % 8 == 0 || count == 0) return Bytes(count * (bits / 8));
-  const Count length = usual_run(region).extent;
+  const Count length = usual_run(region, true).extent;
   return to_bytes(Bits(length * bits)) * (count / length) + to_bytes(Bits(count % length * bits));
 }
 
 RunShape RunFinder::shape(const Region& region) const {
   const Count count = elements(region);
   if (count == 0) return {.runs = 0, .run = Bytes(0), .stride = 0};
-  const Digit usual = usual_run(region);
+  const Digit usual = usual_run(region, false);
   return {.runs = ceil_div(count, usual.extent),
           .run = to_bytes(Bits(std::min(count, usual.extent) * addressing_.bits)),
           .stride = to_bytes(Bits(usual.stride * addressing_.bits)).value()};

@@ -1,6 +1,7 @@
 #include "mapper/placement/interconnect.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace cimsim {
 
@@ -16,6 +17,8 @@ Interconnect::Interconnect(const Chip& chip, int kind, const Locality& locality,
   };
   spoke_pace_ = pace(ceil_div(busy, noc.spokes()), 0);
   both_ways_pace_ = pace(bus_ ? busy : 0, busy);
+  bus_pace_ = pace(bus_ ? busy : 0, 0);
+  bank_pace_ = pace(0, busy);
   weight_pace_ = pace(ceil_div(busy, std::max(noc.spokes(), multicast)), 0);
   weight_bank_pace_ = pace(0, ceil_div(busy, multicast));
   const CoreModel& core = chip.core(kind);
@@ -37,6 +40,18 @@ double Interconnect::local_time(Bytes read, Bytes written) const {
   const double time =
       banks(kind_, read) + (written > Bytes(0) ? banks(locality_.result_kind, written) : 0);
   return std::max(time, locality_.result_hops > 0 ? written.real() * spoke_pace_ : 0);
+}
+
+double Interconnect::time(const CoreWork& work) const {
+  const Arch& arch = chip_->arch();
+  const auto whole = [](Bytes bytes, Bytes unit) { return std::ceil(bytes / unit) * unit.real(); };
+  const double to_core = whole(work.to_core, arch.noc.width);
+  const double from_core = whole(work.from_core, arch.noc.width);
+  const double words =
+      whole(work.to_core, arch.sram.width) + whole(work.from_core, arch.sram.width);
+  return std::max({work.busy.real(), std::max(to_core, from_core) * spoke_pace_,
+                   (to_core + from_core) * bus_pace_, words * bank_pace_,
+                   local_time(work.local_read, work.local_written)});
 }
 
 Joules Interconnect::energy(CoreActions core, const CoreWork& work) const {

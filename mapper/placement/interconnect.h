@@ -20,10 +20,9 @@ class Interconnect {
                      (to_core + from_core) * both_ways_pace_ + weights * shared_weight_pace});
   }
   double local_time(Bytes read, Bytes written) const;
-  double time(const CoreWork& work) const {
-    return std::max({work.busy.real(), time(work.to_core.real(), work.from_core.real(), 0, false),
-                     local_time(work.local_read, work.local_written)});
-  }
+  /// A command moves whole flits and whole words.
+  double time(const CoreWork& work) const;
+
   /// The energy of a command with its traffic.
   Joules energy(CoreActions core, const CoreWork& work) const;
   /// The links that a byte of weights crosses on its way to all the cores that hold it.
@@ -35,6 +34,8 @@ class Interconnect {
   Locality locality_;
   double spoke_pace_;
   double both_ways_pace_;
+  double bus_pace_;
+  double bank_pace_;
   double weight_pace_;
   double weight_bank_pace_;
   double hops_;

@@ -136,7 +136,7 @@ StageCost macro_time(const MatrixTile& tile, const Placement& placement, StageSe
   const double latency = latency_of(tile);
   const bool local_weights = tile.locality().has(tile.stage().stationary);
 
-  StageCost cost;
+  StageCost cost{.cores = panel_cores * placement.row_cores * split.cores};
   double to_core = 0;  // bytes, for one core
   double from_core = 0;
   double weight_bytes = 0;
@@ -149,8 +149,10 @@ StageCost macro_time(const MatrixTile& tile, const Placement& placement, StageSe
                               : interconnect.time(0, 0, weights.real(), setting.weights_from_sram);
     const double write = latency + std::max(tile.write_time(job).real(), supply);
     cost.last_job = interconnect.time(work) + latency;
-    if (cost.first_weights == Bytes(0)) {
-      cost.first_weights = weights * panel_cores;
+    if (cost.job_weights == Bytes(0)) {
+      cost.job_columns = job.columns;
+      cost.job_rows = job.rows;
+      cost.job_weights = weights;
       cost.first_write = write;
     }
     const auto times = static_cast<double>(count * rounds);
@@ -158,6 +160,7 @@ StageCost macro_time(const MatrixTile& tile, const Placement& placement, StageSe
     const bool side_by_side = placement.row_cores > 1;
     compute = side_by_side ? std::max(compute, cost.last_job * static_cast<double>(rounds))
                            : compute + cost.last_job * times;
+    cost.jobs += times / static_cast<double>(placement.row_cores);
     cost.write_time += write * times / static_cast<double>(placement.row_cores);
     cost.write_feed += supply * times / static_cast<double>(placement.row_cores);
     to_core += work.to_core.real() * times;
@@ -170,12 +173,13 @@ StageCost macro_time(const MatrixTile& tile, const Placement& placement, StageSe
   cost.feed = interconnect.time(to_core, 0, placement.held ? 0 : weight_bytes, false) /
               static_cast<double>(placement.row_cores);
   if (placement.held) {
+    cost.sets = cost.jobs;
     cost.time = compute + (placement.row_cores > 1 ? finishing_cost(tile, placement).time : 0);
     return cost;
   }
   // With room for two jobs or more, the next one is written while this one computes.
   const Count ring = placement.slots / ring_slots(tile.core().spec(), placement);
-  cost.weights_ahead = cost.first_weights * std::max<Count>(ring - 1, 0);
+  cost.sets = static_cast<double>(std::max<Count>(ring, 1));
   cost.time = ring < 2 ? compute + cost.write_time
                        : std::max({compute, cost.write_time,
                                    interconnect.time(to_core, from_core, weight_bytes,
@@ -225,6 +229,7 @@ StageCost vector_cost(const Chip& chip, const Stage& stage, const Shape& extents
   return {.time = interconnect.time(work) + command_latency(chip, stage.core_kind),
           .feed = interconnect.time(work.to_core.real(), 0, 0, false),
           .energy = interconnect.energy(actions, work) * shares,
+          .cores = elements(placement.parts),
           .traffic = traffic_of(work) * shares,
           .sram_sums = Bits(sums * core.accumulator_bits)};
 }

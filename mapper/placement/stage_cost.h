@@ -22,6 +22,7 @@ struct StageCost {
   double time = 0;  ///< with the writing of weights that are not held
   double feed = 0;  ///< of `time`, that in which the busiest spoke carries data to the cores
   Joules energy;
+  Count cores = 0;      ///< that work
   CoreTraffic traffic;  ///< without weights
   Bits sram_sums;       ///< partial sums that do not fit the accumulators, and wait in the SRAM
   /// For weights that are held, apart from the above.
@@ -30,10 +31,12 @@ struct StageCost {
   Joules write_energy;
   /// Of `time`, the last job's: what is left to do when the last weights have arrived.
   double last_job = 0;
-  /// The weights that the first job of every core waits for, and those that fit in the macros.
-  Bytes first_weights;
-  Bytes weights_ahead;
-  double first_write = 0;  ///< the time for one core's part of `first_weights`
+  double jobs = 0;        ///< on one core
+  double sets = 0;        ///< how many of those its macros have room for
+  Count job_columns = 0;  ///< of the first
+  Count job_rows = 0;
+  Bytes job_weights;
+  double first_write = 0;  ///< the time for writing those
   double fetch_pace = 0;   ///< for each byte of weights from DDR: the least that the NoC allows
 };
 

@@ -85,7 +85,7 @@ void Footprint::add_kept(const GroupSchedule& schedule) {
     add(kKept, Bits(elements(value.shape) * value.bits), one_tile ? std::max(value.producer, 0) : 0,
         one_tile && value.dies ? value.readers.back() : stage_count_);
   }
-  if (any_moves) throughout_[kKept] += schedule.nest().loops().front()->kept_peak();
+  if (any_moves) throughout_[kKept] += schedule.nest().kept_peak();
 }
 
 void Footprint::measure_buffers(const GroupSchedule& schedule) {

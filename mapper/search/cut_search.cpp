@@ -17,7 +17,7 @@ constexpr Bits kBoundless(Count{1} << 60U);
 // Enough to keep a second thread busy during one long search.
 constexpr std::size_t kMostExpected = 8;
 // A second thread must fill a cache of its own, which a short search does not repay.
-constexpr Count kQueriesAlone = 200;
+constexpr Count kQueriesAlone = 1500;
 // Where nearly all groups repeat, the few new ones depend on each other, and it guesses wrong.
 constexpr Count kMostStepsForEachQuery = 16;
 
@@ -121,7 +121,8 @@ std::optional<Incumbent> CutSearch::incumbent_of(const Step& step) const {
   const Incumbent incumbent{
       target.score - source.score,
       {target.cost.ddr_bytes - source.cost.ddr_bytes, target.cost.time - source.cost.time,
-       target.cost.energy - source.cost.energy}};
+       target.cost.energy - source.cost.energy},
+      target.gap - source.gap};
   if (incumbent.score.overflows < 0) return std::nullopt;
   return incumbent.score.overflows > 0 ? Incumbent{} : incumbent;
 }
@@ -132,7 +133,7 @@ std::optional<ScheduleQuery> CutSearch::query_for(Step& step, const WeightedObje
   if (!finds_schedules_) return std::nullopt;
   const EstimatedSchedule* best = step.cache->best_known(objective, room);
   if (best != nullptr && objective.score(best->cost) < incumbent.score) {
-    incumbent = {objective.score(best->cost), best->cost};
+    incumbent = {objective.score(best->cost), best->cost, best->gap};
   }
   if (reaches(step.cache->lower_bound(objective, room), incumbent.score, objective))
     return std::nullopt;
@@ -143,7 +144,7 @@ ScheduleAnswer CutSearch::answer(int index, const ScheduleQuery& query) {
   ++queries_;
   if (!space_->second_thread || breadth_ == Breadth::whole || queries_ < kQueriesAlone ||
       queries_ * kMostStepsForEachQuery < steps_.count())
-    return search_schedules(memory_->costs(), ddr_, query, memory_->tilings());
+    return search_schedules(memory_->costs(), ddr_, query, &memory_->tilings());
   std::vector queries{query};
   std::vector<const Step*> pending{&steps_[index]};
   for (int next = index + 1; next < steps_.count() && queries.size() < kMostExpected; ++next) {
@@ -162,8 +163,8 @@ ScheduleAnswer CutSearch::answer(int index, const ScheduleQuery& query) {
     }
   }
   if (!lookahead_ && queries.size() == 1)
-    return search_schedules(memory_->costs(), ddr_, query, memory_->tilings());
-  if (!lookahead_) lookahead_.emplace(memory_->costs(), memory_->second_costs(), ddr_);
+    return search_schedules(memory_->costs(), ddr_, query, &memory_->tilings());
+  if (!lookahead_) lookahead_.emplace(*memory_, ddr_);
   return lookahead_->answer(queries);
 }
 
@@ -224,6 +225,7 @@ void CutSearch::relax(int index, const WeightedObjective& objective) {
   target.score = score;
   target.cost = {source.cost.ddr_bytes + cost.ddr_bytes, source.cost.time + cost.time,
                  source.cost.energy + cost.energy};
+  target.gap = source.gap + schedule->gap;
   target.step = index;
   target.schedule = schedule;
 }

@@ -42,6 +42,7 @@ class CutSearch {
     std::vector<TensorId> waiting;
     Score score = Score::unreachable();
     GroupCost cost;
+    double gap = 0;
     int step = kNone;  ///< by which it is best reached
     const EstimatedSchedule* schedule = nullptr;
   };

@@ -11,10 +11,9 @@ namespace cimsim {
 
 class Lookahead::Team {
  public:
-  Team(CostCache& costs, CostCache& second_costs, const DdrPace& ddr) : costs_(costs), ddr_(ddr) {
+  Team(SearchMemory& memory, const DdrPace& ddr) : memory_(memory), ddr_(ddr) {
     try {
-      second_ = std::jthread(
-          [this, &second_costs](const std::stop_token& stop) { help(second_costs, stop); });
+      second_ = std::jthread([this](const std::stop_token& stop) { help(stop); });
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
       // A process that may start no thread gets the same answers from its own.
     }
@@ -28,7 +27,7 @@ class Lookahead::Team {
     jobs_ = std::move(jobs);
     if (jobs_.size() > 1) news_.notify_one();
     const std::shared_ptr<Job> asked = jobs_.front();
-    while (!asked->is_done && work_on_next(costs_, lock)) {
+    while (!asked->is_done && work_on_next(memory_.costs(), memory_.tilings(), lock)) {
     }
     jobs_.erase(jobs_.begin());
     lock.unlock();
@@ -40,21 +39,24 @@ class Lookahead::Team {
   struct Job {
     Job(ScheduleQuery asked, const DdrPace& ddr)
         : query(std::move(asked)),
-          search([this, &ddr](CostCache& costs) { return search_schedules(costs, ddr, query); }),
+          search([this, &ddr](CostCache& costs, TilingCache& tilings) {
+            return search_schedules(costs, ddr, query, &tilings);
+          }),
           answer(search.get_future()) {}
 
     ScheduleQuery query;
-    std::packaged_task<ScheduleAnswer(CostCache&)> search;
+    std::packaged_task<ScheduleAnswer(CostCache&, TilingCache&)> search;
     std::future<ScheduleAnswer> answer;
     bool is_taken = false;
     bool is_done = false;
   };
 
-  void help(CostCache& costs, const std::stop_token& stop) {
+  void help(const std::stop_token& stop) {
+    TilingCache tilings(kRecentTilingMemory);
     std::unique_lock lock(mutex_);
     while (news_.wait(lock, stop, [this] { return next_job() != nullptr; }) &&
            !stop.stop_requested())
-      work_on_next(costs, lock);
+      work_on_next(memory_.second_costs(), tilings, lock);
   }
 
   std::shared_ptr<Job> job_for(const ScheduleQuery& query) const {
@@ -68,18 +70,18 @@ class Lookahead::Team {
   }
 
   /// False if every job is taken.
-  bool work_on_next(CostCache& costs, std::unique_lock<std::mutex>& lock) {
+  bool work_on_next(CostCache& costs, TilingCache& tilings, std::unique_lock<std::mutex>& lock) {
     const std::shared_ptr<Job> job = next_job();
     if (!job) return false;
     job->is_taken = true;
     lock.unlock();
-    job->search(costs);
+    job->search(costs, tilings);
     lock.lock();
     job->is_done = true;
     return true;
   }
 
-  CostCache& costs_;
+  SearchMemory& memory_;
   const DdrPace& ddr_;
   std::mutex mutex_;  ///< guards `jobs_` and their flags
   std::condition_variable_any news_;
@@ -87,8 +89,8 @@ class Lookahead::Team {
   std::jthread second_;  ///< last, so that it ends before the rest
 };
 
-Lookahead::Lookahead(CostCache& costs, CostCache& second_costs, const DdrPace& ddr)
-    : team_(std::make_unique<Team>(costs, second_costs, ddr)) {}
+Lookahead::Lookahead(SearchMemory& memory, const DdrPace& ddr)
+    : team_(std::make_unique<Team>(memory, ddr)) {}
 
 Lookahead::~Lookahead() = default;
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "mapper/search/schedule_search.h"
+#include "mapper/search/search_memory.h"
 
 namespace cimsim {
 
@@ -11,8 +11,8 @@ namespace cimsim {
 /// Its answer is used only if that very query does come, so plans are the same as on one thread.
 class Lookahead {
  public:
-  /// Each thread has a cache of its own. All three must outlive it, as must the queries' limits.
-  Lookahead(CostCache& costs, CostCache& second_costs, const DdrPace& ddr);
+  /// Each thread has caches of its own. Both must outlive it, as must the queries' limits.
+  Lookahead(SearchMemory& memory, const DdrPace& ddr);
   Lookahead(const Lookahead&) = delete;
   Lookahead& operator=(const Lookahead&) = delete;
   ~Lookahead();

@@ -17,6 +17,12 @@ constexpr std::array kPriceFactors{1 / kPriceStep, 0.55, 0.8, 1.0, 1.25, 1.8, kP
 
 // Of the best score so far.
 constexpr double kLargeGain = 0.85;
+// Bounds leave much out, such as idle macros and the traffic to the cores. Other schedules for the
+// same operators have most of that too: a narrow search takes them to keep this share of the gap
+// between the best score so far and its bound.
+constexpr double kLastingGap = 2.0 / 3;
+// Of the best score so far. A narrow search does not look for a smaller gain.
+constexpr double kSlightGain = 0.01;
 
 /// Branch and bound over a group's schedules, for several objectives at once.
 class Searcher {
@@ -25,6 +31,7 @@ class Searcher {
            Bits room, const Incumbent& incumbent, Breadth breadth)
       : scheduled_(scheduled),
         narrow_(breadth == Breadth::narrow),
+        gap_(incumbent.gap),
         room_(room),
         all_room_(room + to_bits(scheduled.costs().chip().local_sram_capacity())),
         bound_(scheduled, ddr, all_room_),
@@ -71,13 +78,21 @@ class Searcher {
 
   const Trial& own_trial() const { return trials_[trials_.size() / 2]; }
 
+  // What a narrow search expects a schedule to score above its bound.
+  Score margin() const {
+    if (!narrow_ || own_trial().to_beat == Score::unreachable()) return {};
+    return {0, kLastingGap * std::max(gap_, 0.0) + kSlightGain * own_trial().to_beat.value};
+  }
+
   bool is_hopeless(const GroupCost& bound) {
+    const Score above = margin();
     // A narrow search only notes what it comes upon for the other prices.
     for (const Trial& trial :
          narrow_ ? std::span(&own_trial(), 1) : std::span(std::as_const(trials_))) {
-      if (trial.objective.score(bound) < trial.to_beat) return false;
+      if (trial.objective.score(bound) + above < trial.to_beat) return false;
     }
-    for (Trial& trial : trials_) trial.least = std::min(trial.least, trial.objective.score(bound));
+    for (Trial& trial : trials_)
+      trial.least = std::min(trial.least, trial.objective.score(bound) + above);
     return true;
   }
 
@@ -120,13 +135,16 @@ class Searcher {
       trial.least = std::min(trial.least, score);
       if (score >= trial.to_beat) continue;
       trial.to_beat = score;
-      trial.best = {schedule, cost, peak};
+      const double gap = own_trial().objective.score(cost).value - promise_;
+      trial.best = {schedule, cost, peak, gap};
+      if (&trial == &own_trial()) gap_ = gap;
     }
   }
 
   GroupSchedule& scheduled_;
 
   bool narrow_;
+  double gap_;          ///< of the best so far
   double promise_ = 0;  ///< the bound of the schedule that was asked about last
   Showing shown_;       ///< with the loops that were set last
 
@@ -167,7 +185,7 @@ ScheduleAnswer search_schedules(CostCache& costs, const DdrPace& ddr, const Sche
 }
 
 EstimatedSchedule estimate_schedule(const GroupSchedule& scheduled, const DdrPace& ddr,
-                                    const Schedule& schedule, const PrefetchSlack& before) {
+                                    const Schedule& schedule, const Handover& before) {
   StageTotals totals(scheduled);
   Footprint footprint;
   footprint.measure_buffers(scheduled);

@@ -19,12 +19,14 @@ struct EstimatedSchedule {
   Schedule schedule;
   GroupCost cost;
   Bits footprint;
+  double gap = 0;  ///< by which its score exceeded its lower bound, in the search that found it
 };
 
 /// The best way so far, which a schedule must beat to be of use: its score, and the cost behind it.
 struct Incumbent {
   Score score = Score::unreachable();
   GroupCost cost;
+  double gap = 0;  ///< of its schedules together
 
   friend bool operator==(const Incumbent&, const Incumbent&) = default;
 };
@@ -60,7 +62,7 @@ ScheduleAnswer search_schedules(CostCache& costs, const DdrPace& ddr, const Sche
 /// The estimate of `schedule`, which must be set in `scheduled`. `before` is the slack of the group
 /// before it.
 EstimatedSchedule estimate_schedule(const GroupSchedule& scheduled, const DdrPace& ddr,
-                                    const Schedule& schedule, const PrefetchSlack& before = {});
+                                    const Schedule& schedule, const Handover& before = {});
 
 /// What searches of one group's schedules have shown: the best that they found, and lower bounds.
 /// The search for energy × delay comes back with other prices of time, so each search also settles

@@ -4,7 +4,7 @@ namespace cimsim {
 
 SearchMemory::SearchMemory(Chip share, SearchCaches* caches, std::shared_ptr<GroupShapes> shapes)
     : chip_(std::move(share)),
-      tilings_(caches != nullptr ? &caches->tilings() : nullptr),
+      tilings_(caches != nullptr ? &caches->tilings() : &own_tilings_),
       costs_(chip_,
              caches != nullptr ? caches->placements_on(chip_) : std::make_shared<PlacementCache>()),
       second_costs_(chip_),

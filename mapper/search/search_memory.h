@@ -19,8 +19,7 @@ class SearchMemory {
 
   const Chip& chip() const { return chip_; }
   CostCache& costs() { return costs_; }
-  /// Null if each search measures its own.
-  TilingCache* tilings() { return tilings_; }
+  TilingCache& tilings() { return *tilings_; }
   /// For the second thread.
   CostCache& second_costs() { return second_costs_; }
   GroupShapes& shapes() { return *shapes_; }
@@ -34,6 +33,7 @@ class SearchMemory {
 
  private:
   Chip chip_;
+  TilingCache own_tilings_{kRecentTilingMemory};
   TilingCache* tilings_;
   CostCache costs_;
   CostCache second_costs_;

@@ -13,6 +13,8 @@ namespace {
 
 // Tensors that take no more of the room seldom crowd out a better tile.
 constexpr double kLightShare = 0.25;
+// In elements. Large results can be tiled in many ways, so fewer units make a long search.
+constexpr Count kLargeResults = 1'000'000;
 
 void impose_kept(const Dataflow& flow, const KeptWeights& kept, SearchSpace& space) {
   const Graph& graph = flow.graph();
@@ -51,9 +53,20 @@ Bits usable_sram(const Chip& chip, const PlanOptions& options) {
   return to_bits(Bytes(static_cast<Count>(chip.arch().sram.size.real() * options.sram_share)));
 }
 
+Count computed_elements(const Dataflow& flow) {
+  Count total = 0;
+  for (OpId op = 0; op < flow.graph().op_count(); ++op) {
+    if (!flow.storage().is_view(op))
+      total += elements(flow.graph().tensor(flow.graph().op(op).output).shape);
+  }
+  return total;
+}
+
 Breadth breadth_for(const Dataflow& flow, const List<OpId>& order) {
-  return unit_bounds(flow, order).count() - 1 < kMostUnitsInGroup ? Breadth::whole
-                                                                  : Breadth::narrow;
+  const int units = unit_bounds(flow, order).count() - 1;
+  const int too_many =
+      computed_elements(flow) < kLargeResults ? kMostUnitsInGroup : kMostUnitsInGroup / 2;
+  return units < too_many ? Breadth::whole : Breadth::narrow;
 }
 
 SearchSpace fusion_space(const Dataflow& flow, const Chip& chip, const PlanOptions& options) {
@@ -127,13 +140,27 @@ void KeepRules::drop_timid(const std::vector<TensorId>& staying,
   });
 }
 
+bool KeepRules::are_few(const std::vector<TensorId>& waiting) const {
+  if (std::ssize(waiting) <= kMostKeptTensors) return true;
+  int bundles = 0;
+  for (auto tensor = waiting.begin(); tensor != waiting.end(); ++tensor)
+    bundles += starts_bundle(waiting, tensor) ? 1 : 0;
+  return bundles <= kMostKeptBundles;
+}
+
+bool KeepRules::starts_bundle(const std::vector<TensorId>& waiting,
+                              std::vector<TensorId>::const_iterator tensor) const {
+  return leader_[*tensor] == kNone || std::none_of(waiting.begin(), tensor, [&](TensorId other) {
+           return leader_[other] == leader_[*tensor];
+         });
+}
+
 // Also once all that go with them have come.
 bool KeepRules::are_no_burden(const std::vector<TensorId>& waiting) const {
   Bits size = space_->assignment.residency.warm_size(kSharedSram);
   Count count = 0;
   for (auto tensor = waiting.begin(); tensor != waiting.end(); ++tensor) {
-    const auto is_with_it = [&](TensorId other) { return leader_[other] == leader_[*tensor]; };
-    if (std::any_of(waiting.begin(), tensor, is_with_it)) continue;
+    if (!starts_bundle(waiting, tensor)) continue;
     for (const TensorId each : bundles_[leader_[*tensor]]) {
       if (++count > kMostKeptTensors) return false;
       size += flow_->storage().packed_size(each);
@@ -161,13 +188,17 @@ std::vector<std::vector<TensorId>> KeepRules::choices(OpRange group,
   }
   if (space_->on_chip) return {certain};
 
-  const auto staying = std::ranges::count_if(
-      waiting, [&](TensorId tensor) { return is_read_from(tensor, group.end); });
+  std::vector<TensorId> all = waiting;
+  std::erase_if(all, [&](TensorId tensor) { return !is_read_from(tensor, group.end); });
+  const std::size_t staying = all.size();
   const auto is_allowed = [&](const std::vector<TensorId>& kept) {
     Bits size;
     for (const TensorId tensor : kept) size += flow_->storage().packed_size(tensor);
-    return staying + std::ssize(kept) <= kMostKeptTensors && size <= space_->room;
+    all.resize(staying);
+    all.insert(all.end(), kept.begin(), kept.end());
+    return are_few(all) && size <= space_->room;
   };
+
   if (!is_allowed(certain)) return {};
   std::vector<std::vector<TensorId>> choices{certain};
   for (const auto& [leader, bundle] : open) {

@@ -12,8 +12,10 @@ namespace cimsim {
 
 /// In the search for groups, at most this many tensors wait on chip at once.
 inline constexpr int kMostKeptTensors = 4;
+/// More may, if they form no more bundles than this. A bundle is tensors with the same readers.
+inline constexpr int kMostKeptBundles = 3;
 /// Each has its last reader at most this many units after its producer.
-inline constexpr int kLongestWait = 8;
+inline constexpr int kLongestWait = 12;
 
 /// What a mapping file has fixed of a KindUse.
 struct KindLimits {
@@ -60,6 +62,9 @@ struct SearchSpace {
   Bits room;                                     ///< in the SRAM
 };
 
+/// Of all the operators' results together.
+Count computed_elements(const Dataflow& flow);
+
 /// For a search of the groups: whole if the network is small.
 Breadth breadth_for(const Dataflow& flow, const List<OpId>& order);
 
@@ -84,6 +89,9 @@ class KeepRules {
                   std::vector<std::vector<TensorId>>& choices) const;
 
  private:
+  bool are_few(const std::vector<TensorId>& waiting) const;
+  bool starts_bundle(const std::vector<TensorId>& waiting,
+                     std::vector<TensorId>::const_iterator tensor) const;
   bool are_no_burden(const std::vector<TensorId>& waiting) const;
 
   const Dataflow* flow_;

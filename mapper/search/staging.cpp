@@ -69,10 +69,22 @@ class EarlyLoads {
   // The latest group from which on the DDR is idle for long enough, if the SRAM has room since.
   std::optional<int> start_for(int group, Bits size, double time) const {
     for (int from = group - 1; from >= 0 && free_[from] >= size; --from) {
-      time -= costs_[from].idle_ddr;
+      time -= costs_[from].idle_ddr + costs_[from].slowing;
       if (time <= 0) return from;
     }
     return std::nullopt;
+  }
+
+  // What such a load costs the groups beside it, whose own reads wait behind it.
+  double slowing(int from, int group, double time) const {
+    double lost = 0;
+    for (int during = group - 1; during >= from; --during) {
+      const double all = costs_[during].idle_ddr + costs_[during].slowing;
+      const double used = std::min(time, all);
+      if (used > 0) lost += costs_[during].slowing * used / all;
+      time -= used;
+    }
+    return lost;
   }
 
   // Under the schedule that it has now.
@@ -106,6 +118,7 @@ class EarlyLoads {
         other->footprint + mapped(group).bystanders - to_bits(mapped(group).footprint.total);
     other->cost.ddr_bytes += to_bytes(size);
     other->cost.energy += load.energy;
+    other->cost.time += slowing(*from, group, load.time);
     CostInPlan& own = costs_[group];
     if (growth > free_[group]) return false;
     if (other->cost.time > own.cost.time * (1 - kLeastSaving) ||
@@ -117,8 +130,12 @@ class EarlyLoads {
     double time = load.time;
     for (int during = group - 1; during >= *from; --during) {
       free_[during] -= size;
-      const double used = std::min(time, costs_[during].idle_ddr);
-      costs_[during].idle_ddr -= used;
+      CostInPlan& beside = costs_[during];
+      const double all = beside.idle_ddr + beside.slowing;
+      const double used = std::min(time, all);
+      const double left = all > 0 ? 1 - used / all : 0;
+      beside.idle_ddr *= left;
+      beside.slowing *= left;
       time -= used;
     }
     for (const TensorId matrix : matrices) staged_[matrix] = planned(*from).ops.front();

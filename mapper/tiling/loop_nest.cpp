@@ -1,6 +1,7 @@
 #include "mapper/tiling/loop_nest.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "mapper/tiling/loop_tilings.h"
@@ -166,6 +167,14 @@ LoopNest::Course LoopNest::course(int value) const {
   const Count across = whole.most_present / along.most_present;
   return {across * along.first_present, across * along.later_present, across * along.later_made,
           across * along.most_kept};
+}
+
+Bits LoopNest::kept_peak() const {
+  const TiledLoop* outermost = loops_.front();
+  for (const auto& [loop, peak] : kept_peaks_ | std::views::reverse) {
+    if (loop == outermost) return peak;
+  }
+  return kept_peaks_.emplace_back(outermost, outermost->kept_peak(*group_, windows_)).second;
 }
 
 OpId LoopNest::obstacle() const {

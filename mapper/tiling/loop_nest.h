@@ -87,6 +87,8 @@ class LoopNest {
   bool keeps_halos() const { return !loops_.empty() && loops_.back()->keeps_halos(); }
   const Extent& extent(int value) const { return extents_[value]; }
   Course course(int value) const;
+  /// As TiledLoop has it, for the outermost loop.
+  Bits kept_peak() const;
   /// An operator that needs an axis, or a group of channels, that the tile splits.
   OpId obstacle() const;
   /// Whether it splits the reduction of several channel groups at once. Their inputs are no box.
@@ -119,6 +121,8 @@ class LoopNest {
   TilingCache* cache_;
   std::array<std::shared_ptr<LoopTilings>, kLoopCount> tilings_;
   std::optional<TiledLoop::Workspace> workspace_;
+  mutable std::vector<std::pair<const TiledLoop*, Bits>> kept_peaks_;
+  mutable List<Window> windows_;
   List<const TiledLoop*> loops_;
   std::map<std::pair<Count, Count>, VisibleBlocks> visible_by_tiles_;
   const VisibleBlocks* visible_ = nullptr;

@@ -39,16 +39,14 @@ LoopReach::LoopReach(const GroupGraph& group, int loop)
     add_demands(group, value);
     const bool in_block = value.moves_in_block(loop);
     const Count length = in_block ? value.reduced_block : value.shape[value.axis_of(loop)];
-    const bool moves_on_chip = value.on_chip && (value.dies || value.producer != kNone);
-    followers_.push_back(
-        {.value = id,
-         .length = length,
-         .span = in_block ? Range{0, length} : value.span[value.axis_of(loop)],
-         .computed = value.origin == GroupValue::Origin::computed,
-         .unread = value.link_count == 0,
-         .dies = value.dies,
-         .kept_slice = Bits(moves_on_chip ? elements(value.shape) / length * value.bits : 0),
-         .end_of_demands = demands_.count()});
+
+    followers_.push_back({.value = id,
+                          .length = length,
+                          .span = in_block ? Range{0, length} : value.span[value.axis_of(loop)],
+                          .computed = value.origin == GroupValue::Origin::computed,
+                          .unread = value.link_count == 0,
+
+                          .end_of_demands = demands_.count()});
   }
   for (int index = 0; index < group.stages.count(); ++index) {
     const Stage& stage = group.stages[index];

@@ -31,10 +31,7 @@ class LoopReach {
     Count length = 0;
     Range span;
     bool computed = false;
-    bool unread = false;  ///< within the group
-    bool dies = false;
-    /// Of one index, if it is on chip and is filled or used up here.
-    Bits kept_slice;
+    bool unread = false;     ///< within the group
     int end_of_demands = 0;  ///< its demands on its sources end here, in `demands_`
 
     friend bool operator==(const Follower&, const Follower&) = default;
@@ -70,8 +67,7 @@ class LoopReach {
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const LoopReach& reach) {
     for (const Follower& follower : reach.followers_) {
-      hash = Hash::combine(std::move(hash), follower.value, follower.length,
-                           follower.kept_slice.value());
+      hash = Hash::combine(std::move(hash), follower.value, follower.length);
     }
     return Hash::combine(std::move(hash), reach.loop_, reach.values_);
   }

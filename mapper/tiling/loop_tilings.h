@@ -29,6 +29,9 @@ class LoopTilings {
   std::vector<std::pair<Count, const TiledLoop*>> by_key_;  ///< rising
 };
 
+/// A search asks about one group with each of its boundaries in turn, and this holds its tilings.
+inline constexpr std::size_t kRecentTilingMemory = std::size_t{2} << 20U;
+
 /// The tilings of the loops of many groups. They depend on no chip, so searches can share them.
 class TilingCache {
  public:

@@ -10,8 +10,6 @@ namespace {
 constexpr Count kManyTiles = 1024;
 // Summing by the period pays only if the loop has at least this many periods.
 constexpr Count kFewestPeriods = 4;
-// After so many runs, the next is probably short too.
-constexpr Count kUsualRuns = 8;
 // Most long runs end a tile or two before the loop does, so those ends are tried before bisecting.
 constexpr int kTriesAtTheEnd = 3;
 
@@ -36,26 +34,20 @@ TiledLoop::TiledLoop(const LoopReach& reach, Count tile, bool keeps_halos, Works
       tile_(tile),
       tiles_(ceil_div(reach.extent(), tile)),
       keeps_halos_(keeps_halos),
-      totals_(reach.values()),
-      size_lists_(2 * totals_.size()) {
-  sizes_.reserve(kUsualSizes * reach.followers().size());
+      totals_(reach.values()) {
   if (tiles_ > kManyTiles) {
     const Count period = reach.period();
     const Count stride = period / std::gcd(period, tile);
     if (stride < tiles_ / kFewestPeriods) stride_ = stride;
   }
   for (Count start = 0; start < stride_; ++start) add_runs(start, space);
-  sizes_.shrink_to_fit();
 }
 
 void TiledLoop::add_runs(Count start, Workspace& space) {
   windows(start, space.first);
-  for (Count runs = 0; start < tiles_; ++runs) {
+  for (std::size_t runs = 0; start < tiles_; ++runs) {
     const Count tiles = longest_run(start, runs < kUsualRuns, space);
-    add_sizes(start, tiles, space.first);
-    // Within a run the size changes evenly, so that its peak is at one end.
-    kept_peak_ = std::max({kept_peak_, kept_size(space.first, start > 0),
-                           kept_size(tiles > 1 ? space.last : space.first, true)});
+    add_totals(runs_.emplace_back(Run{start, tiles}), space.first);
     if (straddled_stage_ == kNone)
       straddled_stage_ = find_straddled_stage(start, tiles, space.probe);
     start += tiles * stride_;
@@ -109,7 +101,7 @@ Count TiledLoop::longest_run(Count start, bool likely_long, Workspace& space) co
   return good + 1;
 }
 
-inline void TiledLoop::add_size(int list, Count size, Count tiles) {
+inline void TiledLoop::add_size(int list, Count size, Count tiles) const {
   if (size == 0) return;
   SizeList& own = size_lists_[list];
   for (int link = own.length > kLongestSearchedList ? own.last : own.first; link != kNone;
@@ -124,14 +116,30 @@ inline void TiledLoop::add_size(int list, Count size, Count tiles) {
   sizes_.emplace_back().sizes = {size, tiles};
 }
 
-void TiledLoop::add_sizes(Count start, Count tiles, const List<Window>& windows) {
+void TiledLoop::list_sizes() const {
+  size_lists_.resize(2 * totals_.size());
+  sizes_.reserve(kUsualSizes * reach_->followers().size());
+  List<Window> first;
+  for (const auto& [start, tiles] : runs_) {
+    windows(start, first);
+    for (const LoopReach::Follower& follower : reach_->followers()) {
+      const Window& window = first[follower.value];
+      add_size(list_of(follower.value, false), clip(follower.span, window.made(keeps_halos_)).count,
+               tiles);
+      add_size(list_of(follower.value, true), clip(follower.span, window.first_time()).count,
+               tiles);
+    }
+  }
+  sizes_.shrink_to_fit();
+}
+
+void TiledLoop::add_totals(Run run, const List<Window>& windows) {
+  const auto [start, tiles] = run;
   for (const LoopReach::Follower& follower : reach_->followers()) {
     const Window& window = windows[follower.value];
     const Count present = clip(follower.span, window.present()).count;
     const Count fresh = clip(follower.span, window.first_time()).count;
     const Count made = keeps_halos_ ? fresh : present;
-    add_size(list_of(follower.value, false), made, tiles);
-    add_size(list_of(follower.value, true), fresh, tiles);
     Totals& totals = totals_[follower.value];
     totals.made += made * tiles;
     totals.most_present = std::max(totals.most_present, present);
@@ -145,19 +153,34 @@ void TiledLoop::add_sizes(Count start, Count tiles, const List<Window>& windows)
   }
 }
 
-// Results grow as inputs that nothing else needs are given back.
-Bits TiledLoop::kept_size(const List<Window>& windows, bool any_released) const {
-  Bits total;
-  for (const LoopReach::Follower& follower : reach_->followers()) {
-    if (follower.kept_slice == Bits(0)) continue;
-    const Window& window = windows[follower.value];
-    const Count released = any_released ? window.begin : 0;
-    total += follower.kept_slice * (follower.dies ? follower.length - released : window.end);
+// Results grow as inputs that nothing else needs are given back. Within a run their sum changes
+// evenly, so that its peak is at one end.
+Bits TiledLoop::kept_peak(const GroupGraph& group, List<Window>& scratch) const {
+  const auto size_at = [&](bool any_released) {
+    Bits total;
+    for (const LoopReach::Follower& follower : reach_->followers()) {
+      const GroupValue& value = group.values[follower.value];
+      if (!value.on_chip || (!value.dies && value.producer == kNone)) continue;
+      const Window& window = scratch[follower.value];
+      const Count released = any_released ? window.begin : 0;
+      total += Bits(elements(value.shape) / follower.length * value.bits) *
+               (value.dies ? follower.length - released : window.end);
+    }
+    return total;
+  };
+  Bits peak;
+  for (const auto& [start, tiles] : runs_) {
+    windows(start, scratch);
+    peak = std::max(peak, size_at(start > 0));
+    if (tiles == 1) continue;
+    windows(start + (tiles - 1) * stride_, scratch);
+    peak = std::max(peak, size_at(true));
   }
-  return total;
+  return peak;
 }
 
 void TiledLoop::size_classes(int value, bool fresh_only, List<SizeClass>& classes) const {
+  if (size_lists_.empty()) list_sizes();
   for (int link = size_lists_[list_of(value, fresh_only)].first; link != kNone;
        link = sizes_[link].next) {
     classes.push_back(sizes_[link].sizes);
@@ -176,8 +199,8 @@ int TiledLoop::find_straddled_stage(Count start, Count tiles, List<Window>& tile
 }
 
 std::size_t TiledLoop::memory() const {
-  return sizeof(TiledLoop) + totals_.size() * sizeof(Totals) +
-         size_lists_.size() * sizeof(SizeList) + sizes_.capacity() * sizeof(SizeLink);
+  return sizeof(TiledLoop) + runs_.size() * sizeof(Run) +
+         totals_.size() * (sizeof(Totals) + 2 * sizeof(SizeList) + sizeof(SizeLink));
 }
 
 }  // namespace cimsim

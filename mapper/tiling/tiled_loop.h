@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include "mapper/tiling/loop_reach.h"
 
 namespace cimsim {
@@ -48,9 +50,9 @@ class TiledLoop {
   /// Of the host.
   std::size_t memory() const;
 
-  /// The most that the tensors on chip take, of those that this loop fills or uses up, if it is the
-  /// outermost.
-  Bits kept_peak() const { return kept_peak_; }
+  /// The most that a group's tensors on chip take, of those that this loop fills or uses up, if it
+  /// is the outermost.
+  Bits kept_peak(const GroupGraph& group, List<Window>& scratch) const;
 
   /// Fills in the windows of the values that follow this loop.
   void windows(Count index, List<Window>& windows) const;
@@ -59,6 +61,9 @@ class TiledLoop {
   void size_classes(int value, bool fresh_only, List<SizeClass>& classes) const;
 
  private:
+  /// After so many runs, the next is probably short too.
+  static constexpr std::size_t kUsualRuns = 8;
+
   /// One value's sizes of what is made, or of what is fresh, as links in `sizes_`.
   struct SizeList {
     int first = kNone;
@@ -70,13 +75,18 @@ class TiledLoop {
     int next = kNone;
   };
 
-  /// A run is tiles, `stride_` apart, in which every window moves evenly and keeps its size.
+  /// Tiles, `stride_` apart, in which every window moves evenly and keeps its size.
+  struct Run {
+    Count start = 0;
+    Count tiles = 0;
+  };
+
   void add_runs(Count start, Workspace& space);
   bool continues(const Workspace& space, const List<Window>& later, Count distance) const;
   Count longest_run(Count start, bool likely_long, Workspace& space) const;
-  void add_sizes(Count start, Count tiles, const List<Window>& windows);
-  void add_size(int list, Count size, Count tiles);
-  Bits kept_size(const List<Window>& windows, bool any_released) const;
+  void add_totals(Run run, const List<Window>& windows);
+  void list_sizes() const;
+  void add_size(int list, Count size, Count tiles) const;
   int find_straddled_stage(Count start, Count tiles, List<Window>& tile) const;
 
   const LoopReach* reach_;
@@ -86,10 +96,11 @@ class TiledLoop {
   Count stride_ = 1;
   bool keeps_halos_;
   int straddled_stage_ = kNone;
-  Bits kept_peak_;
+  absl::InlinedVector<Run, kUsualRuns> runs_;
   List<Totals> totals_;
-  List<SizeList> size_lists_;  ///< two for each value
-  List<SizeLink> sizes_;
+  // Most tilings lose before anyone asks for these, so they are made on demand.
+  mutable List<SizeList> size_lists_;  ///< two for each value
+  mutable List<SizeLink> sizes_;
 };
 
 }  // namespace cimsim

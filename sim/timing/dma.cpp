@@ -2,15 +2,6 @@
 
 namespace cimsim {
 
-namespace {
-
-// Early loads fill at most one place in so many, or all that is needed now would wait behind them.
-// They still need a few to hide the memory's latency. Both numbers are assumptions.
-constexpr Count kEarlyShareOfQueue = 4;
-constexpr Count kLeastEarlyChunks = 4;
-
-}  // namespace
-
 Dma::Dma(const sc_core::sc_module_name& name, Machine& machine, CommandProgress& progress,
          WeightsArrive weights_arrive)
     : Process(name, machine.simulation),
@@ -65,9 +56,7 @@ Agenda<ActiveCommand*>* Dma::choose_list() {
   };
   if (!weights_.empty() && !is_earlier(loads_) && !is_earlier(stores_)) return &weights_;
   if (loads_.empty() && stores_.empty()) {
-    const bool has_place =
-        in_flight_ <
-        std::max(machine_->arch.dma.queue_depth / kEarlyShareOfQueue, kLeastEarlyChunks);
+    const bool has_place = in_flight_ < machine_->arch.dma.early_chunks();
     return has_place && !early_loads_.empty() ? &early_loads_ : nullptr;
   }
   const bool store = loads_.empty() || (stores_turn_ && !stores_.empty());

@@ -18,7 +18,7 @@ Chip ddr4(std::vector<std::string> settings = {}) {
 constexpr double kBurstTime = 4 / 0.9;
 
 double cycles_for_run(const DdrPace& pace, Count run, Count stride) {
-  return pace.per_byte({.runs = 1000, .run = Bytes(run), .stride = stride}, false).time *
+  return pace.memory_per_byte({.runs = 1000, .run = Bytes(run), .stride = stride}, false).time *
          static_cast<double>(run);
 }
 
@@ -26,9 +26,9 @@ TEST_CASE("a long read takes the bus's time, and the refreshes'") {
   const Chip chip = ddr4();
   const DdrPace pace(chip);
   CHECK_THAT(pace.sequential().time, WithinRel(kBurstTime / 64, 1e-9));
-  CHECK_THAT(pace.refresh_pause(), WithinRel(1000.0, 1e-9));
+  CHECK_THAT(pace.delays({}, {}, 1, Bytes(1 << 30)).refresh_pause, WithinRel(1000.0, 1e-9));
   CHECK_THAT(pace.refresh_period(), WithinRel(10000.0, 1e-9));
-  CHECK_THAT(pace.latency(), WithinRel(22 + 22 + 4 + chip.arch().noc.hop_latency.real(), 1e-9));
+  CHECK_THAT(pace.latency(), WithinRel(2 + 22 + 22 + 0.5, 1e-9));
 }
 
 TEST_CASE("a long read has the simulated pace on every preset") {
@@ -49,11 +49,26 @@ TEST_CASE("a run that ends before the first refresh pays for none") {
 }
 
 TEST_CASE("only a tile that opens a row waits for that") {
-  const Chip chip = ddr4({"noc.hop_latency=0"});
-  const DdrPace pace(chip);
+  const Chip chip = ddr4();
+  const auto latency = [pace = DdrPace(chip)](Count rows) {
+    return pace.delays(Bytes(rows * 8192), {}, 16, Bytes(1 << 30)).load;
+  };
   REQUIRE(chip.arch().ddr.row_size == Bytes(8192));
-  CHECK_THAT(pace.latency(Bytes(Count{3} * 8192), 16), WithinRel(22.0 / 4 + 22 + 4, 1e-9));
-  CHECK_THAT(pace.latency(Bytes(Count{64} * 8192), 16), WithinRel(22.0 + 22 + 4, 1e-9));
+  CHECK_THAT(latency(4), WithinRel(2 + 22.0 / 4 + 22 + 0.5, 1e-9));
+  CHECK_THAT(latency(64), WithinRel(2 + 22.0 + 22 + 0.5, 1e-9));
+}
+
+TEST_CASE("a short transfer uses only the channels and bank groups that it reaches") {
+  const Chip chip = ddr4({"ddr.channels=4"});
+  // Sixteen runs within one burst meet tCCD_L, on one channel.
+  const RunShape runs{.runs = 16, .run = Bytes(1), .stride = 1};
+  CHECK_THAT(DdrPace(chip).memory_per_byte(runs, false).time, WithinRel(8 / 0.9, 0.25));
+}
+
+TEST_CASE("a whole tensor starts with a burst") {
+  const Chip chip = ddr4();
+  const DdrPace pace(chip);
+  CHECK_THAT(pace.aligned_per_byte(Bytes(260), false).time * 260, WithinRel(5 * kBurstTime, 1e-9));
 }
 
 TEST_CASE("channels share a long read, until the DMA's ports are the limit") {
@@ -71,7 +86,7 @@ TEST_CASE("a port's latency sets the pace once the DMA's queue cannot cover it")
     return DdrPace(chip).sequential().time;
   };
   CHECK_THAT(pace("700ns"), WithinRel(1.0, 1e-9));
-  CHECK_THAT(pace("1792ns"), WithinRel((1792.0 + 256) / (4 * 256), 1e-9));
+  CHECK_THAT(pace("1792ns"), WithinRel((1792.5 + 256) / (4 * 256), 1e-9));
 }
 
 TEST_CASE("a short run pays for whole bursts") {
