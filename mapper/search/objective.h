@@ -52,6 +52,8 @@ struct WeightedObjective {
 
   std::optional<StreamPace> stream;
 
+  bool counts_bytes() const { return kind == Objective::ddr || byte_worth > Joules(0); }
+
   Score score(const GroupCost& cost) const {
     const double blend =
         (cost.energy + cycle_worth * cost.time + byte_worth * cost.ddr_bytes.real()).value();

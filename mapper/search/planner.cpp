@@ -169,7 +169,8 @@ class Planner {
   }
 
   // Where weights can be resident, trials on a sample of the groups say little about which cores
-  // end up best. These are the best assignments on other kinds or numbers, if they come close.
+  // end up best. These are the best assignments on other kinds or numbers, and the best of the
+  // rest, if they come close.
   std::vector<Assignment> close_rivals() const {
     if (space_.breadth == Breadth::whole || !keeps_weights()) return {};
     std::vector<const EstimatedPlan*> ranked;
@@ -177,14 +178,17 @@ class Planner {
     for (const EstimatedPlan& each : searches_.found()) ranked.push_back(&each);
     std::ranges::stable_sort(ranked, {}, [&](const auto* each) { return each->score(criterion_); });
     std::vector<Assignment> taken{best_->plan.assignment};
-    for (const EstimatedPlan* each : ranked) {
-      if (taken.size() > kMostRivals ||
-          each->score(criterion_).value > best_->score(criterion_).value * kCloseRival)
-        break;
-      if (std::ranges::none_of(taken, [&](const Assignment& other) {
-            return uses_same_cores(other, each->plan.assignment, chip_.cores().count());
-          })) {
-        taken.push_back(each->plan.assignment);
+    for (const auto is_alike : {uses_same_cores, has_same_effect}) {
+      const std::size_t most = taken.size() + kMostRivals;
+      for (const EstimatedPlan* each : ranked) {
+        if (taken.size() == most ||
+            each->score(criterion_).value > best_->score(criterion_).value * kCloseRival)
+          break;
+        if (std::ranges::none_of(taken, [&](const Assignment& other) {
+              return is_alike(other, each->plan.assignment, chip_.cores().count());
+            })) {
+          taken.push_back(each->plan.assignment);
+        }
       }
     }
     return {taken.begin() + 1, taken.end()};

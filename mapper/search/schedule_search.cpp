@@ -81,6 +81,8 @@ class Searcher {
   // What a narrow search expects a schedule to score above its bound.
   Score margin() const {
     if (!narrow_ || own_trial().to_beat == Score::unreachable()) return {};
+    // The bound on bytes leaves nothing out.
+    if (own_trial().objective.counts_bytes()) return {};
     return {0, kLastingGap * std::max(gap_, 0.0) + kSlightGain * own_trial().to_beat.value};
   }
 
