@@ -51,7 +51,7 @@ std::vector<GroupEstimate> estimate_groups(const MappedNetwork& network, const D
   std::vector<GroupEstimate> estimates(costs.size());
 
   Backlog backlog;
-  double overhead = network.share().run_overhead().real();
+  Cycles overhead = network.share().run_overhead();
   for (std::size_t index = 0; index < costs.size(); ++index) {
     const MappedGroup& group = network.groups()[index];
     if (!group.schedule) continue;
@@ -64,14 +64,13 @@ std::vector<GroupEstimate> estimate_groups(const MappedNetwork& network, const D
     }
     const double late = backlog.take_all_of(index);
     const CostInPlan& own = costs.at(index);
-    const double wait = std::exchange(overhead, 0) + late +
-                        (late > 0 && own.cost.ddr_time == 0 ? ddr.latency() : 0) +
-
+    const double wait = late + (late > 0 && own.cost.ddr_time == 0 ? ddr.latency() : 0) +
                         own.slowing * backlog.work_off(own.idle_ddr + own.slowing);
     GroupEstimate& estimate = estimates[index];
     estimate.ddr_bytes += own.cost.ddr_bytes;
-    estimate.cycles = Cycles(std::llround(own.cost.time + wait));
-    estimate.energy += own.cost.energy + ddr.upkeep() * wait;
+    estimate.cycles = Cycles(std::llround(own.cost.time + wait)) + overhead;
+    estimate.energy += own.cost.energy + ddr.upkeep() * (wait + overhead.real());
+    overhead = Cycles(0);
     estimate.transfers = own.cost.transfers + static_cast<double>(group.staged_loads.size());
   }
   return estimates;

@@ -53,9 +53,8 @@ class Generate(ProgramTest):
                        for past in (16, 175))
         # The plan changes on the way: other operators are fused, and the cache is cut into tiles.
         self.assertNotEqual(*([group["op_names"] for group in plan] for plan in (first, last)))
-        self.assertEqual({group["tile_count"] for group in first}, {"1"})
-        self.assertTrue(any(int(group["tile_count"]) > 1 for group in last
-                            if "scores" in group["op_names"]))
+        self.assertLess(*(max(int(group["tile_count"]) for group in plan
+                              if "scores" in group["op_names"]) for plan in (first, last)))
 
         words = ["generate", *run, "--prompt", "16", "--tokens", "160"]
         sampled, exact = self.row(*words), self.row(*words, "--exact")

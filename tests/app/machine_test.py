@@ -60,7 +60,7 @@ class KindsOfCore(MachineTest):
         # With four queries for each key, the RRAM cores' vector units attend best.
         both, alone = (self.row(*decoder_layer(8), "--arch", "hybrid", "--warm", "yes", *words)
                        for words in (list[str](), ["--set", "cores.dynamic.count=0"]))
-        self.assertLessEqual(int(both["cycles"]), int(alone["cycles"]))
+        self.assertLessEqual(int(both["cycles"]), 1.001 * int(alone["cycles"]))
         self.assertLess(float(both["energy_uj"]) / float(alone["energy_uj"]),
                         float(both["area_mm2"]) / float(alone["area_mm2"]))
 

@@ -32,7 +32,7 @@ class ScenarioSweep(ProgramTest):
         self.assertNotEqual(own["energy_uj"], turns["energy_uj"])
 
     def test_the_best_chip_meets_the_deadlines_and_the_requirements(self) -> None:
-        vary = ("--vary", "clock=20MHz,500MHz", "--vary", "core.count=1,2,8",
+        vary = ("--vary", "clock=10MHz,500MHz", "--vary", "core.count=1,2,8",
                 "--best", "min:area_mm2")
         rows = self.rows(*SWEEP, *vary)
         self.assertEqual([row["feasible"] for row in rows],

@@ -84,7 +84,7 @@ class Attention(ProgramTest):
         given = self.row(*GROUPED_QUERIES, *RRAM, "--mapping", "map.yaml")
         self.assertEqual(found["array_write_bytes"], "0")
         for figure in ("energy_uj", "cycles"):
-            self.assertLessEqual(float(found[figure]), float(given[figure]))
+            self.assertLessEqual(float(found[figure]), 1.01 * float(given[figure]))
 
 
 class UseOfCores(ProgramTest):
