@@ -113,13 +113,13 @@ class RunOff {
     seen_.push_back(plan);
     Finalist other(best_.network->storage(), best_.network->chip(), std::move(plan));
     const double commands = commands_of(*other.network);
-    if (commands > budget_ || criterion_.score(sum_of(other.estimates)) > limit_ ||
-        exceeds_share(*other.network, options_.planning.sram_share)) {
+    if (commands > budget_ || exceeds_share(*other.network, options_.planning.sram_share)) return;
+    best_.simulate(options_.max_commands, shared_);
+    // A plan that runs worse than estimated may lose to rivals that did not seem close.
+    if (criterion_.score(sum_of(other.estimates)) > std::max(limit_, best_.score(criterion_)))
       return;
-    }
     budget_ -= commands;
     if (!runs_without_evictions(other, options_.max_commands, shared_)) return;
-    best_.simulate(options_.max_commands, shared_);
     if (other.score(criterion_) < best_.score(criterion_)) best_ = std::move(other);
   }
 

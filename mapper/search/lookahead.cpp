@@ -11,7 +11,8 @@ namespace cimsim {
 
 class Lookahead::Team {
  public:
-  Team(SearchMemory& memory, const DdrPace& ddr) : memory_(memory), ddr_(ddr) {
+  Team(SearchMemory& memory, const DdrPace& ddr)
+      : memory_(memory), second_costs_(memory.second_costs()), ddr_(ddr) {
     try {
       second_ = std::jthread([this](const std::stop_token& stop) { help(stop); });
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
@@ -56,7 +57,7 @@ class Lookahead::Team {
     std::unique_lock lock(mutex_);
     while (news_.wait(lock, stop, [this] { return next_job() != nullptr; }) &&
            !stop.stop_requested())
-      work_on_next(memory_.second_costs(), tilings, lock);
+      work_on_next(second_costs_, tilings, lock);
   }
 
   std::shared_ptr<Job> job_for(const ScheduleQuery& query) const {
@@ -82,6 +83,7 @@ class Lookahead::Team {
   }
 
   SearchMemory& memory_;
+  CostCache& second_costs_;
   const DdrPace& ddr_;
   std::mutex mutex_;  ///< guards `jobs_` and their flags
   std::condition_variable_any news_;

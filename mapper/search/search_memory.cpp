@@ -7,7 +7,6 @@ SearchMemory::SearchMemory(Chip share, SearchCaches* caches, std::shared_ptr<Gro
       tilings_(caches != nullptr ? &caches->tilings() : &own_tilings_),
       costs_(chip_,
              caches != nullptr ? caches->placements_on(chip_) : std::make_shared<PlacementCache>()),
-      second_costs_(chip_),
       shapes_(std::move(shapes)) {}
 
 Count SearchMemory::schedules_priced() const {

@@ -20,8 +20,11 @@ class SearchMemory {
   const Chip& chip() const { return chip_; }
   CostCache& costs() { return costs_; }
   TilingCache& tilings() { return *tilings_; }
-  /// For the second thread.
-  CostCache& second_costs() { return second_costs_; }
+  /// For the second thread. The first one must ask for it.
+  CostCache& second_costs() {
+    return second_costs_ ? *second_costs_ : second_costs_.emplace(chip_);
+  }
+  bool had_second_thread() const { return second_costs_.has_value(); }
   GroupShapes& shapes() { return *shapes_; }
   /// `limited` is set if a mapping file has fixed something of this one group.
   ScheduleCache& cache_for(int shape, std::optional<OpRange> limited) {
@@ -36,7 +39,7 @@ class SearchMemory {
   TilingCache own_tilings_{kRecentTilingMemory};
   TilingCache* tilings_;
   CostCache costs_;
-  CostCache second_costs_;
+  std::optional<CostCache> second_costs_;
   std::shared_ptr<GroupShapes> shapes_;
   std::map<std::pair<int, std::optional<OpRange>>, ScheduleCache> caches_;
 };

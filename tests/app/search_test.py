@@ -21,6 +21,9 @@ class MoreHardware(ProgramTest):
         self.assert_no_slower("core.count", (64, 72, 80), "--workload", "resnet50", *RRAM)
         self.assert_no_slower("core.count", (4, 8), "--workload", "unet", *RRAM)
 
+    def test_a_plan_that_runs_worse_than_estimated_meets_more_rivals(self) -> None:
+        self.assert_no_slower("core.count", (32, 48), "--workload", "resnet18", *RRAM)
+
     def test_more_sram_for_resident_weights(self) -> None:
         rows = self.assert_no_slower("sram.size", ("1MiB", "8MiB"), "--workload", "unet", *RRAM)
         for row in rows:
@@ -35,6 +38,24 @@ class MoreHardware(ProgramTest):
     def test_more_cores_on_a_bus(self) -> None:
         self.assert_no_slower("core.count", (4, 16), "--workload", "ds_cnn",
                               "--set", "noc.topology=bus")
+
+
+class Estimate(ProgramTest):
+    def test_power_gating_saves_what_it_saves_in_the_simulation(self) -> None:
+        # A macro or two of the 1,536 work.
+        self.write("one.yaml", "inputs: [{name: x, shape: [1, 64]}]\n"
+                               "ops: [{name: fc, type: linear, out_features: 32}]")
+        on, off = (self.row("--workload", "one.yaml", *RRAM, "--set", "ddr.preset=port",
+                            "--set", f"power.gating={gating}") for gating in ("false", "true"))
+        simulated, estimated = (float(off[column]) / float(on[column])
+                                for column in ("energy_uj", "estimated_energy_uj"))
+        self.assertLess(simulated, 0.9)
+        self.assertAlmostEqual(estimated, simulated, delta=0.02)
+
+    def test_early_loads_slow_the_groups_beside_them(self) -> None:
+        row = self.row("--workload", "resnet50", "--arch", "server", *FASTEST, "--out", "out")
+        self.assertIn("staged:\n", self.read("out/mapping.yaml"))
+        self.assertAlmostEqual(int(row["estimated_cycles"]) / int(row["cycles"]), 1, delta=0.05)
 
 
 class LongWaits(ProgramTest):
