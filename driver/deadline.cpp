@@ -9,6 +9,8 @@ namespace {
 constexpr int kMostSteps = 12;
 // Two plans whose times are closer than this have nothing worth finding between them.
 constexpr double kSameTime = 1.005;
+// By so much another plan may run faster than the one that is estimated to be the fastest.
+constexpr double kNearMiss = 1.03;
 
 class DeadlineSearch {
  public:
@@ -24,7 +26,8 @@ class DeadlineSearch {
     for (;;) {
       inputs_.options.planning.replicas = replicas;
       Finalist fast = plan({Objective::latency});
-      if (is_in_time(fast)) return narrow_down(std::move(slow), std::move(fast));
+      if (is_nearly_in_time(fast)) fast = narrow_down(slow, std::move(fast));
+      if (is_in_time(fast)) return fast;
       if (replicas == 1 || !may_drop_replicas) return time(slow) < time(fast) ? slow : fast;
       inputs_.options.planning.replicas = replicas /= 2;
       slow = plan({objective()});
@@ -45,6 +48,10 @@ class DeadlineSearch {
     return meets_deadline(inputs_, simulated(finalist).cycles);
   }
 
+  bool is_nearly_in_time(Finalist& finalist) const {
+    return meets_deadline(inputs_, Cycles(static_cast<Count>(time(finalist) / kNearMiss)));
+  }
+
   // At the price of time that makes the two plans equally good, the search finds one between them,
   // if there is any that beats both.
   Finalist narrow_down(Finalist slow, Finalist fast) const {
@@ -55,7 +62,8 @@ class DeadlineSearch {
       if (extra <= 0) break;
       Finalist middle = plan({objective(), Joules(extra / (time(slow) - time(fast)))});
       const bool in_time = is_in_time(middle);
-      if (in_time && middle.score({objective()}) < best.score({objective()})) best = middle;
+      if (in_time && (!is_in_time(best) || middle.score({objective()}) < best.score({objective()})))
+        best = middle;
       if (time(middle) <= time(fast) || time(middle) >= time(slow)) break;
       (in_time ? fast : slow) = std::move(middle);
     }

@@ -21,8 +21,9 @@ constexpr double kRivalObjectiveBudget = 500'000;
 // out, and plans that share most of their groups share those too.
 constexpr double kCloseInSmallNetwork = 1.25;
 constexpr double kClose = 1.05;
-// In elements. So few can be tiled in few ways, however many operators compute them.
+// In elements and in units. So few can be tiled and grouped in few ways.
 constexpr Count kTinyResults = 30'000;
+constexpr int kTinyUnits = 16;
 
 /// A program up to its first eviction, after which a challenger has lost.
 class UntilEviction : public CommandSource {
@@ -55,8 +56,10 @@ bool exceeds_share(const MappedNetwork& network, double share) {
 
 bool is_quick_to_search(const Finalist& finalist) {
   const Dataflow& flow = finalist.network->flow();
-  return (breadth_for(flow, mapping_order(flow)) == Breadth::whole ||
-          computed_elements(flow) < kTinyResults) &&
+  const List<OpId> order = mapping_order(flow);
+  const bool is_tiny =
+      computed_elements(flow) < kTinyResults && unit_bounds(flow, order).count() <= kTinyUnits;
+  return (is_tiny || breadth_for(flow, order) == Breadth::whole) &&
          commands_of(*finalist.network) <= kCommandBudget;
 }
 

@@ -29,6 +29,18 @@ List<Handover::Macros> macros_left(const GroupSchedule& schedule, const TileTime
   return kinds;
 }
 
+// The mean over the group's commands.
+double noc_slack(const TileTimes& times) {
+  double slack = 0;
+  double commands = 0;
+  for (const TileTimes::Stage& stage : times.stages) {
+    const double tiles = times.occurrences(stage.depth);
+    slack += tiles * std::max(stage.compute - stage.feed, 0.0);
+    commands += tiles * std::max(stage.weights.jobs, 1.0);
+  }
+  return slack / std::max(commands, 1.0);
+}
+
 }  // namespace
 
 GroupEstimator::GroupEstimator(StageTotals& totals, const DdrPace& ddr)
@@ -64,7 +76,8 @@ Handover GroupEstimator::handover(const Handover& before) const {
   return {.prefetch = {.kinds = macros_left(*schedule_, times),
                        .spare_ddr = schedule_->rotates_weights() ? overlap_.quiet_end : idle,
                        .lead = overlap_.time,
-                       .noc_load = work.noc < overlap_.time ? work.noc / overlap_.time : 1},
+                       .noc_load = work.noc < overlap_.time ? work.noc / overlap_.time : 1,
+                       .noc_slack = noc_slack(times)},
           .stores = overlap_.stores,
           .open_rows = ddr_->open_rows(before.open_rows, work.read + work.written,
                                        schedule_->group().storage->size())};

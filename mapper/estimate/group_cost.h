@@ -18,7 +18,7 @@ struct GroupCost {
   friend bool operator==(const GroupCost&, const GroupCost&) = default;
 };
 
-/// Estimates a group's schedule in closed form. A TileTimer sums the transfers and the stages, and
+/// Estimates a group's schedule. A TileTimer sums the transfers and the stages, and
 /// `overlap` turns their times into the group's.
 class GroupEstimator {
  public:

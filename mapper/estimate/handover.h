@@ -20,6 +20,7 @@ struct Handover {
     double spare_ddr = 0;  ///< in which the DDR could fetch them
     double lead = 0;       ///< for how long they can have been written
     double noc_load = 0;   ///< the share of that time in which the NoC was taken
+    double noc_slack = 0;  ///< for how long a usual command could wait for it, and end no later
   };
 
   Prefetch prefetch;

@@ -56,8 +56,7 @@ class TileClocks {
     }
     transfers_.flush(false);
     const double end = std::max({cores_, stored_, transfers_.memory_free()});
-    // Weights that came early held up the group before, as far as it was using the NoC.
-    return {.time = end - before_.stores + stages_.early_feed() * before_.prefetch.noc_load,
+    return {.time = end - before_.stores + stages_.delay_before(),
             .stores = end - cores_,
             .drain = std::max(transfers_.memory_free() + times_.delays.drain - end, 0.0),
             .quiet_end = quiet_end};

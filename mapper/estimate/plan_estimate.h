@@ -25,7 +25,7 @@ struct CostInPlan {
 
 List<CostInPlan> costs_in_plan(const MappedNetwork& network, const DdrPace& ddr);
 
-/// What the mapper expects of each group, in closed form. Unlike the search, it counts prefetch.
+/// What the mapper expects of each group. Unlike the search, it counts prefetch.
 std::vector<GroupEstimate> estimate_plan(const MappedNetwork& network);
 
 GroupCost sum_of(const std::vector<GroupEstimate>& estimates);

@@ -79,7 +79,10 @@ double StageClocks::early_jobs(const TileTimes::Stage& stage) {
   const double fetch = weights.fetch.slowest() / weights.jobs;
   if (fetch > 0) jobs = std::min(jobs, spare_ddr_ / fetch);
   spare_ddr_ = std::max(spare_ddr_ - jobs * fetch, 0.0);
-  early_feed_ += jobs * weights.feed / weights.jobs;
+  // From DDR they come in chunks. From the SRAM a job takes the NoC at a stretch.
+  const double feed = weights.feed / weights.jobs;
+  const double blocking = weights.are_fetched() ? 0 : feed - prefetch_->noc_slack;
+  delay_before_ += jobs * std::max(feed * prefetch_->noc_load, blocking);
   return jobs;
 }
 
@@ -139,9 +142,19 @@ StageClocks::Written StageClocks::write(int index, int changed) {
   return written;
 }
 
+// The memory's time for what is stored while the stage works: with double buffers its own result of
+// the tile before, and otherwise that of the stage before.
+double StageClocks::store_beside(int index, int changed) const {
+  const int stage = times_->double_buffered ? index : index - 1;
+  if (stage < 0 || (times_->double_buffered && changed == kNone)) return 0;
+  const TileTimes::Store& store = times_->stages[stage].store;
+  return store.depth >= changed ? store.earlier.memory : 0;
+}
+
 // Jobs beyond those that the macros have room for are fetched as the first ones end. Returns when
 // the stage ends.
-double StageClocks::rotate_rest(const TileTimes::Stage& stage, double start, double compute) {
+double StageClocks::rotate_rest(int index, double start, double compute, int changed) {
+  const TileTimes::Stage& stage = times_->stages[index];
   const TileTimes::Weights& weights = stage.weights;
   const DdrDelays& delays = times_->delays;
   const double rest = weights.jobs - weights.sets;
@@ -155,7 +168,10 @@ double StageClocks::rotate_rest(const TileTimes::Stage& stage, double start, dou
   const double paced =
       weights.sets < 2 ? compute + rest * (way - weights.write - stage.hops)
                        : job + rest * std::max((way + job) / weights.sets, way / kWritesUnderWay);
-  return std::max(start + paced, arrived + stage.hops + stage.last_job);
+  // One request waits behind the store that runs meanwhile.
+  const double ahead = std::max((weights.sets - 1) * job - way, 0.0);
+  const double stall = std::max(store_beside(index, changed) - ahead, 0.0);
+  return std::max(start + paced, arrived + stage.hops + stage.last_job) + stall;
 }
 
 double StageClocks::run(int index, double free, int changed) {
@@ -173,7 +189,7 @@ double StageClocks::run(int index, double free, int changed) {
   if (stage.feed > 0)
     end = std::max(end, transfers_->take(TransferClocks::kNoc, start, stage.feed) + stage.hops);
   if (writes_for(weights, changed) && weights.jobs > weights.sets) {
-    if (weights.are_fetched()) end = std::max(end, rotate_rest(stage, start, compute));
+    if (weights.are_fetched()) end = std::max(end, rotate_rest(index, start, compute, changed));
     own.port_free = own.written =
         std::max(own.written, end - std::min(weights.sets, kWritesUnderWay) * stage.last_job);
   }

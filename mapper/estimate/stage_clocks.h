@@ -40,8 +40,8 @@ class StageClocks {
   /// Writes them, and works on the tile once the cores are `free`. Returns when they are again.
   double run(int index, double free, int changed);
   void skip(double time);
-  /// The NoC's time for the weights that came while the group before was at work.
-  double early_feed() const { return early_feed_; }
+  /// By which the weights that came early held up the group before.
+  double delay_before() const { return delay_before_; }
 
  private:
   void find_neighbours(int index);
@@ -49,7 +49,8 @@ class StageClocks {
   double wanted_at(int index, int changed);
   double early_jobs(const TileTimes::Stage& stage);
   Written supply(const TileTimes::Stage& stage, double wanted, double jobs, int changed);
-  double rotate_rest(const TileTimes::Stage& stage, double start, double compute);
+  double store_beside(int index, int changed) const;
+  double rotate_rest(int index, double start, double compute, int changed);
 
   const TileTimes* times_;
   const Handover::Prefetch* prefetch_;
@@ -58,7 +59,7 @@ class StageClocks {
   double spare_ddr_;       ///< what earlier stages have left of the prefetch's
   double lead_;            ///< likewise
   double ring_taken_ = 0;  ///< slots, by their rotating weights
-  double early_feed_ = 0;
+  double delay_before_ = 0;
 };
 
 }  // namespace cimsim

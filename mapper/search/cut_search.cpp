@@ -144,7 +144,7 @@ ScheduleAnswer CutSearch::answer(int index, const ScheduleQuery& query) {
   ++queries_;
   if (!space_->second_thread || breadth_ == Breadth::whole || queries_ < kQueriesAlone ||
       queries_ * kMostStepsForEachQuery < steps_.count())
-    return search_schedules(memory_->costs(), ddr_, query, &memory_->tilings());
+    return search_schedules(memory_->costs(), ddr_, query, memory_->tilings());
   std::vector queries{query};
   std::vector<const Step*> pending{&steps_[index]};
   for (int next = index + 1; next < steps_.count() && queries.size() < kMostExpected; ++next) {
@@ -163,7 +163,7 @@ ScheduleAnswer CutSearch::answer(int index, const ScheduleQuery& query) {
     }
   }
   if (!lookahead_ && queries.size() == 1)
-    return search_schedules(memory_->costs(), ddr_, query, &memory_->tilings());
+    return search_schedules(memory_->costs(), ddr_, query, memory_->tilings());
   if (!lookahead_) lookahead_.emplace(*memory_, ddr_);
   return lookahead_->answer(queries);
 }

@@ -74,7 +74,7 @@ std::vector<std::vector<TensorId>> long_wait_choices(const Dataflow& flow, const
       stored.push_back(wait);
     }
   }
-  // What the search was free to keep, it has sent to DDR for a reason.
+  // What the search was surely free to keep, it has sent to DDR for a reason.
   const KeepRules rules(flow, space);
   std::erase_if(stored, [&](const Wait& wait) {
     const int others = *std::max_element(&crossing[wait.made], &crossing[wait.last_read]);

@@ -41,7 +41,7 @@ class Lookahead::Team {
     Job(ScheduleQuery asked, const DdrPace& ddr)
         : query(std::move(asked)),
           search([this, &ddr](CostCache& costs, TilingCache& tilings) {
-            return search_schedules(costs, ddr, query, &tilings);
+            return search_schedules(costs, ddr, query, tilings);
           }),
           answer(search.get_future()) {}
 

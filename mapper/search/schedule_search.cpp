@@ -179,8 +179,8 @@ Score interpolate(const Finding& finding, double price) {
 }  // namespace
 
 ScheduleAnswer search_schedules(CostCache& costs, const DdrPace& ddr, const ScheduleQuery& query,
-                                TilingCache* tilings) {
-  GroupSchedule scheduled(costs, *query.group, tilings);
+                                TilingCache& tilings) {
+  GroupSchedule scheduled(costs, *query.group, &tilings);
   Searcher searcher(scheduled, ddr, query.objective, query.room, query.incumbent, query.breadth);
   searcher.run(*query.limits);
   return searcher.answer();

@@ -44,7 +44,8 @@ struct ScheduleQuery {
   friend bool operator==(const ScheduleQuery&, const ScheduleQuery&) = default;
 };
 
-/// The least score at each of a rising list of prices, of all schedules that fit in `room`.
+/// The least score at each of a rising list of prices, of all schedules that fit in `room`. After
+/// a narrow search it is only what is to be expected.
 struct Finding {
   Bits room;
   std::vector<std::pair<double, Score>> least;
@@ -57,10 +58,9 @@ struct ScheduleAnswer {
 };
 
 ScheduleAnswer search_schedules(CostCache& costs, const DdrPace& ddr, const ScheduleQuery& query,
-                                TilingCache* tilings = nullptr);
+                                TilingCache& tilings);
 
-/// The estimate of `schedule`, which must be set in `scheduled`. `before` is the slack of the group
-/// before it.
+/// The estimate of `schedule`, which must be set in `scheduled`.
 EstimatedSchedule estimate_schedule(const GroupSchedule& scheduled, const DdrPace& ddr,
                                     const Schedule& schedule, const Handover& before = {});
 
@@ -71,7 +71,7 @@ class ScheduleCache {
  public:
   /// The best known schedule that fits.
   const EstimatedSchedule* best_known(const WeightedObjective& objective, Bits room) const;
-  /// No schedule that fits scores less.
+  /// No schedule that fits scores less; or, after narrow searches, none is expected to.
   Score lower_bound(const WeightedObjective& objective, Bits room) const;
 
   void add(ScheduleAnswer answer);

@@ -117,15 +117,17 @@ class EarlyLoads {
     const Bits growth =
         other->footprint + mapped(group).bystanders - to_bits(mapped(group).footprint.total);
     other->cost.ddr_bytes += to_bytes(size);
-    other->cost.energy += load.energy;
-    other->cost.time += slowing(*from, group, load.time);
+    const double idle_ddr = std::max(other->cost.time - other->cost.ddr_time, 0.0);
+    const double lost = slowing(*from, group, load.time);
+    other->cost.energy += load.energy + ddr_.upkeep() * lost;
+    other->cost.time += lost;
     CostInPlan& own = costs_[group];
     if (growth > free_[group]) return false;
     if (other->cost.time > own.cost.time * (1 - kLeastSaving) ||
         objective.score(other->cost) >= objective.score(own.cost)) {
       return true;
     }
-    own.idle_ddr = std::max(other->cost.time - other->cost.ddr_time, 0.0);
+    own.idle_ddr = idle_ddr;
     free_[group] -= growth;
     double time = load.time;
     for (int during = group - 1; during >= *from; --during) {

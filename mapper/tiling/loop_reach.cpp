@@ -45,7 +45,6 @@ LoopReach::LoopReach(const GroupGraph& group, int loop)
                           .span = in_block ? Range{0, length} : value.span[value.axis_of(loop)],
                           .computed = value.origin == GroupValue::Origin::computed,
                           .unread = value.link_count == 0,
-
                           .end_of_demands = demands_.count()});
   }
   for (int index = 0; index < group.stages.count(); ++index) {

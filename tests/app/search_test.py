@@ -52,6 +52,17 @@ class Estimate(ProgramTest):
         self.assertLess(simulated, 0.9)
         self.assertAlmostEqual(estimated, simulated, delta=0.02)
 
+    def test_weights_from_the_sram_hold_up_the_short_commands_before_them(self) -> None:
+        model = str(reference_data("imports/lstm_weights_reread.onnx"))
+        row = self.row("--workload", model)
+        self.assertAlmostEqual(int(row["estimated_cycles"]) / int(row["cycles"]), 1, delta=0.1)
+
+    def test_a_store_holds_up_weights_that_rotate_through_one_set(self) -> None:
+        row = self.row("--workload", "siblings", "--arch", "edge_npu", *FASTEST,
+                       "--set", "core.count=6", "--set", "core.macros=1",
+                       "--set", "macro.weight_sets=1", "--set", "sram.size=64KiB")
+        self.assertAlmostEqual(int(row["estimated_cycles"]) / int(row["cycles"]), 1, delta=0.1)
+
     def test_early_loads_slow_the_groups_beside_them(self) -> None:
         row = self.row("--workload", "resnet50", "--arch", "server", *FASTEST, "--out", "out")
         self.assertIn("staged:\n", self.read("out/mapping.yaml"))
@@ -185,6 +196,12 @@ class Deadline(ProgramTest):
             self.assertLessEqual(float(row["energy_uj"]), float(fast["energy_uj"]))
         # The last of those is a plan between the two, not merely the fastest.
         self.assertLess(float(row["energy_uj"]), 0.97 * float(fast["energy_uj"]))
+
+    def test_a_time_that_one_deadline_gave_is_met_as_a_deadline(self) -> None:
+        words = ("--workload", "resnet18", "--objective", "energy")
+        fastest = self.row("--workload", "resnet18", *FASTEST)["latency_ms"]
+        found = self.row(*words, "--deadline", f"{fastest}ms")["latency_ms"]
+        self.assertEqual(self.row(*words, "--deadline", f"{found}ms")["meets_deadline"], "true")
 
     def test_a_deadline_out_of_reach_gives_the_fastest_plan_and_a_warning(self) -> None:
         row = self.within(0.001)

@@ -64,7 +64,7 @@ TEST_CASE("a narrow search prices few schedules, and comes within 1% of the whol
 
 TEST_CASE("a second thread changes neither the plan nor what the search learns") {
   const auto [workload, arch, objective] = GENERATE(table<std::string, std::string, Objective>(
-      {{"googlenet", "edge", Objective::edp}, {"yolov8n", "server", Objective::energy}}));
+      {{"googlenet", "edge", Objective::edp}, {"yolov8n", "edge", Objective::latency}}));
   INFO(workload);
   const Searched alone = search(workload, Breadth::narrow, false, arch, objective);
   const Searched helped = search(workload, Breadth::narrow, true, arch, objective);
