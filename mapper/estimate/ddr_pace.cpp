@@ -209,7 +209,11 @@ DdrCost DdrPace::dram_per_byte(const RunShape& shape, bool write, bool follows_o
   const double pitch =
       shape.runs > 1 ? static_cast<double>(std::max(shape.stride, run)) : static_cast<double>(run);
   const double rows_crossed = static_cast<double>(run) / ddr.row_size.real();
-  const double activates = std::min({bursts, 1 + rows_crossed, pitch / ddr.row_size.real()});
+  // Bursts in a row go round the channels and bank groups, and open a row in each.
+  const double side_by_side =
+      static_cast<double>(field_stride(ddr, AddressField::column)) / static_cast<double>(burst);
+  const double activates =
+      std::min({bursts, side_by_side + rows_crossed, pitch / ddr.row_size.real()});
 
   const double groups = values_met(ddr, AddressField::group, shape, follows_on);
   const double banks = groups * values_met(ddr, AddressField::bank, shape, true);

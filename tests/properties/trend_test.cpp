@@ -128,8 +128,8 @@ TEST_CASE("each objective is seldom beaten on its own figure", "[.trend]") {
       beaten.add(seed, least > 0 ? figure(results[own]) / least - 1 : 0);
     }
   });
-  CHECK(beaten.share_beyond(0.02) <= 0.1);
-  CHECK(beaten.share_beyond(0.25) <= 0.02);
+  CHECK(beaten.share_beyond(0.02) <= 0.02);
+  CHECK(beaten.share_beyond(0.25) <= 0.005);
 }
 
 TEST_CASE("the estimate of the search's own plan is near the simulation", "[.trend]") {
@@ -149,8 +149,8 @@ TEST_CASE("the estimate of the search's own plan is near the simulation", "[.tre
     energy.add(seed, std::abs(sum.energy.value() / energy_of(result) - 1));
   });
   for (const Misses& misses : {cycles, energy}) {
-    CHECK(misses.share_beyond(0.1) <= 0.35);
-    CHECK(misses.share_beyond(0.25) <= 0.07);
+    CHECK(misses.share_beyond(0.1) <= 0.18);
+    CHECK(misses.share_beyond(0.25) <= 0.04);
   }
 }
 

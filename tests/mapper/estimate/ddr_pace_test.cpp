@@ -65,6 +65,15 @@ TEST_CASE("a short transfer uses only the channels and bank groups that it reach
   CHECK_THAT(DdrPace(chip).memory_per_byte(runs, false).time, WithinRel(8 / 0.9, 0.25));
 }
 
+TEST_CASE("a short run opens a row in every channel") {
+  // Each channel has one burst of a run, and two runs in a row of 2 KiB. It takes tRRD, 22 cycles,
+  // to open the next row. With runs twice as long, the row's four bursts of 8 cycles set the pace.
+  const Chip chip(load_arch("edge", {"ddr.preset=lpddr4x-4266", "ddr.channels=4"}));
+  const DdrPace pace(chip);
+  CHECK_THAT(cycles_for_run(pace, 128, 4096) / cycles_for_run(pace, 256, 4096),
+             WithinRel(22.0 / 32, 1e-9));
+}
+
 TEST_CASE("a whole tensor starts with a burst") {
   const Chip chip = ddr4();
   const DdrPace pace(chip);
