@@ -26,7 +26,7 @@ constexpr double kBlindRramError = 2.9;
 constexpr double kBlindPcmError = 6;
 constexpr double kBlindMacroAreaError = 1.9;
 /// Of published whole chips, to which nothing was fitted.
-constexpr Band kChipBand{0.41, 3.53};
+constexpr Band kChipBand{0.41, 3.46};
 /// An assumption, since no DRAM was measured: published figures differ about twofold.
 constexpr Band kDdrBand{0.7, 1.4};
 
