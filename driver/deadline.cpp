@@ -62,8 +62,10 @@ class DeadlineSearch {
       if (extra <= 0) break;
       Finalist middle = plan({objective(), Joules(extra / (time(slow) - time(fast)))});
       const bool in_time = is_in_time(middle);
-      if (in_time && (!is_in_time(best) || middle.score({objective()}) < best.score({objective()})))
-        best = middle;
+      const bool is_better =
+          is_in_time(best) ? in_time && middle.score({objective()}) < best.score({objective()})
+                           : time(middle) < time(best);
+      if (is_better) best = middle;
       if (time(middle) <= time(fast) || time(middle) >= time(slow)) break;
       (in_time ? fast : slow) = std::move(middle);
     }

@@ -58,7 +58,7 @@ bool is_quick_to_search(const Finalist& finalist) {
   const Dataflow& flow = finalist.network->flow();
   const List<OpId> order = mapping_order(flow);
   const bool is_tiny =
-      computed_elements(flow) < kTinyResults && unit_bounds(flow, order).count() <= kTinyUnits;
+      computed_elements(flow) < kTinyResults && unit_bounds(flow, order).count() - 1 < kTinyUnits;
   return (is_tiny || breadth_for(flow, order) == Breadth::whole) &&
          commands_of(*finalist.network) <= kCommandBudget;
 }
@@ -204,12 +204,15 @@ Finalist best_finalist(const Storage& storage, const RunInputs& inputs, const Cr
   }
   RunInputs alike = inputs;
   alike.options.planning.replicas = best.network->replicas();
+  // A rival that is too long loses, and must not end the run.
+  alike.options.max_commands = kDefaultCommandLimit;
   for (const Objective goal : rival_objectives(best, criterion.objective)) {
     best.simulate(options.max_commands, shared);
     Finalist other = run_off_winner(storage, alike, {goal}, shared);
     if (commands_of(*other.network) <= kRivalObjectiveBudget &&
         !exceeds_share(*other.network, options.planning.sram_share) &&
-        (other.counters || runs_without_evictions(other, options.max_commands, shared)) &&
+        (other.counters ? other.counters->total.commands <= options.max_commands
+                        : runs_without_evictions(other, options.max_commands, shared)) &&
         other.score(criterion) < best.score(criterion)) {
       best = std::move(other);
     }

@@ -34,7 +34,7 @@ class CutSearch {
   /// Nothing only in a narrow search, which takes no group that overflows. A narrow search looks
   /// for schedules in its first call alone, and later chooses among those that it came upon.
   std::optional<EstimatedPlan> best_plan(const WeightedObjective& objective);
-  /// No plan takes less energy or time.
+  /// No plan takes less energy or time; or, in a narrow search, none is expected to.
   GroupCost lower_bound();
 
  private:

@@ -11,7 +11,7 @@ namespace cimsim {
 /// Its answer is used only if that very query does come, so plans are the same as on one thread.
 class Lookahead {
  public:
-  /// Each thread has caches of its own. Both must outlive it, as must the queries' limits.
+  /// Each thread has caches of its own. `memory`, `ddr` and the queries' limits must outlive it.
   Lookahead(SearchMemory& memory, const DdrPace& ddr);
   Lookahead(const Lookahead&) = delete;
   Lookahead& operator=(const Lookahead&) = delete;

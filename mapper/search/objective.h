@@ -11,7 +11,7 @@ namespace cimsim {
 
 /// What the search minimises, most important first. It adds up over groups.
 struct Score {
-  double overflows = 0;  ///< groups for which nothing fits
+  double overflows = 0;  ///< what does not fit: a count of groups, of bits, or of plans
   double value = 0;
   double tie_break = 0;
 

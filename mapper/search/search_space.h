@@ -39,7 +39,7 @@ struct AssignmentLimits {
 
 /// The plans that one search chooses among.
 struct SearchSpace {
-  /// It is the same in all of them. `best_plan` takes only its replicas and warmth, and tries the
+  /// It is the same in all of them. `best_plans` takes only its replicas and warmth, and tries the
   /// rest.
   Assignment assignment;
   AssignmentLimits fixed;

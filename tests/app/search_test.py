@@ -201,7 +201,10 @@ class Deadline(ProgramTest):
         words = ("--workload", "resnet18", "--objective", "energy")
         fastest = self.row("--workload", "resnet18", *FASTEST)["latency_ms"]
         found = self.row(*words, "--deadline", f"{fastest}ms")["latency_ms"]
-        self.assertEqual(self.row(*words, "--deadline", f"{found}ms")["meets_deadline"], "true")
+        self.assertLess(float(found), float(fastest))
+        for share, verdict in ((1, "true"), (0.999, "false")):
+            row = self.row(*words, "--deadline", f"{share * float(found)}ms")
+            self.assertEqual((row["latency_ms"], row["meets_deadline"]), (found, verdict))
 
     def test_a_deadline_out_of_reach_gives_the_fastest_plan_and_a_warning(self) -> None:
         row = self.within(0.001)
