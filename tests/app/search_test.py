@@ -69,6 +69,14 @@ class Estimate(ProgramTest):
         self.assertAlmostEqual(int(row["estimated_cycles"]) / int(row["cycles"]), 1, delta=0.05)
 
 
+class Rivals(ProgramTest):
+    def test_one_with_too_many_commands_loses_and_does_not_end_the_run(self) -> None:
+        # Each limit has room for the winner, but not for some other objective's plan.
+        for workload, limit in (("conv_chain", "833"), ("siblings", "408")):
+            tight = self.row("--workload", workload, "--max-commands", limit)
+            self.assertEqual(tight["cycles"], self.row("--workload", workload)["cycles"])
+
+
 class LongWaits(ProgramTest):
     def test_no_activation_goes_to_ddr_from_an_sram_that_holds_them_all(self) -> None:
         for network in ("unet", "googlenet", "densenet121", "yolov8n"):
